@@ -1,0 +1,1 @@
+"""Political TV-ad filings in, an open dataset out."""

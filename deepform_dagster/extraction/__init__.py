@@ -1,0 +1,1 @@
+"""Tokens and a model to documents, fields and line items."""

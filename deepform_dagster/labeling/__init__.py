@@ -1,0 +1,1 @@
+"""Manifests, doccano files and token labels."""

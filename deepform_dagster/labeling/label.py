@@ -1,0 +1,40 @@
+"""What is known to be true of one file."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from deepform_dagster.reading.page import Page
+from deepform_dagster.values import Value
+
+
+class Section(NamedTuple):
+    """One document's place in its file. Pages count from 1."""
+
+    first_page: int
+    last_page: int
+    kind: str
+
+
+@dataclass(frozen=True)
+class Label:
+    file_id: str
+    # Of the main document. None means "not printed"; a field that is left out is unknown.
+    values: dict[str, Value | None]
+    sections: tuple[Section, ...] = ()  # empty where unknown
+    main: int = 0
+    year: int | None = None
+    url: str | None = None
+    fold: int | None = None
+    family: str | None = None
+    is_scanned: bool | None = None
+
+
+@dataclass(frozen=True)
+class Example:
+    """A labelled file, read."""
+
+    label: Label
+    pages: list[Page] = field(repr=False)
+    sha256: str  # of the PDF, or of the token file that stands in for it
+    pdf: Path | None = None

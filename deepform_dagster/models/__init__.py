@@ -1,0 +1,1 @@
+"""Models that split files and score candidates, behind one interface."""

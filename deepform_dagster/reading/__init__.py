@@ -1,0 +1,1 @@
+"""PDF to pages of tokens: text layer, deskew and OCR."""

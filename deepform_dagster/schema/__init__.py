@@ -1,0 +1,1 @@
+"""Every column, declared once. Arrow schemas, checks and the data dictionary derive from these."""

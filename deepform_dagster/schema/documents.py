@@ -1,0 +1,93 @@
+"""The tables that extraction produces: `documents` and `line_items`."""
+
+from deepform_dagster.schema.table import Column, Table
+
+KINDS = ("contract", "rep_order", "invoice", "credit_memo", "disclosure", "other")
+FIVE_FIELDS = ("contract_num", "advertiser", "flight_from", "flight_to", "gross_amount")
+
+FIELD_COLUMNS = (
+    Column("station", "text", "Call sign or channel code, without `-TV` or a market name."),
+    Column(
+        "contract_num",
+        "text",
+        "The issuer's number for the buy, without revision. On an invoice, the order it bills.",
+    ),
+    Column("linked_num", "text", "The other party's number for the same buy."),
+    Column("invoice_num", "text", "The invoice's number, with its suffix."),
+    Column("advertiser", "text", "The sponsor as printed, without an account code."),
+    Column("agency", "text", "The buying agency. Blank for a direct buy."),
+    Column("flight_from", "date", "First day of the flight, else of the billing period."),
+    Column("flight_to", "date", "Last day of the flight, else of the billing period."),
+    Column("gross_amount", "money", "Grand total in dollars before commission. Credits are < 0."),
+    Column("net_amount", "money", "Grand total in dollars after the agency's commission."),
+    Column("revision_num", "text", "The revision or version number, in digits."),
+    Column("revision_date", "date", "The day the document was last revised, else printed."),
+    Column("billing_from", "date", "First day of an invoice's billing period."),
+    Column("billing_to", "date", "Last day of an invoice's billing period."),
+)
+FIELDS = tuple(column.name for column in FIELD_COLUMNS)
+FIELD_TYPES = {column.name: column.type for column in FIELD_COLUMNS}
+
+_BOX = "as `x0 y0 x1 y1` in points from the upright page's top left"
+
+
+def _evidence(field: str) -> tuple[Column, ...]:
+    return (
+        Column(f"{field}_confidence", "number", f"Chance, 0 to 1, that `{field}` is right."),
+        Column(f"{field}_page", "integer", f"The page on which `{field}` is printed."),
+        Column(f"{field}_box", "text", f"Where `{field}` is printed, {_BOX}."),
+    )
+
+
+FILE_ID = Column("file_id", "text", "The FCC's id, or the file name's stem made unique.")
+FIRST_PAGE = Column("first_page", "integer", "The document's first page in its file, from 1.")
+
+DOCUMENTS = Table(
+    "documents",
+    "One row per document in a file, or one error row for a file that could not be read.",
+    (
+        FILE_ID,
+        FIRST_PAGE,
+        Column("last_page", "integer", "The document's last page in its file."),
+        Column("kind", "text", f"One of {', '.join(KINDS)}."),
+        Column(
+            "is_main",
+            "boolean",
+            "The file's first contract, invoice or credit memo; else its first rep order; "
+            "else its first document.",
+        ),
+        *FIELD_COLUMNS,
+        Column("lines_add_up", "boolean", "Whether its line items add up to `gross_amount`."),
+        Column("has_missing_pages", "boolean", "Its page numbers show that pages are missing."),
+        Column("is_scanned", "boolean", "Its first page was read by OCR."),
+        Column("needs_review", "boolean", "A person should check it before relying on it."),
+        Column("review_reason", "text", "Why it needs review, in words."),
+        Column("status", "text", "`ok` or `error`."),
+        Column("error", "text", "Why the file could not be read."),
+        Column("kind_confidence", "number", "Chance, 0 to 1, that `kind` is right."),
+        *(column for field in FIELDS for column in _evidence(field)),
+        Column("source", "text", "The path or URL that the file came from."),
+        Column("sha256", "text", "The SHA-256 of the file."),
+        Column("model_version", "text", "The model that extracted the values."),
+    ),
+)
+
+LINE_ITEMS = Table(
+    "line_items",
+    "One row per schedule line and week, or per aired spot.",
+    (
+        FILE_ID,
+        FIRST_PAGE,
+        Column("program", "text", "The programme or time period that was bought."),
+        Column("date_from", "date", "First day on which the row's spots may air, or the air date."),
+        Column("date_to", "date", "Last day on which the row's spots may air, or the air date."),
+        Column("spots", "integer", "Number of spots."),
+        Column("rate", "money", "Gross dollars per spot."),
+        Column("amount", "money", "Gross dollars for the row."),
+        Column("air_time", "text", "The time aired, or the time slot ordered, as printed."),
+        Column("length_seconds", "integer", "Length of each spot."),
+        Column("ad_id", "text", "The Ad-ID or ISCI code of the copy that aired."),
+        Column("page", "integer", "The page on which the row is printed."),
+        Column("box", "text", f"Where the row is printed, {_BOX}."),
+    ),
+)
