@@ -1,0 +1,21 @@
+"""The `deepform` command. Each command imports what it needs when it runs, to start quickly."""
+
+import sys
+
+import typer
+
+from deepform_dagster.errors import DeepformError
+
+app = typer.Typer(
+    help="Turn the FCC's political TV-ad filings into an open dataset.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+
+
+def main() -> None:
+    try:
+        app()
+    except (DeepformError, OSError) as error:
+        sys.exit(f"deepform: {error}")
