@@ -1,0 +1,1 @@
+"""Storage: PDFs by hash and Parquet shards behind manifests, on a disk or in S3."""

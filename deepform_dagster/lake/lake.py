@@ -1,0 +1,90 @@
+"""Everything that the pipeline stores, under one root."""
+
+import hashlib
+import json
+import re
+import uuid
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+
+from deepform_dagster.errors import DeepformError
+from deepform_dagster.lake.disk import DiskStore
+from deepform_dagster.lake.shards import ShardedTable, Where, read_shard, write_shard
+from deepform_dagster.lake.store import StorageError, Store
+from deepform_dagster.schema.table import Table
+
+FORMAT_VERSION = 1
+_FORMAT_KEY = "lake/format.json"
+
+
+def sha256_of(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
+
+
+class Lake:
+    def __init__(self, store: Store) -> None:
+        """Creates the lake if there is none, and refuses one that a newer version wrote."""
+        self.store = store
+        found = store.get_tagged(_FORMAT_KEY)
+        if found is None:
+            store.put(_FORMAT_KEY, json.dumps({"version": FORMAT_VERSION}).encode())
+        elif (version := json.loads(found[0])["version"]) > FORMAT_VERSION:
+            raise DeepformError(
+                f"{store.location('lake')} has format {version}, and this version of Deepform "
+                f"reads up to {FORMAT_VERSION}: upgrade Deepform"
+            )
+
+    @classmethod
+    def at(cls, root: str | Path, s3_client: Any = None) -> "Lake":
+        """`root` is a folder or `s3://bucket/prefix`."""
+        if not str(root).startswith("s3://"):
+            return cls(DiskStore(Path(root).expanduser().absolute()))
+        import boto3
+
+        from deepform_dagster.lake.s3 import S3Store
+
+        return cls(S3Store(str(root), s3_client or boto3.client("s3")))
+
+    def put_pdf(self, data: bytes) -> str:
+        sha256 = sha256_of(data)
+        if not self.store.exists(_pdf_key(sha256)):
+            self.store.put(_pdf_key(sha256), data)
+        return sha256
+
+    def get_pdf(self, sha256: str) -> bytes:
+        try:
+            with self.store.open(_pdf_key(sha256)) as file:
+                return bytes(file.read())
+        except FileNotFoundError as error:
+            raise StorageError(f"the lake holds no PDF with the hash {sha256}") from error
+
+    def table(
+        self, table: Table, sort_by: str | None = None, partition: str | None = None
+    ) -> ShardedTable:
+        folder = f"lake/{table.name}/{partition}" if partition else f"lake/{table.name}"
+        return ShardedTable(self.store, folder, table.arrow, sort_by)
+
+    def write_batch(self, tables: Mapping[str, pa.Table]) -> str:
+        """Stores bulky rows, one shard a table. Readers find them by a row that names the batch."""
+        batch = uuid.uuid4().hex
+        for name, rows in tables.items():
+            write_shard(self.store, _batch_key(name, batch), rows)
+        return batch
+
+    def read_batch(
+        self, name: str, batch: str, where: Where | None = None, columns: list[str] | None = None
+    ) -> pa.Table:
+        return read_shard(self.store, _batch_key(name, batch), where, columns)
+
+
+def _pdf_key(sha256: str) -> str:
+    if not re.fullmatch("[0-9a-f]{64}", sha256):
+        raise DeepformError(f"{sha256!r} is not a SHA-256")
+    return f"lake/pdfs/{sha256[:2]}/{sha256}.pdf"
+
+
+def _batch_key(name: str, batch: str) -> str:
+    return f"lake/{name}/{batch}.parquet"
