@@ -1,0 +1,1 @@
+"""The FCC's Online Public Inspection File as a source."""

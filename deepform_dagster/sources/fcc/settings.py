@@ -1,0 +1,79 @@
+"""Where the FCC is and what to take from it. Read from the environment, so that workers agree."""
+
+import os
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from deepform_dagster.errors import DeepformError
+
+SERVICES = ("TV", "CABLE")
+
+
+@dataclass(frozen=True)
+class Filters:
+    """An empty filter takes everything."""
+
+    years: frozenset[int] = frozenset()
+    services: frozenset[str] = frozenset(SERVICES)
+    stations: frozenset[str] = frozenset()
+    words: frozenset[str] = frozenset()
+
+    def takes_year(self, year: int | None) -> bool:
+        return not self.years or year in self.years
+
+    def takes_name(self, file_name: str) -> bool:
+        return not self.words or any(word in file_name.upper() for word in self.words)
+
+    def takes_station(self, names: Iterable[str]) -> bool:
+        return not self.stations or not self.stations.isdisjoint(map(station_key, names))
+
+
+@dataclass(frozen=True)
+class FccSettings:
+    api_url: str = "https://publicfiles.fcc.gov"
+    files_url: str = "https://files.fcc.gov"
+    interval_seconds: float = 1.0
+    timeout_seconds: float = 60.0
+    contact: str = ""
+    redis_url: str = ""
+    filters: Filters = Filters()
+
+    @classmethod
+    def from_environment(cls) -> "FccSettings":
+        interval = _checked("INTERVAL", r"\d*\.?\d+", "a number of seconds")
+        years = _checked("YEARS", r"(20\d\d[,;\s]*)+", "years such as 2020,2024")
+        _checked("SERVICES", r"((TV|CABLE)([,;\s]+|$))+", "tv, cable or both")
+        return cls(
+            api_url=(_setting("URL") or cls.api_url).rstrip("/"),
+            files_url=(_setting("FILES_URL") or _setting("URL") or cls.files_url).rstrip("/"),
+            interval_seconds=float(interval or cls.interval_seconds),
+            contact=_checked("CONTACT", r"[ -~]+", "an e-mail or web address"),
+            redis_url=os.environ.get("DEEPFORM_REDIS_URL", ""),
+            filters=Filters(
+                years=frozenset(map(int, re.findall(r"\d{4}", years))),
+                services=_items("SERVICES") or frozenset(SERVICES),
+                stations=frozenset(map(station_key, _items("STATIONS"))),
+                words=_items("WORDS"),
+            ),
+        )
+
+
+def station_key(name: str) -> str:
+    """`komu` and `KOMU-TV` are one station."""
+    return re.sub(r"-(TV|DT|CD|CA|LD|LP)$", "", name.strip().upper())
+
+
+def _setting(name: str) -> str:
+    return os.environ.get(f"DEEPFORM_FCC_{name}", "").strip()
+
+
+def _items(name: str) -> frozenset[str]:
+    return frozenset(re.findall(r"[^,;\s]+", _setting(name).upper()))
+
+
+def _checked(name: str, pattern: str, expected: str) -> str:
+    value = _setting(name)
+    if value and not re.fullmatch(pattern, value, re.IGNORECASE | re.ASCII):
+        raise DeepformError(f"DEEPFORM_FCC_{name} must be {expected}, not {value!r}")
+    return value

@@ -1,0 +1,255 @@
+import csv
+import json
+from datetime import UTC, date, datetime
+
+import pytest
+
+from deepform_dagster.errors import DeepformError
+from deepform_dagster.schema.listing import LISTING
+from deepform_dagster.sources.fcc import api, folder_paths
+from deepform_dagster.sources.fcc.connection import ATTEMPTS
+from deepform_dagster.sources.fcc.source import eastern_day
+from deepform_dagster.sources.file_ids import file_ids
+from deepform_dagster.sources.opening import open_source
+from deepform_dagster.sources.source import SourceError
+
+DAY, NEXT_DAY = date(2020, 10, 1), date(2020, 10, 2)
+NOON = "2020-10-01T12:00"
+PDF = b"%PDF-1.4\n1 0 obj\nendobj\n%%EOF\n"
+
+
+def names(rows):
+    return sorted(row["file_name"] for row in rows)
+
+
+@pytest.fixture
+def small_pages(monkeypatch):
+    monkeypatch.setattr(api, "PAGE_SIZE", 3)
+
+
+def upload_many(fcc, count):
+    return [fcc.upload(PDF, f"2020-10-01T10:{minute:02}") for minute in range(count)]
+
+
+def test_a_row_keeps_the_metadata_from_the_feed_and_from_the_folder_walk(fcc, source):
+    upload = fcc.upload(PDF, "2020-10-01T23:30", name="Order #7")
+    expected = {
+        "key": f"fcc/{upload.file_id}",
+        "version": upload.download_id,
+        "source": f"{fcc.url}/download/{upload.download_id}.pdf",
+        "file_name": "Order #7.pdf",
+        "availability": "available",
+        "call_sign": "KAAA-TV",
+        "facility_id": "1001",
+        "service": "TV",
+        "market": "MARKET 1001",
+        "network": "NBC",
+        "folder_path": "Political Files/2020/Federal/US House/Jane Roe",
+        "folder_year": 2020,
+        "category": "Federal",
+        "office": "US House",
+        "buyer": "Jane Roe",
+        "uploaded_at": datetime(2020, 10, 2, 3, 30, tzinfo=UTC),
+        "changed_at": datetime(2020, 10, 2, 3, 30, tzinfo=UTC),
+    }
+    assert LISTING.from_rows(source.list_files(DAY)).to_pylist() == [expected]
+    assert source.list_station("kaaa", 2020) == [expected]
+    assert eastern_day(expected["uploaded_at"]) == DAY
+    assert file_ids([expected["key"]]) == {expected["key"]: upload.file_id}
+
+
+def test_only_political_files_of_tv_and_cable_are_listed(fcc, source):
+    fcc.upload(PDF, NOON, name="tv", extension="PDF")
+    fcc.upload(PDF, NOON, name="cable", station="Cable")
+    fcc.upload(b"PK", NOON, name="word", extension="docx")
+    fcc.upload(PDF, NOON, name="radio", station="KFMM")
+    fcc.upload(PDF, NOON, name="jobs", folder="Equal Employment Opportunity Records/2020")
+    assert {row["file_name"]: row["availability"] for row in source.list_files(DAY)} == {
+        "tv.PDF": "available",
+        "cable.pdf": "available",
+        "word.docx": "unsupported",
+    }
+
+
+@pytest.mark.parametrize(
+    ("setting", "value", "expected"),
+    [
+        ("YEARS", "2019, 2018", ["old.pdf"]),
+        ("SERVICES", "cable", ["cable.pdf"]),
+        ("STATIONS", "kaaa,002460", ["cable.pdf", "old.pdf"]),
+        ("WORDS", "invoice receipt", ["Sept_INVOICES.pdf"]),
+    ],
+)
+def test_filters(fcc, tmp_path, monkeypatch, setting, value, expected):
+    fcc.upload(PDF, NOON, name="old", folder="Political Files/2019/Local/Pat Doe")
+    fcc.upload(PDF, NOON, name="cable", station="Cable")
+    fcc.upload(PDF, NOON, name="Sept_INVOICES", station="WBBB")
+    monkeypatch.setenv(f"DEEPFORM_FCC_{setting}", value)
+    source = open_source("fcc", tmp_path)
+    assert names(source.list_files(DAY)) == expected
+    years = [2019] if setting == "YEARS" else [2019, 2020]
+    walked = [source.list_station(station, year) for station in source.stations() for year in years]
+    assert names(row for rows in walked for row in rows) == expected
+
+
+@pytest.mark.parametrize(
+    ("setting", "value"),
+    [("YEARS", "20"), ("SERVICES", "radio"), ("INTERVAL", "-1"), ("CONTACT", "a\nHost: b")],
+)
+def test_a_wrong_setting_is_named(fcc, tmp_path, monkeypatch, setting, value):
+    monkeypatch.setenv(f"DEEPFORM_FCC_{setting}", value)
+    with pytest.raises(DeepformError, match=f"DEEPFORM_FCC_{setting} must be"):
+        open_source("fcc", tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("status", "changes", "expected"),
+    [
+        ("delete", {}, {"availability": "withdrawn"}),
+        ("purge", {}, {"availability": "withdrawn"}),
+        ("rename", {"name": "Invoice"}, {"availability": "available", "file_name": "Invoice.pdf"}),
+        ("move", {"folder": "Political Files/2022/State/Lee"}, {"folder_year": 2022}),
+        ("move", {"folder": "Basic Info"}, {"availability": "withdrawn"}),
+    ],
+)
+def test_a_later_event_changes_the_row_but_not_the_version(fcc, source, status, changes, expected):
+    fcc.change(fcc.upload(PDF, NOON), status, "2020-10-02T08:00", **changes)
+    [before], [after] = source.list_files(DAY), source.list_files(NEXT_DAY)
+    assert expected.items() <= after.items()
+    assert (after["key"], after["version"]) == (before["key"], before["version"])
+    assert after["changed_at"] > before["changed_at"]
+    assert after["uploaded_at"] is None
+
+
+def test_the_last_event_of_a_day_wins_even_within_one_second(fcc, source):
+    fcc.change(fcc.upload(PDF, NOON), "delete", NOON)
+    assert [row["availability"] for row in source.list_files(DAY)] == ["withdrawn"]
+
+
+def test_a_missing_download_id_is_looked_up(fcc, source):
+    fcc.upload(PDF, NOON)
+    del fcc.events[0]["file_manager_id"]
+    assert source.fetch(source.list_files(DAY)[0]) == PDF
+
+
+@pytest.mark.parametrize("status_of_nothing", [None, 200, 404, 500])
+@pytest.mark.parametrize("count", [0, 6, 7])
+def test_every_page_is_read_however_the_feed_ends(
+    fcc, source, small_pages, status_of_nothing, count
+):
+    fcc.status_of_nothing = status_of_nothing
+    upload_many(fcc, count)
+    assert len(source.list_files(DAY)) == count
+
+
+def test_faults_partway_through_a_day_lose_nothing(fcc, source, small_pages):
+    upload_many(fcc, 7)
+    fcc.fail("offset=3", 503, "cut_off", "short", "html")
+    assert len(source.list_files(DAY)) == 7
+
+
+@pytest.mark.parametrize(
+    "fault",
+    [
+        503,
+        404,
+        "html",
+        (200, {}, b'{"status": "success", "statusMessage": "EntityId is missing."}'),
+        (200, {}, b'{"status": "error", "message": "Timeout", "history": []}'),
+        (200, {}, b'{"status": "success", "history": [{"fileId": "renamed"}]}'),
+    ],
+)
+def test_a_day_with_an_unread_page_is_an_error(fcc, source, small_pages, fault):
+    upload_many(fcc, 7)
+    fcc.fail("offset=6", *[fault] * ATTEMPTS)
+    with pytest.raises(SourceError):
+        source.list_files(DAY)
+
+
+def test_a_cap_on_paging_is_seen_through(fcc, source, small_pages, monkeypatch):
+    monkeypatch.setattr(api, "SUSPECTED_PAGING_CAP", 6)
+    fcc.paging_cap = 6
+    upload_many(fcc, 8)
+    assert len(source.list_files(DAY)) == 8
+
+
+def test_a_feed_that_repeats_itself_is_an_error(fcc, source, small_pages):
+    fcc.ignores_offset = True
+    upload_many(fcc, 4)
+    with pytest.raises(SourceError, match="same page"):
+        source.list_files(DAY)
+
+
+def test_markets_are_asked_for_once_and_no_filing_waits_on_them(fcc, tmp_path):
+    upload_many(fcc, 2)
+    fcc.fail("facility/search", *[503] * ATTEMPTS)
+    markets = [open_source("fcc", tmp_path).list_files(DAY)[1].get("market") for _ in range(3)]
+    assert markets == [None, "MARKET 1001", "MARKET 1001"]
+    assert len(fcc.asked("facility/search")) == ATTEMPTS + 1
+
+
+def test_the_walk_reaches_every_depth_and_skips_empty_folders(fcc, source):
+    fcc.upload(PDF, NOON, name="deep", folder="Political Files/2020/State/Lee/Orders/KAAA")
+    fcc.upload(PDF, "2021-01-05T09:00", name="late", folder="Political Files/2020")
+    fcc.upload(PDF, NOON, name="other year", folder="Political Files/2022/State/Lee")
+    assert source.stations() == ["002460", "1001", "1002", "1003"]
+    assert names(source.list_station("1001", 2020)) == ["deep.pdf", "late.pdf"]
+    assert len(fcc.asked("folder/id")) == 5
+
+
+@pytest.mark.parametrize("status_of_nothing", [None, 200, 404])
+def test_a_station_without_that_year_has_no_files(fcc, source, status_of_nothing):
+    fcc.status_of_nothing = status_of_nothing
+    assert source.list_station("WBBB", 2020) == []
+
+
+@pytest.mark.parametrize("endpoint", ["folder/path", "folder/id"])
+def test_a_server_error_does_not_pass_for_an_empty_folder(fcc, source, endpoint):
+    fcc.upload(PDF, NOON)
+    fcc.fail(endpoint, *[(200, {}, b'{"status": "error", "statusCode": 500}')] * ATTEMPTS)
+    with pytest.raises(SourceError):
+        source.list_station("1001", 2020)
+
+
+def test_an_unknown_station_is_named(source):
+    with pytest.raises(DeepformError, match="no station 'KZZZ'"):
+        source.list_station("KZZZ", 2020)
+
+
+@pytest.mark.parametrize(
+    ("path", "office", "buyer"),
+    [
+        ("Federal/President/Jane Roe/Orders/KAAA", "President", "Jane Roe"),
+        ("Federal/President", "President", None),
+        ("Federal/US Senate/Invoices/Roe for Senate", "US Senate", "Roe for Senate"),
+        ("Non-Candidate Issue Ads/State House/Signed NAB", None, "State House"),
+        ("State/JANE ROE FOR NM STATE SENATE", None, "JANE ROE FOR NM STATE SENATE"),
+        ("State/STATE REPRESENTATIVE/Pat Doe/Pat Doe", "STATE REPRESENTATIVE", "Pat Doe"),
+        ("Local/Mayor/Candidate Agreement Form", "Mayor", None),
+    ],
+)
+def test_office_and_buyer_come_from_the_path(path, office, buyer):
+    described = folder_paths.describe(f"Political Files/2020/{path}")
+    assert (described["office"], described["buyer"]) == (office, buyer)
+
+
+def test_recorded_history_rows(fcc, source, shared):
+    recorded = json.loads((shared / "fcc-samples" / "file-history_wwlp_2026.json").read_text())
+    fcc.events = recorded["history"][::-1]
+    rows = source.list_files(date(2026, 7, 21))
+    states = sorted(row["availability"] for row in rows)
+    assert states == ["available"] * 3 + ["withdrawn"] * 4
+    assert {(row["call_sign"], row["office"]) for row in rows} == {("WWLP", "US House")}
+
+
+def test_recorded_folder_rows(fcc, source, shared):
+    samples = shared / "fcc-samples"
+    with (samples / "folder-files_missouri_2019.csv").open(encoding="utf-8") as lines:
+        files = list(csv.DictReader(lines))
+    folder = {"status": "success", "folder": {"files": files, "subfolders": []}}
+    fcc.fail("folder/path", (200, {}, (samples / "folder-path_komu_2019.json").read_bytes()))
+    fcc.fail("folder/id", (200, {}, json.dumps(folder).encode()))
+    rows = LISTING.from_rows(source.list_station("1001", 2018)).to_pylist()
+    assert len(rows) == len(files)
+    unsupported = [row["file_name"] for row in rows if row["availability"] == "unsupported"]
+    assert len(unsupported) == sum(file["file_extension"] in ("docx", "xlsx") for file in files) > 0
