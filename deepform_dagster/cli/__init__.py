@@ -4,6 +4,7 @@ import sys
 
 import typer
 
+from deepform_dagster.cli.extract import extract
 from deepform_dagster.errors import DeepformError
 
 app = typer.Typer(
@@ -12,6 +13,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+app.command()(extract)
 
 
 def main() -> None:

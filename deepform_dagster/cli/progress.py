@@ -4,7 +4,7 @@ from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
 
-def progress_bars() -> Progress:
+def progress_bars(auto_refresh: bool = True) -> Progress:
     """Drawn on standard error, and only on a terminal."""
     console = Console(stderr=True)
     return Progress(
@@ -12,5 +12,6 @@ def progress_bars() -> Progress:
         MofNCompleteColumn(),
         console=console,
         disable=not console.is_terminal,
+        auto_refresh=auto_refresh,
         refresh_per_second=2,
     )

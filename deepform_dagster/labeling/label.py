@@ -30,7 +30,7 @@ class Label:
     is_scanned: bool | None = None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Example:
     """A labelled file, read."""
 

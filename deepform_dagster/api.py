@@ -1,0 +1,41 @@
+"""The Python interface."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
+
+
+def extract(paths: Paths, *, jobs: int | None = None, model: str | None = None) -> "pd.DataFrame":
+    """The `documents` table for PDFs or folders of them. A file that fails is an error row."""
+    return extract_tables(paths, jobs=jobs, model=model)[0]
+
+
+def extract_tables(
+    paths: Paths, *, jobs: int | None = None, model: str | None = None
+) -> tuple["pd.DataFrame", "pd.DataFrame"]:
+    """`documents` and `line_items`. Amounts are `Decimal` and dates are `date`."""
+    from deepform_dagster.extraction.files import extract_files
+    from deepform_dagster.sources.folder import find_pdfs
+
+    files = find_pdfs([paths] if isinstance(paths, str | os.PathLike) else paths)
+    documents, line_items = extract_files(files, model_folder(model), jobs)
+    return documents.to_pandas(), line_items.to_pandas()
+
+
+def model_folder(model: str | None) -> Path:
+    """The shipped model, a folder that holds one, or one in the registry."""
+    from deepform_dagster.models.model import CARD, SHIPPED_FOLDER
+
+    if model is None:
+        return SHIPPED_FOLDER
+    if (Path(model) / CARD).is_file():
+        return Path(model)
+    from deepform_dagster.pipeline.settings import registered_model_folder
+
+    return registered_model_folder(model)

@@ -1,0 +1,67 @@
+"""`deepform extract`."""
+
+import sys
+import time
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from deepform_dagster.errors import DeepformError
+
+FAILURES_SHOWN = 10
+
+
+def extract(
+    paths: Annotated[list[Path], typer.Argument(help="PDFs, or folders of them.")],
+    output: Annotated[
+        Path, typer.Option("--output", "-o", help="The documents: .csv, .parquet or .jsonl.")
+    ],
+    line_items: Annotated[Path | None, typer.Option(help="The schedule lines, likewise.")] = None,
+    jobs: Annotated[int | None, typer.Option(min=1, help="Processes. Default: one a core.")] = None,
+    model: Annotated[
+        str | None,
+        typer.Option(help="A model's folder, or its name, version or alias in the registry."),
+    ] = None,
+) -> None:
+    """Read PDFs into a table. Exits 1 if a file failed, after writing all the rest."""
+    started = time.perf_counter()
+    if model is None:
+        # LightGBM and Arrow import these if they can, which takes longer than reading 100 filings.
+        sys.modules.update({name: None for name in _UNUSED if name not in sys.modules})  # type: ignore[misc]
+    from deepform_dagster.api import model_folder
+    from deepform_dagster.cli.progress import progress_bars
+    from deepform_dagster.extraction.files import extract_files
+    from deepform_dagster.sources.folder import find_pdfs
+    from deepform_dagster.tables import check_writable, write_table
+
+    files = find_pdfs(paths)
+    if line_items and line_items.resolve() == output.resolve():
+        raise DeepformError("--output and --line-items name the same file")
+    for path in filter(None, (output, line_items)):
+        check_writable(path)
+    folder = model_folder(model)
+    # With no refresh thread the workers can be forked, and need not load the model again.
+    with progress_bars(auto_refresh=False) as bars:
+        task = bars.add_task("Extracting", total=len(files))
+        documents, items = extract_files(
+            files, folder, jobs, lambda: bars.update(task, advance=1, refresh=True)
+        )
+    write_table(documents, output)
+    if line_items:
+        write_table(items, line_items)
+
+    failures = documents.filter(documents["error"].is_valid()).to_pylist()
+    for row in failures[:FAILURES_SHOWN]:
+        typer.echo(f"{row['source']}: {row['error']}", err=True)
+    doubtful = documents["needs_review"].to_pylist().count(True) - len(failures)
+    typer.echo(
+        f"Files: {len(files):,} ({len(failures):,} failed). "
+        f"Documents: {len(documents) - len(failures):,} ({doubtful:,} to review). "
+        f"Line items: {len(items):,}. Wrote {output} in {time.perf_counter() - started:.1f} s."
+    )
+    if failures:
+        raise typer.Exit(1)
+
+
+_UNUSED = ("sklearn", "pandas", "matplotlib")

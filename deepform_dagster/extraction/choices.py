@@ -1,0 +1,108 @@
+"""From scored candidates to each field's possible values, decided together."""
+
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, field
+from datetime import date
+from decimal import Decimal
+from typing import Any
+
+import numpy as np
+
+from deepform_dagster.models.candidates import Candidate, Candidates
+from deepform_dagster.models.features import NET_SHARE
+from deepform_dagster.models.interface import Floats
+from deepform_dagster.models.mentions import TYPE_OF_FIELD
+from deepform_dagster.schema.documents import FIELDS
+from deepform_dagster.values import Value, comparable
+
+MOST_CANDIDATES = 12  # the rest have no chance worth adding up
+MOST_CHOICES = 5
+LONGEST_FLIGHT_DAYS = 400
+# How much a relation that holds, or one that cannot, multiplies the odds.
+CONFIRMED, IMPOSSIBLE = 20.0, 0.002
+
+_BUY_FIELDS = frozenset(FIELDS)
+_ORDER_FIELDS = _BUY_FIELDS - {"invoice_num", "billing_from", "billing_to"}
+FIELDS_OF_KIND = {
+    "contract": _ORDER_FIELDS,
+    "rep_order": _ORDER_FIELDS,
+    "invoice": _BUY_FIELDS,
+    "credit_memo": _BUY_FIELDS,
+    "disclosure": frozenset({"advertiser", "agency", "station"}),
+    "other": _BUY_FIELDS,
+}
+
+
+@dataclass
+class Choice:
+    value: Value | None  # None is "not printed"
+    chance: float
+    copies: list[Candidate] = field(default_factory=list)  # the likeliest first
+
+
+def choose(
+    found: Candidates, scores: dict[str, Floats], line_totals: Collection[Decimal]
+) -> dict[str, list[Choice]]:
+    """Each field's choices, the likeliest first."""
+    choices = {
+        name: _by_value(found.by_type[TYPE_OF_FIELD[name]], scores[name])
+        if name in scores and name in FIELDS_OF_KIND[found.kind]
+        else [Choice(None, 1.0)]
+        for name in FIELDS
+    }
+    for choice in choices["gross_amount"]:
+        if choice.value and choice.value in line_totals:
+            choice.chance *= CONFIRMED
+    _weigh(choices["gross_amount"], choices["net_amount"], _amounts_fit)
+    _weigh(choices["flight_from"], choices["flight_to"], _dates_fit)
+    _weigh(choices["billing_from"], choices["billing_to"], _dates_fit)
+    _weigh(choices["contract_num"], choices["linked_num"], _differ)
+    _weigh(choices["advertiser"], choices["agency"], _differ)
+    return choices
+
+
+def is_usual_net(gross: Decimal, net: Decimal) -> bool:
+    return abs(float(gross) * NET_SHARE - float(net)) < 0.05
+
+
+def _by_value(candidates: list[Candidate], scores: Floats) -> list[Choice]:
+    odds = np.exp(np.minimum(scores, 50))
+    total = 1 + float(odds.sum())
+    best = np.argsort(-odds, kind="stable")[:MOST_CANDIDATES]
+    by_key = {"": Choice(None, 1 / total)}
+    for index, chance in zip(best.tolist(), (odds[best] / total).tolist(), strict=True):
+        mention = candidates[index].mention
+        choice = by_key.get(mention.key)
+        if choice is None:
+            choice = by_key[mention.key] = Choice(mention.value, 0.0)
+        choice.chance += chance
+        choice.copies.append(candidates[index])
+    return sorted(by_key.values(), key=lambda choice: -choice.chance)[:MOST_CHOICES]
+
+
+def _weigh(firsts: list[Choice], seconds: list[Choice], fit: Callable[[Any, Any], float]) -> None:
+    """Replace the chances of two fields by those of the pair, given how well each pair fits."""
+    joint = [[a.chance * b.chance * fit(a.value, b.value) for b in seconds] for a in firsts]
+    total = sum(map(sum, joint))
+    for choices, rows in ((firsts, joint), (seconds, zip(*joint, strict=True))):
+        for choice, row in zip(choices, rows, strict=True):
+            choice.chance = sum(row) / total
+        choices.sort(key=lambda choice: -choice.chance)
+
+
+def _amounts_fit(gross: Decimal | None, net: Decimal | None) -> float:
+    if not gross or not net:
+        return 1.0
+    if is_usual_net(gross, net):
+        return CONFIRMED / 4
+    return 1.0 if 0.7 <= net / gross <= 1 else IMPOSSIBLE * 10
+
+
+def _dates_fit(start: date | None, end: date | None) -> float:
+    if start is None or end is None:
+        return 1.0 if start is end else 0.2
+    return 1.0 if 0 <= (end - start).days <= LONGEST_FLIGHT_DAYS else IMPOSSIBLE
+
+
+def _differ(first: str | None, second: str | None) -> float:
+    return IMPOSSIBLE if first and comparable(first) == comparable(second) else 1.0

@@ -1,0 +1,58 @@
+"""PDFs on disk to tables, with no stored state: `deepform extract` and the Python API."""
+
+import hashlib
+from collections.abc import Callable
+from functools import cache, partial
+from itertools import islice
+from pathlib import Path
+
+import pyarrow as pa
+
+from deepform_dagster.extraction.filing import Extraction, error_row, extract_filing
+from deepform_dagster.models.model import load_model
+from deepform_dagster.reading.pdf import read_pdf
+from deepform_dagster.reading.second_look import read_region
+from deepform_dagster.schema.documents import DOCUMENTS, LINE_ITEMS
+from deepform_dagster.sources.folder import path_as_text, read_file
+from deepform_dagster.workers import Failure, map_files
+
+BATCH_FILES = 500  # rows take far less memory in Arrow than as dictionaries
+
+_model_in = cache(load_model)
+
+
+def extract_files(
+    files: list[tuple[str, Path]],
+    model_folder: Path,
+    jobs: int | None = None,
+    on_file: Callable[[], None] = lambda: None,
+) -> tuple[pa.Table, pa.Table]:
+    """`documents` and `line_items` for each file id and path. A failure is an error row."""
+    _model_in.cache_clear()
+    version = _model_in(model_folder).version  # loaded here, so that forked workers share it
+    results = map_files(partial(_extract_file, model_folder), files, jobs=jobs)
+    document_tables, item_tables = [DOCUMENTS.from_rows([])], [LINE_ITEMS.from_rows([])]
+    for _ in range(0, len(files), BATCH_FILES):
+        documents, items = [], []
+        for (file_id, path), result in islice(results, BATCH_FILES):
+            if isinstance(result, Failure):
+                result = Extraction([error_row(result.cause) | {"model_version": version}], [])
+            origin = {"file_id": file_id, "source": path_as_text(path)}
+            documents += [row | origin for row in result.documents]
+            items += [row | {"file_id": file_id} for row in result.line_items]
+            on_file()
+        document_tables.append(DOCUMENTS.from_rows(documents))
+        item_tables.append(LINE_ITEMS.from_rows(items))
+    return (
+        pa.concat_tables(document_tables).sort_by("file_id"),
+        pa.concat_tables(item_tables).sort_by("file_id"),
+    )
+
+
+def _extract_file(model_folder: Path, file: tuple[str, Path]) -> Extraction:
+    data = read_file(file[1])
+    documents, items = extract_filing(
+        read_pdf(data), _model_in(model_folder), partial(read_region, data)
+    )
+    digest = {"sha256": hashlib.sha256(data).hexdigest()}
+    return Extraction([row | digest for row in documents], items)

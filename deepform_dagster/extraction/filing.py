@@ -1,0 +1,116 @@
+"""A file's pages to its rows of `documents` and `line_items`."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from deepform_dagster.extraction.choices import choose
+from deepform_dagster.extraction.confidence import confidence
+from deepform_dagster.extraction.document import (
+    Document,
+    Reading,
+    SecondLook,
+    read_document,
+    reading_of,
+)
+from deepform_dagster.extraction.review_reasons import review_reasons
+from deepform_dagster.labeling.label import Section
+from deepform_dagster.models.candidates import find_candidates
+from deepform_dagster.models.cells import sheet_of
+from deepform_dagster.models.model import Model
+from deepform_dagster.models.sections import FoundSection, find_sections, main_index
+from deepform_dagster.reading.page import Page
+from deepform_dagster.schema.table import Row
+
+EXTRACTOR_VERSION = "1"  # raise it when the same pages and model would give other rows
+
+
+class Extraction(NamedTuple):
+    """Rows with every column but the file's own: `file_id`, `source` and `sha256`."""
+
+    documents: list[Row]
+    line_items: list[Row]
+
+
+def extract_filing(
+    pages: list[Page],
+    model: Model,
+    second_look: SecondLook | None = None,
+    sections: list[Section] | None = None,
+) -> Extraction:
+    """`sections` overrides the model's own split."""
+    documents = read_documents(pages, model, second_look, sections)
+    return as_rows(documents, model.calibration, model.version)
+
+
+def read_documents(
+    pages: list[Page],
+    model: Model,
+    second_look: SecondLook | None = None,
+    sections: list[Section] | None = None,
+) -> list[Document]:
+    sheets = [sheet_of(page) for page in pages]
+    given = [FoundSection(section, 1.0, 1.0) for section in sections or []]
+    return [
+        read_document(
+            sheets[found.section.first_page - 1 : found.section.last_page],
+            found,
+            model.scorer,
+            second_look,
+        )
+        for found in given or find_sections(sheets, model.splitter)
+    ]
+
+
+def as_rows(
+    documents: list[Document], calibration: Mapping[str, float], model_version: str
+) -> Extraction:
+    main = documents[main_index([document.found.section for document in documents])]
+    return Extraction(
+        [
+            _document_row(document, calibration)
+            | {"is_main": document is main, "model_version": model_version}
+            for document in documents
+        ],
+        [
+            {"first_page": document.found.section.first_page} | item
+            for document in documents
+            for item in document.line_items
+        ],
+    )
+
+
+def error_row(cause: str) -> Row:
+    return {
+        "is_main": True,
+        "needs_review": True,
+        "review_reason": "the file could not be read",
+        "status": "error",
+        "error": cause,
+    }
+
+
+def alternatives(pages: list[Page], model: Model) -> dict[str, list[Reading]]:
+    """The likeliest printed values for each field of one document."""
+    sheets = [sheet_of(page) for page in pages]
+    found = find_candidates(sheets, find_sections(sheets, model.splitter)[0].section.kind)
+    return {
+        field: [reading_of(choice, found) for choice in choices if choice.copies]
+        for field, choices in choose(found, model.scorer.score(found), ()).items()
+    }
+
+
+def _document_row(document: Document, calibration: Mapping[str, float]) -> Row:
+    row: Row = document.found.section._asdict() | {
+        "kind_confidence": round(document.found.kind_confidence, 4),
+        "lines_add_up": document.lines_add_up,
+        "has_missing_pages": document.has_missing_pages,
+        "is_scanned": document.pages[0].is_ocr,
+        "status": "ok",
+    }
+    for field, reading in document.readings.items():
+        row[field] = reading.value
+        row[f"{field}_confidence"] = round(confidence(document.signals[field], calibration), 4)
+        row[f"{field}_page"] = reading.page
+        row[f"{field}_box"] = reading.box and str(reading.box)
+    reasons = review_reasons(document, row)
+    return row | {"needs_review": bool(reasons), "review_reason": "; ".join(reasons) or None}

@@ -1,0 +1,25 @@
+"""The models by name. Parts are named and not imported, so that only those in use are loaded."""
+
+from typing import NamedTuple
+
+from deepform_dagster.errors import DeepformError
+
+_PAGE_TREES = "deepform_dagster.models.splitter:PageTrees"
+_RANKER = "deepform_dagster.models.ranker:Ranker"
+
+
+class Architecture(NamedTuple):
+    splitter: str = _PAGE_TREES
+    scorer: str = _RANKER
+    is_quick: bool = False  # trains fast enough to be cross-validated
+
+
+ARCHITECTURES = {
+    "ranker": Architecture(is_quick=True),
+}
+
+
+def architecture(name: str) -> Architecture:
+    if name not in ARCHITECTURES:
+        raise DeepformError(f"there is no model {name!r}; choose from {', '.join(ARCHITECTURES)}")
+    return ARCHITECTURES[name]

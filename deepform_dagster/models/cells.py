@@ -1,0 +1,147 @@
+"""A page as cells: captions and values, each with the traits that models see."""
+
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from deepform_dagster.models.lexicon import CONCEPTS, bits, concepts_in
+from deepform_dagster.models.mentions import PHONE, Mention, figures_in
+from deepform_dagster.reading.page import Page
+from deepform_dagster.values import parse_date
+
+_PATTERNS = {
+    "is_phone": PHONE,
+    "is_address": re.compile(r"^\d{1,5} +[A-Z\d][\w.]* +\w|[A-Z]{2},? +\d{5}\b|\bBo?x \d|BOX \d"),
+    "is_time": re.compile(r"\d ?[AaPp][Mm]?\b|\d:\d\d"),
+}
+TRAITS = (
+    *CONCEPTS,
+    *_PATTERNS,
+    *("is_caption", "is_text", "has_colon", "has_date", "has_two_dates", "has_amount"),
+    *("has_identifier", "is_upper", "has_slashes", "is_unfinished"),
+)
+TRAIT = {name: index for index, name in enumerate(TRAITS)}
+TRAIT_BYTES = -(-len(TRAITS) // 8)
+
+_DIGIT = re.compile(r"\d")
+_SHAPE = str.maketrans("0123456789", "9" * 10)
+_NAME_CAPTIONS = bits("advertiser", "agency", "addressee", "name")
+_UNFINISHED = re.compile(r"(?:[,/&-]|\b(?:for|of|and|the|to))$", re.IGNORECASE)
+_CONNECTORS = {"-", "to", "thru", "through", "/", "CR", "\N{EN DASH}"}
+
+
+class Cell(NamedTuple):
+    text: str
+    word_count: int
+    traits: bytes  # a bit for each of TRAITS
+    is_caption: bool
+    shape: str  # equal for the cells of one column of a table
+    figures: tuple[Mention, ...]
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """A page's cells, top to bottom."""
+
+    page: Page
+    cells: list[Cell]
+    first_words: list[int]
+    boxes: NDArray[np.float32]  # in line heights, so that scale does not matter
+    traits: NDArray[np.uint8]  # cell by trait
+
+
+def sheet_of(page: Page) -> Sheet:
+    words, is_ocr = page.words, page.is_ocr
+    cells = [
+        cell
+        for start, end in pairwise([*page.phrase_starts.tolist(), len(words)])
+        for cell in _cells_of(" ".join(words[start:end]), is_ocr)
+    ]
+    counts = np.array([cell.word_count for cell in cells], dtype=np.intp)
+    lasts = np.cumsum(counts) - 1
+    firsts = lasts - counts + 1
+    boxes = page.boxes[firsts]
+    boxes[:, 2] = page.boxes[lasts, 2]
+    boxes /= page.line_height
+    order = np.lexsort((boxes[:, 0], np.round(boxes[:, 1] + boxes[:, 3])))
+    cells = [cells[index] for index in order.tolist()]
+    packed = np.frombuffer(b"".join([cell.traits for cell in cells]), dtype=np.uint8)
+    traits = np.unpackbits(
+        packed.reshape(-1, TRAIT_BYTES), axis=1, count=len(TRAITS), bitorder="little"
+    )
+    return Sheet(page, cells, firsts[order].tolist(), boxes[order], traits)
+
+
+@lru_cache(maxsize=65536)
+def _cells_of(phrase: str, is_ocr: bool) -> tuple[Cell, ...]:
+    """Part a phrase where a caption meets a value: tight forms leave only a space there."""
+    if " " not in phrase:
+        return (_cell(phrase, is_ocr),)
+    words = phrase.split(" ")
+    cells, start = [], 0
+    for index in range(1, len(words)):
+        if _is_boundary(words, start, index, is_ocr):
+            cells.append(_cell(" ".join(words[start:index]), is_ocr))
+            start = index
+    return (*cells, _cell(" ".join(words[start:]), is_ocr))
+
+
+def _is_boundary(words: list[str], start: int, index: int, is_ocr: bool) -> bool:
+    before, after = words[index - 1], words[index]
+    is_figure_before, concepts, is_caption_before = _role(before, is_ocr)
+    is_figure_after, _, is_caption_after = _role(after, is_ocr)
+    if is_figure_before:
+        return after not in _CONNECTORS and (is_caption_after or before[0] == "$")
+    if before[-1] == ":":
+        return concepts_in(" ".join(words[start:index]), is_ocr)[1] > 0
+    if is_caption_after:
+        is_new_caption = after[-1] == ":" and not is_caption_before
+        return is_new_caption and index - start > 1
+    if not is_caption_before:
+        return after[0] == "$" and before != "$"
+    return is_figure_after or (bool(concepts & _NAME_CAPTIONS) and index - start == 1)
+
+
+@lru_cache(maxsize=65536)
+def _role(word: str, is_ocr: bool) -> tuple[bool, int, bool]:
+    """Whether the word is a figure, its concepts, and whether it is a caption's word."""
+    digits = len(_DIGIT.findall(word))
+    is_year = digits == len(word) == 4 and word.startswith("20")
+    if (digits > 3 and not is_year) or (digits and (word[0] == "$" or parse_date(word))):
+        return True, 0, False
+    concepts, caption_share = concepts_in(word, is_ocr)
+    return False, concepts, caption_share > 0.6 and word != "$"
+
+
+@lru_cache(maxsize=65536)
+def _cell(text: str, is_ocr: bool) -> Cell:
+    concepts, caption_share = concepts_in(text, is_ocr)
+    shape = text.translate(_SHAPE)
+    has_digits = "9" in shape
+    figures = tuple(figures_in(text)) if "99" in shape or "$9" in shape else ()
+    types = [figure.type for figure in figures]
+    has_colon = text[-1] in ":#"
+    is_caption = not figures and (caption_share > 0.6 or has_colon)
+    flags = (
+        *(has_digits and pattern.search(text) for pattern in _PATTERNS.values()),
+        is_caption,
+        not is_caption and not figures and text.lower() != text.upper(),
+        has_colon,
+        "date" in types,
+        types.count("date") > 1,
+        "amount" in types,
+        "identifier" in types,
+        text.isupper(),
+        text.count("/") > 1 and not figures,
+        _UNFINISHED.search(text[-4:]),
+    )
+    for index, flag in enumerate(flags, len(CONCEPTS)):
+        if flag:
+            concepts |= 1 << index
+    traits = concepts.to_bytes(TRAIT_BYTES, "little")
+    return Cell(text, text.count(" ") + 1, traits, is_caption, shape, figures)

@@ -1,0 +1,140 @@
+"""The trade's vocabulary, grouped into concepts.
+
+Models see concepts and not words, so what they learn from one wording of a caption holds for the
+others, and they cannot memorize a sponsor's name. `a_b` is the two words "a b".
+"""
+
+import re
+from functools import lru_cache
+
+from rapidfuzz import process
+from rapidfuzz.distance import Levenshtein
+
+CAPTIONS = {
+    "advertiser": "advertiser adv advt advertisers client sponsor account_name customer "
+    "candidate_name committee_name sponsored_by paid_by behalf_of",
+    "agency": "agency agy agcy buying_service media_buyer",
+    "addressee": "bill_to billed_to sold_to billing_address invoice_to between",
+    "remit": "remit remittance payment_to payable_to pay_to",
+    "name": "name",
+    "station": "station stations sta stn property call_letters call_sign callsign outlet",
+    "channel": "channel ch network system syscode zone",
+    "market": "market mkt dma",
+    "contract": "contract con cont ctr agreement confirmation conf",
+    "order": "order orders ord proposal booking buy_id buy_# buy_no io",
+    "invoice": "invoice inv bill_# bill_no bill_number statement",
+    "linked": "alt alt_order alternate alternate_order external ext external_order headline hdln "
+    "hl traffic trf traffic_order",
+    "rep": "rep rep_order rep_contract station_order station_contract",
+    "number": "# no num number nbr id",
+    "estimate": "estimate est cpe",
+    "code": "code codes ref reference deal dare idb transaction agency_order external_id "
+    "advertiser_code advertiser_ref advertiser_external agency_code agency_ref agency_external "
+    "client_code product_code account_# account_no account_number customer_# customer_id po_#",
+    "revision": "rev revision revised version ver mod modified amendment changes changed update "
+    "updated",
+    "original": "original entered created entry ordered",
+    "print": "print printed run_on generated gen issued as_of",
+    "date": "date dt dated",
+    "dates": "dates range",
+    "flight": "flight schedule sched campaign_dates air_dates run_dates order_dates "
+    "contract_dates contract_period order_period order_term",
+    "period": "period cycle",
+    "month": "month monthly",
+    "start": "start starts starting begin begins beginning from first_air",
+    "end": "end ends ending stop thru through until last_air",
+    "week": "week weeks wk wks weekly",
+    "gross": "gross",
+    "net": "net",
+    "total": "total totals tot",
+    "grand": "grand",
+    "subtotal": "subtotal sub_total",
+    "amount": "amount amt cost dollars value price $ charges",
+    "due": "due balance pay owed",
+    "commission": "commission agency_commission discount agency_discount agency_comm less",
+    "tax": "tax taxes",
+    "payment": "payment payments paid prepaid prepayment deposit check",
+    "card": "card surcharge",
+    "rate": "rate rates unit",
+    "spots": "spots spot units",
+    "rating": "rating rtg grp grps cpp cpm share impressions demo demographic",
+    "product": "product prod brand title description desc campaign",
+    "person": "buyer salesperson executive ae contact assistant attn attention rep_name "
+    "entered_by requested_by salesrep seller",
+    "office": "office region",
+    "billing": "billing bill billed",
+    "phone": "phone fax tel ph fx main",
+    "page": "page pg",
+    "other_caption": "type types status terms priority calendar separation handling comments "
+    "comment notes note remarks package revenue service category class",
+    "schedule_column": "line ln program length len days day time isci daypart weekdays air",
+}
+# Words of names and addresses.
+NAME_WORDS = {
+    "politics": "pac committee congress senate sen president pres governor mayor judge sheriff "
+    "assembly house council attorney commissioner democrat democratic dem republican elect "
+    "friends citizens action fund america american americans association coalition alliance "
+    "party voters majority pol iss poli foundation",
+    "agency_trade": "media strategies strategy strategic communications advertising placement "
+    "consulting marketing creative partners productions",
+    "company": "inc llc ltd corp co group associates company lp",
+    "broadcaster": "television broadcasting broadcast tv nbc cbs abc fox cw",
+    "for": "for",
+    "and": "and &",
+    "political": "political candidate issue",
+    "direct": "direct none house_account",
+    "street": "street st ave avenue road rd blvd drive dr suite ste floor box lane way pkwy nw",
+}
+# Words that tell kinds of document apart.
+PAGE_WORDS = {
+    "credit": "credit_memo credit_note memo adjustment adj rebate refund",
+    "affidavit": "affidavit warrant notarized aired reconciliation duplicate official",
+    "rep_firm": "buylines buyline worksheet highlighting rep_firm representative",
+    "makegood": "makegood makegoods preempted preemption missed offer offered",
+    "form": "nab pb form checklist disclosure certification questionnaire supplement",
+    "oath": "hereby certify undersigned authorized signature signed signing treasurer sworn",
+    "election": "election qualified federal legislative importance primary officers directors",
+    "request": "request requested inspection inquiry disposition rejected",
+    "legal": "shall liability liable indemnify hereunder herein thereof breach termination "
+    "conditions",
+    "letter": "dear sincerely regards subject sent thanks thank cc",
+    "prose": "the of that is be by this with any or",
+    "acceptance": "accepted acceptance acknowledgment discriminate discrimination",
+    "continued": "continued",
+}
+CONCEPTS = CAPTIONS | NAME_WORDS | PAGE_WORDS
+BIT = {concept: 1 << index for index, concept in enumerate(CONCEPTS)}
+_CAPTION_BITS = (1 << len(CAPTIONS)) - 1
+_BIT_OF_TERM = {term: BIT[concept] for concept, terms in CONCEPTS.items() for term in terms.split()}
+_LONG_WORDS = [term for term in _BIT_OF_TERM if len(term) >= 5 and "_" not in term]
+_PIECE = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[#&]|\$(?!\d)")
+
+
+def bits(*concepts: str) -> int:
+    return sum(BIT[concept] for concept in concepts)
+
+
+@lru_cache(maxsize=65536)
+def concepts_in(text: str, is_ocr: bool) -> tuple[int, float]:
+    """The concepts named, as bits, and the share of the words that belong in captions."""
+    words = [piece.lower() for piece in _PIECE.findall(text)]
+    if is_ocr:
+        words = [_respelled(word) for word in words]
+    found = caption_words = index = 0
+    while index < len(words):
+        bit = _BIT_OF_TERM.get("_".join(words[index : index + 2]), 0)
+        length = min(2, len(words) - index) if bit else 1
+        bit = bit or _BIT_OF_TERM.get(words[index], 0)
+        found |= bit
+        caption_words += length if bit & _CAPTION_BITS else 0
+        index += length
+    return found, caption_words / max(len(words), 1)
+
+
+@lru_cache(maxsize=65536)
+def _respelled(word: str) -> str:
+    if len(word) < 5 or word in _BIT_OF_TERM:
+        return word
+    slips = 1 if len(word) < 9 else 2
+    match = process.extractOne(word, _LONG_WORDS, scorer=Levenshtein.distance, score_cutoff=slips)
+    return match[0] if match else word

@@ -1,0 +1,90 @@
+"""The typed values that a piece of text could be stating."""
+
+import re
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from deepform_dagster.values import Value, comparable, find_dates, parse_amount
+
+ValueType = Literal["amount", "date", "identifier", "name", "station", "revision"]
+
+TYPE_OF_FIELD: dict[str, ValueType] = {
+    "station": "station",
+    "contract_num": "identifier",
+    "linked_num": "identifier",
+    "invoice_num": "identifier",
+    "advertiser": "name",
+    "agency": "name",
+    "flight_from": "date",
+    "flight_to": "date",
+    "gross_amount": "amount",
+    "net_amount": "amount",
+    "revision_num": "revision",
+    "revision_date": "date",
+    "billing_from": "date",
+    "billing_to": "date",
+}
+
+PHONE = re.compile(r"\(?\d{3}[).-] ?\d{3}[.-]\d{4}")
+_MONEY = re.compile(r"\(?-?(?:\$ ?\(?-?[\d.,:]*\d|\d[\d,.]*[.,]\d{2,3}(?![\d%]))\)?(?:-$| ?CR\b)?")
+_IDENTIFIER = re.compile(r"(?<![\w$.,])(?:[A-Z]{1,5}[_-]?)?\d{3}[\w-]*(?![\w%]|[.,:]\d)")
+_SUFFIX = re.compile(r"(?:-\w{1,3}|[Rr]\d)$")
+_SMALL_NUMBER = re.compile(r"(?:^|(?<=[ /#(Rrv-]))\d{1,3}(?=$|[ )])")
+_STATION = re.compile(
+    r"(?<![\w+])(?P<call>(?:[KW][A-Z]{2,3}\+)*[A-Z]{3,6}(?:_[A-Z]+)?(?:\d\d?(?:\.\d)?)?)(?!\w)"
+)
+_ACCOUNT_CODE = re.compile(r"\s*(?:[({\[]\s?\d+[)}\]]?(?:/\S*)?|[-#] ?\d{5,})$")
+_LETTERS = re.compile(r"[A-Za-z]{2}")
+
+
+class Mention(NamedTuple):
+    type: ValueType
+    value: Value
+    key: str  # equal for equal values
+    start: int  # offsets in the text
+    end: int
+    is_trimmed: bool = False  # a suffix, prefix or account code was left out
+
+
+def _mention(kind: ValueType, value: Value, span: tuple[int, int], trim: bool = False) -> Mention:
+    return Mention(kind, value, comparable(value), *span, trim)
+
+
+def figures_in(text: str) -> Iterator[Mention]:
+    """Dates, amounts and identifiers."""
+    for day, start, end in find_dates(text):
+        yield _mention("date", day, (start, end))
+        text = text[:start] + " " * (end - start) + text[end:]
+    for match in _MONEY.finditer(text):
+        if (amount := parse_amount(match.group())) is not None:
+            yield _mention("amount", amount, match.span())
+    if PHONE.search(text):
+        return
+    for match in _IDENTIFIER.finditer(text):
+        number = match.group().rstrip("-_")
+        if len(number) > 3 or number == text:
+            yield _mention("identifier", number, match.span())
+        if (base := _SUFFIX.sub("", number)) != number:
+            yield _mention("identifier", base, match.span(), trim=True)
+
+
+def header_values_in(text: str) -> Iterator[Mention]:
+    """Names, call signs and revision numbers. Nearly any text could be one of these."""
+    if name := name_in(text):
+        yield name
+    _, colon, rest = text.partition(": ")
+    if colon and (name := name_in(rest)):
+        yield name._replace(start=len(text) - len(rest), end=len(text), is_trimmed=True)
+    for match in _STATION.finditer(text):
+        call = match["call"]
+        if call[0] in "KW" or len(text) < 12 or f"({call}" in text or f"{call}-TV" in text:
+            yield _mention("station", call, match.span(), trim=text[match.end() :].startswith("-"))
+    for match in _SMALL_NUMBER.finditer(text):
+        yield _mention("revision", str(int(match.group())), match.span())
+
+
+def name_in(text: str) -> Mention | None:
+    name = _ACCOUNT_CODE.sub("", text).strip(" |_:;")
+    if not _LETTERS.search(name) or len(name) > 120:
+        return None
+    return _mention("name", name, (0, len(text)))

@@ -1,0 +1,91 @@
+"""A trained model: a splitter, a scorer and their calibration, stored in a folder."""
+
+import hashlib
+import json
+import tempfile
+from dataclasses import dataclass, field
+from functools import cache, cached_property
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import Any
+
+from deepform_dagster.errors import DeepformError
+from deepform_dagster.labeling.label import Example
+from deepform_dagster.models.architectures import architecture
+from deepform_dagster.models.interface import Scorer, Splitter
+
+FORMAT_VERSION = 1  # raise it when the lexicon or the features change
+SHIPPED_FOLDER = Path(__file__).with_name("shipped")
+CARD = "model.json"
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    name: str
+    settings: dict[str, Any]
+    splitter: Splitter
+    scorer: Scorer
+    trained_on: frozenset[str]  # the ids and the hashes of its training files
+    file_count: int
+    calibration: dict[str, float] = field(default_factory=dict)  # see extraction.confidence
+    folder: Path | None = None  # where it was loaded from
+
+    def has_seen(self, example: Example) -> bool:
+        return not self.trained_on.isdisjoint({example.label.file_id, example.sha256})
+
+    @cached_property
+    def version(self) -> str:
+        """The name and a hash of the stored model."""
+        if self.folder:
+            return str(json.loads((self.folder / CARD).read_text())["version"])
+        with tempfile.TemporaryDirectory() as folder:
+            return self.save(Path(folder))
+
+    def save(self, folder: Path) -> str:
+        """Returns the version."""
+        card = {
+            "format_version": FORMAT_VERSION,
+            "name": self.name,
+            "settings": self.settings,
+            "calibration": self.calibration,
+            "file_count": self.file_count,
+            "trained_on": sorted(self.trained_on),
+        }
+        digest = hashlib.sha256(json.dumps(card).encode())
+        for name, part in (("splitter", self.splitter), ("scorer", self.scorer)):
+            (folder / name).mkdir(parents=True, exist_ok=True)
+            part.save(folder / name)
+            for path in sorted(filter(Path.is_file, (folder / name).rglob("*"))):
+                digest.update(path.read_bytes())
+        # Some formats hold a timestamp, so the first hash taken is the one that stays.
+        known = self.version if self.folder else self.__dict__.get("version")
+        version = self.__dict__["version"] = known or f"{self.name}-{digest.hexdigest()[:12]}"
+        (folder / CARD).write_text(json.dumps({"version": version} | card, indent=1) + "\n")
+        return str(version)
+
+
+def load_model(folder: Path) -> Model:
+    if not (folder / CARD).is_file():
+        raise DeepformError(f"{folder} holds no model: {CARD} is missing")
+    card = json.loads((folder / CARD).read_text())
+    if card["format_version"] > FORMAT_VERSION:
+        raise DeepformError(
+            f"the model in {folder} has format {card['format_version']}, and this version of "
+            f"Deepform reads up to {FORMAT_VERSION}: upgrade Deepform"
+        )
+    parts = architecture(card["name"])
+    return Model(
+        card["name"],
+        card["settings"],
+        resolve_name(parts.splitter).load(folder / "splitter"),
+        resolve_name(parts.scorer).load(folder / "scorer"),
+        frozenset(card["trained_on"]),
+        card["file_count"],
+        card["calibration"],
+        folder,
+    )
+
+
+@cache
+def shipped_model() -> Model:
+    return load_model(SHIPPED_FOLDER)

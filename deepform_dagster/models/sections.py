@@ -1,0 +1,46 @@
+"""From a splitter's page-by-page opinion to the documents in a file."""
+
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from deepform_dagster.labeling.label import Section
+from deepform_dagster.models.cells import Sheet
+from deepform_dagster.models.interface import Splitter
+from deepform_dagster.models.page_features import is_blank
+from deepform_dagster.schema.documents import KINDS
+
+LATER_PAGE_WEIGHT = 0.3  # a first page says most about a document's kind
+_MAIN_RANK = {"contract": 0, "invoice": 0, "credit_memo": 0, "rep_order": 1}
+
+
+class FoundSection(NamedTuple):
+    section: Section
+    kind_confidence: float
+    extent_confidence: float  # that it starts and ends where we say
+
+
+def find_sections(sheets: list[Sheet], splitter: Splitter) -> list[FoundSection]:
+    """Blank pages belong to the document before them."""
+    printed = [index for index, sheet in enumerate(sheets) if not is_blank(sheet)]
+    if not printed:
+        return [FoundSection(Section(1, len(sheets), "other"), 0.0, 1.0)]
+    starts, kinds = splitter.classify([sheets[index] for index in printed])
+    starts[0] = 1
+    sureness = np.maximum(starts, 1 - starts)
+    first_pages = [1, *(index + 1 for index in printed[1:]), len(sheets) + 1]
+    found = []
+    for start, end in pairwise([*np.flatnonzero(starts > 0.5).tolist(), len(printed)]):
+        chances = kinds[start]
+        if end - start > 1:
+            chances = chances * kinds[start + 1 : end].mean(axis=0) ** LATER_PAGE_WEIGHT
+        section = Section(first_pages[start], first_pages[end] - 1, KINDS[chances.argmax()])
+        kind_confidence = float(chances.max() / chances.sum())
+        found.append(FoundSection(section, kind_confidence, float(sureness[start : end + 1].min())))
+    return found
+
+
+def main_index(sections: list[Section]) -> int:
+    """The first contract, invoice or credit memo; else the first rep order; else the first."""
+    return min(range(len(sections)), key=lambda index: _MAIN_RANK.get(sections[index].kind, 2))

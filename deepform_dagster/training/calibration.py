@@ -1,0 +1,30 @@
+"""Fitting the weights of `extraction.confidence` to held-out predictions."""
+
+from sklearn.feature_extraction import DictVectorizer
+from sklearn.linear_model import LogisticRegression
+
+from deepform_dagster.extraction.choices import FIELDS_OF_KIND
+from deepform_dagster.extraction.document import Document
+from deepform_dagster.labeling.label import Label
+from deepform_dagster.models.sections import main_index
+from deepform_dagster.values import comparable
+
+FEWEST_OF_EACH = 20  # right and wrong values; with fewer the weights would be noise
+
+
+def fit_calibration(held_out: list[tuple[Label, list[Document]]]) -> dict[str, float]:
+    signals, outcomes = [], []
+    for label, documents in held_out:
+        main = documents[main_index([document.found.section for document in documents])]
+        for field in sorted(label.values.keys() & FIELDS_OF_KIND[main.found.section.kind]):
+            signals.append(main.signals[field])
+            outcomes.append(
+                comparable(main.readings[field].value) == comparable(label.values[field])
+            )
+    if min(outcomes.count(True), outcomes.count(False)) < FEWEST_OF_EACH:
+        return {}
+    columns = DictVectorizer(sparse=False)
+    regression = LogisticRegression(fit_intercept=False, max_iter=1000)
+    regression.fit(columns.fit_transform(signals), outcomes)
+    weights = regression.coef_[0].round(4).tolist()
+    return dict(zip(columns.feature_names_, weights, strict=True))
