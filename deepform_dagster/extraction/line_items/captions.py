@@ -1,0 +1,76 @@
+"""What a column's caption says it holds, in the wordings that traffic systems use."""
+
+import re
+from functools import lru_cache
+
+from deepform_dagster.extraction.line_items.days import DAY_NAME
+
+_SPOTS = r"(?:spots?|spts?|units?|anncs?|announcements|ads|bdcsts?|airings|runs|insertions)"
+_TOTAL = r"(?:total|tot|ttl|ext|extended)"
+_PRICE = r"(?:cost|price|charges?)"
+
+# The first wording that fits is taken, so a longer one comes before any that it starts with.
+_WORDINGS = {
+    "other_money": rf"net(?: (?:amount|amt|total|rate|due|\$|{_PRICE}))?|(?:total )?(?:cpp|cpm)"
+    r"|(?:agency )?comm(?:ission)?|(?:sales )?tax|discount|balance|ratings?|rtg|rtn|grps?",
+    "other_date": r"(?:date )?entered|last (?:activity|mod(?:ified)?)|activity|modified",
+    "per_week": rf"{_SPOTS} (?:per )?(?:week|wk|pwk)|spw|npw|per (?:week|wk)|(?:week|wk)ly {_SPOTS}"
+    r"|# (?:week|wk)(?! of)|wk total",
+    "weeks": r"(?:(?:#|no) )?(?:of )?(?:weeks|wks)",
+    "rate": rf"(?:(?:gross|unit|spot) )?rate(?: per spot| spot)?|(?:unit|spot|item) {_PRICE}"
+    rf"|(?:{_PRICE}|\$) (?:per )?(?:spot|unit|each)|per spot|each",
+    "length": r"(?:spot )?(?:length|len|lgth|lngth|duration|dur)|secs|seconds",
+    "ad_id": r"(?:ad ?id|isci|copy|creative|film|material|cart)(?: (?:ad ?id|isci|id|code|#))*"
+    r"|(?:spot|commercial) (?:id|code)",
+    "other": r"line type|break type|spot (?:type|title|#)|daypart code|(?:rate|mod) (?:code|class)"
+    r"|type|ch|channel|station|network|class|sec|pri|priority|break|dp|ref|status|month|rc|code",
+    "spots": rf"(?:{_TOTAL} |(?:#|no|number) (?:of )?)?{_SPOTS}(?: ordered)?|qty|quantity|count",
+    "amount": rf"(?:{_TOTAL}|line) (?:\$|dollars|amount|amt|value|gross|total|{_PRICE})"
+    r"|(?:gross )?(?:amount|amt|total)|totals|subtotal|extension|extended|dollars|value",
+    "price": rf"(?:gross )?{_PRICE}|gross(?: \$)?|\$",
+    "air_time": r"(?:air|aired|actual|exact) (?:date )?time|time (?:aired|run)|aired at",
+    "slot": r"(?:start end|start|end|run|scheduled|ordered|days?) times?"
+    r"|time (?:period|slot|range)|times?|daypart|hours|scheduled",
+    "date": r"(?:(?:start|end|air|run|flight|effective|begin|starting|ending|broadcast) )?dates?"
+    r"(?: (?:range|aired))?|week (?:of|starting|beginning)|wk of|week|aired|flight|period"
+    r"|start|end|starting|ending|from|to|thru|through|begin",
+    "days": r"weekdays|days?(?: to run)?|mtwth?fss|rotation",
+    "program": r"(?:program(?:me)?s?|programming|show)(?: (?:name|title|description))?"
+    r"|description|descriptions|desc|inventory(?: code)?|title",
+    "remark": r"comments?|remarks?|notes?|reconciliation",
+    "line": r"(?:buy )?(?:line|ln|item)(?: (?:#|no))?|#|no",
+    "weekday": DAY_NAME,
+}
+_CAPTION = re.compile(
+    "(?:" + "|".join(f"(?P<{role}>{wording})" for role, wording in _WORDINGS.items()) + r")(?!\S)"
+)
+_PLAIN_WORD = re.compile(r"[a-z\d]+|[$#]")
+
+MONEY_ROLES = frozenset({"rate", "amount", "price"})
+COUNT_ROLES = ("spots", "per_week", "weeks")
+
+
+def _plain(text: str) -> str:
+    return " ".join(_PLAIN_WORD.findall(text.lower()))
+
+
+@lru_cache(maxsize=4096)
+def role_of(caption: str) -> str | None:
+    match = _CAPTION.fullmatch(_plain(caption))
+    return match and match.lastgroup
+
+
+@lru_cache(maxsize=16384)
+def split_captions(phrase: str) -> tuple[tuple[str | None, int, int], ...]:
+    """Captions can stand as close as words: the role, first word and last word of each."""
+    words = phrase.split(" ")
+    captions = []
+    first = 0
+    while first < len(words):
+        last = first
+        if _plain(words[first]):
+            ends = range(min(first + 3, len(words)), first, -1)
+            last = next((end for end in ends if role_of(" ".join(words[first:end]))), first + 1) - 1
+            captions.append((role_of(" ".join(words[first : last + 1])), first, last))
+        first = last + 1
+    return tuple(captions)

@@ -1,0 +1,124 @@
+"""Cuts a printed phrase into typed cells: dates, money, times, lengths, days and plain words."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import date
+from functools import lru_cache
+from typing import Any, Literal, NamedTuple
+
+from deepform_dagster.extraction.line_items.days import DAY_NAME, parse_mask, parse_names
+from deepform_dagster.values import find_dates, parse_amount, parse_date
+
+Kind = Literal["date", "day", "money", "number", "length", "time", "slot", "mask", "days", "word"]
+
+# A "day" is a date without a year. It has this leap year until the flight gives it its own.
+NO_YEAR = 1904
+
+_MERIDIEM = r"(?:\ ?[apx]\.?m\.?|[apnmx]|\ [ap](?![\w+-]))"
+_CLOCK = r"[012]?\d(?:[:.]?[0-5]\d){0,2}"
+_TIME = rf"(?:{_CLOCK}{_MERIDIEM}|[012]?\d(?::[0-5]\d){{1,2}}|(?:12\ ?)?(?:noon|mid(?:night)?))"
+_MASK = r"(?-i:(?=[^\ ]*--)[-\dMTWFSXhuaoer]{4,14}|(?![\d.]{7}|\d+-\d+\b)[-.\dMTWRFSUXYN]{7})"
+_END = r"(?![\w:%/]|[.,]\d)"
+_CELL = re.compile(
+    rf"""(?P<money>[(-]{{0,2}}\$\ ?[(-]?\d[\d,.:]*\)?(?:-|\ ?CR)?(?!\d)
+          | [(-]?(?:\d{{1,3}}(?:,\d{{3}})+(?:\.\d\d)?|\d+\.\d\d)\)?(?:-|\ ?CR)?(?![^\ *]))
+      | (?P<mask>{_MASK}(?![^\ ])|[01]{{5}}\.\.|\.{{5}}[.\d]\d)
+      | (?P<slot>(?:{_TIME}\ ?(?:-|\u2013|to)\ ?(?:{_TIME}|{_CLOCK})|{_CLOCK}\ ?-\ ?{_TIME})
+          (?:{_END}|(?={_MASK}(?![^\ ]))))
+      | (?P<length>(?:(?:00:)?0{{0,2}}:[0-9][05]|0?[12]:[03]0)(?:/:?\d\d)?(?!\ ?[ap]m?\b){_END}
+          | \d?\d[05](?:\ ?sec(?:ond)?s?|s|")(?!\w))
+      | (?P<time>{_TIME}{_END}-?)
+      | (?P<day>(?:[01]?\d/[0-3]?\d|(?:jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec)[a-z]{{0,6}}
+          \.?[ -]?[0-3]?\d){_END})
+      | (?P<number>\d{{1,6}}x?(?![^\ *]))
+      | (?P<days>{DAY_NAME}(?:[-,/]?(?=(?-i:[A-Z])){DAY_NAME}){{0,6}}(?:/|(?![^\ ])))
+      | (?P<word>-(?=\d\d?/)|[^\ $]+|\$)""",
+    re.IGNORECASE | re.VERBOSE | re.ASCII,
+)
+_DIGITS = re.compile(r"\d+")
+# What OCR makes of a table's rules, a run of dashes, a dollar sign and the digits 0 and 1.
+_MISREADINGS = (
+    (re.compile(r"[|\[\]{}_~\u2018\u201c]"), " "),
+    (re.compile(r"[\u2014\u2013]"), "-"),
+    (re.compile(r"(?<!\w)[S\u00a7](?=[\d,]+[.,]\d\d\b)"), "$"),
+    (re.compile(r"(?<=[\d$,./])[Oo](?=[\dOo,./]|\b)|\b[Oo](?=\d/)"), "0"),
+    (re.compile(r"(?<=[\d$/])[lI](?=[\d,./])|^[lI]$"), "1"),
+)
+
+
+class Piece(NamedTuple):
+    """A cell before it has a place on a page."""
+
+    kind: Kind
+    text: str
+    value: Any
+    first_word: int  # within the phrase
+    last_word: int
+
+
+@dataclass(slots=True)
+class Cell:
+    kind: Kind
+    text: str
+    value: Any  # by kind: a date, Decimal, int, Days or None
+    x0: float
+    x1: float
+    word: int  # the page's index of its first word
+    phrase: int  # the same for cells that only spaces separate
+    role: str = ""  # what its column's caption says it is
+
+
+@lru_cache(maxsize=32768)
+def cut(phrase: str, is_ocr: bool) -> tuple[Piece, ...]:
+    text = phrase
+    if is_ocr:
+        for misreading, meant in _MISREADINGS:
+            text = misreading.sub(meant, text)
+    return tuple(
+        Piece(kind, text[start:end], value, phrase.count(" ", 0, start), phrase.count(" ", 0, end))
+        for kind, value, start, end in _spans(text)
+    )
+
+
+def _spans(text: str) -> Iterator[tuple[Kind, Any, int, int]]:
+    position = 0
+    for day, start, end in [*find_dates(text), (None, len(text), len(text))]:
+        for match in _CELL.finditer(text, position, start):
+            yield *_typed(match.lastgroup, match.group()), match.start(), match.end()
+        if day:
+            yield "date", day, start, end
+        position = end
+
+
+def _typed(kind: Any, text: str) -> tuple[Kind, Any]:
+    value: Any = None
+    match kind:
+        case "money":
+            value = parse_amount(text.rstrip(".,:"))
+        case "day":
+            value = _without_year(text)
+        case "number":
+            value = int(text.rstrip("xX"))
+        case "length":
+            value = seconds_of(text)
+        case "days":
+            value = parse_names(text)
+        case "mask":
+            return kind, parse_mask(text)
+        case _:
+            return kind, None
+    return (kind, value) if value is not None else ("word", None)
+
+
+def _without_year(text: str) -> date | None:
+    day = parse_date(f"{text}/2020")
+    return day and day.replace(year=NO_YEAR)
+
+
+def seconds_of(text: str) -> int:
+    """A spot's length. Of a pair of bookends, `:15/:15`, the first."""
+    seconds = 0
+    for part in _DIGITS.findall(text.partition("/")[0]):
+        seconds = seconds * 60 + int(part)
+    return seconds

@@ -1,0 +1,54 @@
+"""The many ways to print days of the week: `-TWTF--`, `2-1----`, `M-F`, `Tu-F,M`."""
+
+import re
+from typing import NamedTuple
+
+DAY_NAME = (
+    r"(?:m(?:o(?:n(?:day)?)?)?|th(?:u(?:rs?(?:day)?)?)?|t(?:u(?:es?(?:day)?)?)?"
+    r"|w(?:e(?:d(?:nesday)?)?)?|f(?:r(?:i(?:day)?)?)?|su(?:n(?:day)?)?|s(?:a(?:t(?:urday)?)?)?)"
+)
+_NAME_OR_DASH = re.compile(rf"{DAY_NAME}|-", re.IGNORECASE)
+_STARTS = {"m": 0, "t": 1, "w": 2, "th": 3, "f": 4, "s": 5, "su": 6}
+_SEVEN_MARKS = re.compile(r"[-.\dMTWRFSUXYN]{7}", re.IGNORECASE)
+
+
+class Days(NamedTuple):
+    """Monday to Sunday: the spots on each day if `is_counted`, else 1 where spots may air."""
+
+    marks: tuple[int, ...]
+    is_counted: bool = False
+
+
+def weekday_of(name: str, previous: int | None = None) -> int:
+    """Monday is 0. A lone T or S is the first such day after the previous one."""
+    name = name.lower()
+    day = _STARTS.get(name[:2], _STARTS[name[0]])
+    if len(name) == 1 and previous is not None and previous >= day:
+        return {1: 3, 5: 6}.get(day, day)
+    return day
+
+
+def parse_mask(text: str) -> Days | None:
+    """A mark for each day, with dashes for the days off. None if OCR has lost count of them."""
+    if _SEVEN_MARKS.fullmatch(text):
+        marks = (int(mark) if mark.isdigit() else int(mark not in "-.Nn") for mark in text)
+        return Days(tuple(marks), is_counted=not any(map(str.isalpha, text)))
+    return None if any(map(str.isdigit, text)) else parse_names(text.replace("-", ""))
+
+
+def parse_names(text: str) -> Days | None:
+    """Days by name, where a dash means "through"."""
+    marks = [0] * 7
+    previous, is_run = None, False
+    for name in _NAME_OR_DASH.findall(text):
+        if name == "-":
+            is_run = True
+            continue
+        day = weekday_of(name, previous)
+        if is_run and previous is not None:
+            day = 6 if name in "Ss" else day
+            for step in range((day - previous) % 7):
+                marks[(previous + step) % 7] = 1
+        marks[day] = 1
+        previous, is_run = day, False
+    return Days(tuple(marks)) if any(marks) else None

@@ -1,0 +1,138 @@
+"""Reads one printed row of a schedule: when its spots air and what they cost."""
+
+import re
+from dataclasses import dataclass, field
+from datetime import date, timedelta
+
+from deepform_dagster.extraction.line_items import wording
+from deepform_dagster.extraction.line_items.captions import MONEY_ROLES
+from deepform_dagster.extraction.line_items.cells import Cell
+from deepform_dagster.extraction.line_items.days import Days
+from deepform_dagster.extraction.line_items.figures import MAX_SPOTS, Figures, read_figures
+from deepform_dagster.extraction.line_items.headers import Header
+from deepform_dagster.extraction.line_items.rows import PrintedRow
+
+_TOTAL = re.compile(r"(?:sub-?)?totals?:?|commission:?|balance:?", re.IGNORECASE)
+_MARK = re.compile(r"[xy*\u2713]|[mtwfs][a-z]?", re.IGNORECASE)
+
+
+@dataclass(eq=False, slots=True)
+class Entry:
+    """A schedule line, one of its weeks, an aired spot, or a heading above such rows."""
+
+    row: PrintedRow
+    header: Header | None
+    figures: Figures
+    dates: list[date]  # none, one, or the first and last
+    days: Days | None
+    grid: dict[date, int]  # spots under each dated column
+    program: list[Cell]
+    air_time: str | None
+    slot: str | None
+    length: int | None
+    parent: "Entry | None" = None  # the line or heading that it stands under
+    nearby: list[PrintedRow] = field(default_factory=list)  # its wrapped text and remarks
+
+    @property
+    def is_priced(self) -> bool:
+        return self.figures.rate is not None or self.figures.amount is not None
+
+    @property
+    def has_count(self) -> bool:
+        return self.figures.spots is not None or self.figures.per_week is not None
+
+    @property
+    def is_one_spot(self) -> bool:
+        figures = self.figures
+        if len(self.dates) != 1 or self.grid or not self.is_priced or figures.per_week:
+            return False
+        has_both = figures.rate is not None and figures.amount is not None
+        is_single = figures.spots is None and not has_both
+        return is_single or (self.air_time is not None and figures.spots == 1)
+
+    @property
+    def span(self) -> timedelta:
+        return self.dates[-1] - self.dates[0] if self.dates else timedelta.max
+
+
+def read_entry(row: PrintedRow, header: Header | None) -> Entry | None:
+    """None for a row of totals or of nothing that belongs to a schedule."""
+    cells = row.cells
+    if header:
+        header.label(cells)
+    program = wording.program_cells(cells, header)
+    if _is_total(cells, program):
+        return None
+    if program:
+        first, last = program[0].word, program[-1].word
+        cells = [c for c in cells if not first <= c.word <= last or c.kind in ("date", "length")]
+    grid = _grid(cells, header) if header and header.grid else {}
+    days = _days(cells, header)
+    counted = sum(grid.values()) if grid else sum(days.marks) if days and days.is_counted else None
+    figures = read_figures(cells, counted, row.sheet.page.is_ocr)
+    air_time, slot = wording.times_of(cells, header)
+    length = wording.length_of(cells)
+    return Entry(row, header, figures, _dates(cells), days, grid, program, air_time, slot, length)
+
+
+def stands_in_table(entry: Entry) -> bool:
+    """Its price is under a caption for one, and so is when it airs or how often."""
+    roles = {cell.role for cell in entry.row.cells if cell.kind in ("money", "number")}
+    if entry.grid and roles & {"grid", *MONEY_ROLES}:
+        return bool(entry.program or entry.slot) and (entry.is_priced or bool(entry.length))
+    if not roles & MONEY_ROLES:
+        return False
+    is_described = bool(entry.program or entry.slot or entry.length or entry.air_time or entry.days)
+    if not entry.dates:
+        return is_described and entry.has_count and entry.figures.rate is not None
+    is_dated = any(c.role in ("date", "air_time") for c in entry.row.cells if c.kind != "word")
+    return is_dated and (is_described or "rate" in roles)
+
+
+def speaks_for_itself(entry: Entry) -> bool:
+    """It is a schedule row whatever header it is under, or with none."""
+    if not entry.dates or not entry.is_priced:
+        return False
+    kinds = {cell.kind for cell in entry.row.cells}
+    return bool(kinds & {"length", "mask"}) or ("slot" in kinds and entry.has_count)
+
+
+def _is_total(cells: list[Cell], program: list[Cell]) -> bool:
+    """A programme can have "Total" in its name, but then the row has a length or a time too."""
+    if not any(cell.kind == "word" and _TOTAL.fullmatch(cell.text) for cell in cells):
+        return False
+    return not program or not any(cell.kind in ("length", "slot", "time") for cell in cells)
+
+
+def _dates(cells: list[Cell]) -> list[date]:
+    found = [cell for cell in cells if cell.kind == "date" and cell.role != "other_date"]
+    found = found or [c for c in cells if c.kind == "day" and c.role in ("date", "air_time", "")]
+    if len(found) > 1 and found[1].x0 - found[0].x1 > 4 * (found[0].x1 - found[0].x0):
+        found = [cell for cell in found if cell.role == "date"] or found[:1]
+    return [cell.value for cell in found[:2]]
+
+
+def _grid(cells: list[Cell], header: Header) -> dict[date, int]:
+    grid = {column.day: 0 for column in header.grid if column.day}
+    for cell in cells:
+        if cell.role == "grid" and cell.kind == "number" and cell.value <= MAX_SPOTS:
+            if day := header.nearest(cell)[0].day:
+                grid[day] = cell.value
+    return grid
+
+
+def _days(cells: list[Cell], header: Header | None) -> Days | None:
+    marks, is_counted = [0] * 7, True
+    named = None
+    for cell in cells:
+        if cell.kind == "mask":
+            return cell.value  # type: ignore[no-any-return]
+        if header and cell.role == "weekday":
+            weekday = header.nearest(cell)[0].weekday
+            if cell.kind == "number":
+                marks[weekday] = cell.value
+            elif _MARK.fullmatch(cell.text):
+                marks[weekday], is_counted = 1, False
+        elif cell.kind == "days" and cell.role in ("days", "slot"):
+            named = named or cell.value
+    return Days(tuple(marks), is_counted) if any(marks) else named

@@ -1,0 +1,109 @@
+"""Which of a row's numbers are its spots, rate and amount: by caption, checked by arithmetic."""
+
+from dataclasses import dataclass
+from decimal import Decimal
+
+from deepform_dagster.extraction.line_items.captions import COUNT_ROLES, MONEY_ROLES
+from deepform_dagster.extraction.line_items.cells import Cell
+from deepform_dagster.values import CENT
+
+MAX_SPOTS = 9999  # on one line; a larger number is a code
+
+
+@dataclass(slots=True)
+class Figures:
+    spots: int | None = None
+    per_week: int | None = None
+    rate: Decimal | None = None
+    amount: Decimal | None = None
+    is_rate_or_amount: bool = False  # `rate` is under a caption, such as Cost, that means either
+
+
+def exact_rate(amount: Decimal, spots: int) -> Decimal | None:
+    return (amount / spots).quantize(CENT) if spots and not amount * 100 % spots else None
+
+
+def read_figures(cells: list[Cell], counted: int | None, is_ocr: bool) -> Figures:
+    """`counted` is the number of spots in the row's grid or day columns, if it has them."""
+    prices: list[Cell] = []
+    numbers: list[Cell] = []
+    for cell in cells:
+        if cell.kind == "money":
+            if cell.role != "other_money" and (cell.role in MONEY_ROLES or cell.value):
+                prices.append(cell)
+        elif cell.kind == "number":
+            numbers.append(cell)
+    taken = {cell.role for cell in prices}
+    prices += [cell for cell in numbers if cell.role in MONEY_ROLES and cell.role not in taken]
+    numbers = [cell for cell in numbers if cell.value <= MAX_SPOTS]
+    figures = _by_caption(prices, numbers)
+    if len(prices) > 1 and not _multiplies(figures):
+        counts = [cell.value for cell in numbers if cell.role not in ("line", "length", "grid")]
+        if is_ocr:
+            _repair(figures, counted)
+        if not _multiplies(figures):
+            _by_arithmetic(figures, prices, [figures.spots, counted, *reversed(counts)])
+    return figures
+
+
+def _multiplies(figures: Figures) -> bool:
+    spots, rate = figures.spots, figures.rate
+    return spots is not None and rate is not None and spots * rate == figures.amount
+
+
+def _dollars(cell: Cell) -> Decimal:
+    return Decimal(cell.value).quantize(CENT)
+
+
+def _by_caption(prices: list[Cell], numbers: list[Cell]) -> Figures:
+    # Where a revision prints the old value beside the new, the new one comes last.
+    counts = {cell.role: cell.value for cell in numbers if cell.role in COUNT_ROLES}
+    money = {cell.role: _dollars(cell) for cell in prices}
+    figures = Figures(counts.get("spots"), counts.get("per_week"), money.get("rate"))
+    figures.amount = money.get("amount")
+    if figures.spots is None and figures.per_week is not None and "weeks" in counts:
+        figures.spots = figures.per_week * counts["weeks"]
+    if figures.rate is None and figures.amount is None and len(prices) == 1:
+        figures.rate, figures.is_rate_or_amount = _dollars(prices[0]), True
+    elif figures.rate is None:
+        figures.rate = money.get("price")
+    elif figures.amount is None:
+        figures.amount = money.get("price")
+    return figures
+
+
+def _by_arithmetic(figures: Figures, prices: list[Cell], counts: list[int | None]) -> None:
+    """Takes two prices and a count that multiply out, whatever captions they stand under."""
+    pairs = [(a, b) for a in prices for b in reversed(prices) if a is not b and a.value]
+    for count in filter(None, counts):
+        for rate, amount in pairs:
+            if rate.value * count == amount.value and figures.amount in (None, amount.value):
+                figures.spots, figures.is_rate_or_amount = count, False
+                figures.rate, figures.amount = _dollars(rate), _dollars(amount)
+                return
+    rate, amount = figures.rate, figures.amount
+    if figures.spots is None and rate and amount is not None and not amount % rate:
+        figures.spots = int(amount / rate)
+
+
+def _is_one_slip_from(printed: Decimal, meant: Decimal) -> bool:
+    """One digit misread, lost or gained, as when a dollar sign is read as a 5."""
+    short, long = sorted((f"{printed:.2f}", f"{meant:.2f}"), key=len)
+    if len(short) == len(long):
+        return sum(a != b for a, b in zip(short, long, strict=True)) == 1
+    return meant * 100 == printed or any(long[:i] + long[i + 1 :] == short for i in range(len(long)))
+
+
+def _repair(figures: Figures, counted: int | None) -> None:
+    """Mends the one misread figure of three from the other two."""
+    spots, rate, amount = figures.spots, figures.rate, figures.amount
+    if not spots or not rate or not amount:
+        return
+    implied_rate = exact_rate(amount, spots)
+    is_count_confirmed = spots in (counted, figures.per_week)
+    if not amount % rate and 0 < amount / rate < 100 and not is_count_confirmed:
+        figures.spots = int(amount / rate)
+    elif _is_one_slip_from(amount, rate * spots) and (spots > 1 or amount % 5 or amount > rate):
+        figures.amount = rate * spots
+    elif implied_rate and _is_one_slip_from(rate, implied_rate):
+        figures.rate = implied_rate

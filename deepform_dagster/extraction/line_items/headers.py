@@ -1,0 +1,192 @@
+"""Finds a table's header, which may be stacked over several rows, and says where its columns are."""
+
+from dataclasses import dataclass
+from datetime import date
+from itertools import pairwise
+
+from deepform_dagster.extraction.line_items.captions import MONEY_ROLES, role_of, split_captions
+from deepform_dagster.extraction.line_items.cells import Cell
+from deepform_dagster.extraction.line_items.days import weekday_of
+from deepform_dagster.extraction.line_items.rows import PrintedRow
+
+STACK_HEIGHT = 2.1  # line heights between the rows of one header
+REACH = 3.0  # line heights that a cell may lie beside its caption
+_DETAIL_ROLES = {"rate", "program", "length", "ad_id", "air_time", "days", "weekday", "grid"}
+_PLACES = {
+    "date": {"date"},
+    "money": MONEY_ROLES,
+    "length": {"length"},
+    "mask": {"days", "weekday"},
+}
+
+
+@dataclass(slots=True)
+class Column:
+    role: str
+    text: str
+    x0: float
+    x1: float
+    day: date | None = None  # of a grid's column
+    weekday: int = 0  # of a weekday's column
+
+
+class Header:
+    def __init__(self, columns: list[Column], line_height: float) -> None:
+        self.columns = sorted(columns, key=lambda column: column.x0)
+        self.line_height = line_height
+        self._settle_weekdays()
+        self.grid = [column for column in self.columns if column.role == "grid"]
+        self.roles = {column.role for column in columns}
+        self.is_summary = not self.roles & _DETAIL_ROLES  # a bill plan, or totals by month
+        self._found: dict[tuple[int, int, bool], tuple[Column, float]] = {}
+
+    def _settle_weekdays(self) -> None:
+        columns = [column for column in self.columns if column.role == "weekday"]
+        previous = None
+        for column in columns:
+            previous = column.weekday = weekday_of(column.text.strip("(.|[]):"), previous)
+            if len(columns) < 5:
+                column.role = "unknown"
+
+    def nearest(self, cell: Cell) -> tuple[Column, float]:
+        """The cell's column, and by how many line heights it misses the caption."""
+        is_money = cell.kind == "money"
+        key = (int(cell.x0), int(cell.x1), is_money)
+        if key not in self._found:
+            x0, x1 = cell.x0, cell.x1
+            gaps = [
+                (x0 if x0 > column.x0 else column.x0) - (x1 if x1 < column.x1 else column.x1)
+                for column in self.columns
+            ]
+            if is_money:  # an amount is wider than its caption and may lie under a neighbour's
+                for i, column in enumerate(self.columns):
+                    if column.role in MONEY_ROLES and gaps[i] < 2 * self.line_height:
+                        gaps[i] -= self.line_height
+            gap = min(gaps)
+            self._found[key] = self.columns[gaps.index(gap)], gap / self.line_height
+        return self._found[key]
+
+    def label(self, cells: list[Cell]) -> None:
+        for cell in cells:
+            column, gap = self.nearest(cell)
+            cell.role = column.role if gap < REACH else "unknown"
+
+    def fit(self, cells: list[Cell]) -> int:
+        """How many cells of an unmistakable kind stand under a caption for that kind."""
+        count = 0
+        for cell in cells:
+            if roles := _PLACES.get(cell.kind):
+                column, gap = self.nearest(cell)
+                count += gap < 1 and column.role in roles
+        return count
+
+
+class HeaderFinder:
+    """Remembers the headers of one document, where the same few recur many times."""
+
+    def __init__(self) -> None:
+        self._known: dict[object, Header | None] = {}
+
+    def find(self, rows: list[PrintedRow]) -> dict[int, Header]:
+        """Each header, under the index of every row that it takes up."""
+        headers: dict[int, Header] = {}
+        for index, row in enumerate(rows):
+            if row.caption_count < 2 or index in headers or not _may_be_header(row):
+                continue
+            stack = [index, *_stacked(rows, index, -1), *_stacked(rows, index, 1)]
+            stack = [i for i in stack if i not in headers]
+            key = tuple((rows[i].text, int(row.sheet.x0[rows[i].words[0]])) for i in stack)
+            if key not in self._known:
+                self._known[key] = _header([rows[i] for i in stack])
+            if header := self._known[key]:
+                headers.update(dict.fromkeys(stack, header))
+        return headers
+
+
+def _may_be_header(row: PrintedRow) -> bool:
+    words = len(row.words)
+    return not row.has_money and words >= 3 and row.caption_count * 2 >= words - row.figure_count
+
+
+def _money_roles(row: PrintedRow) -> set[str | None]:
+    found = {role for _, phrase in row.phrases() for role, _, _ in split_captions(phrase)}
+    return found & MONEY_ROLES
+
+
+def _stacked(rows: list[PrintedRow], index: int, step: int) -> list[int]:
+    """The rows of captions just above or below; a full header of its own is not one of them."""
+    found = []
+    middle = rows[index].middle
+    for i in range(index + step, len(rows) if step > 0 else -1, step):
+        row = rows[i]
+        if row.has_money or abs(row.middle - middle) > STACK_HEIGHT:
+            break
+        if row.caption_count >= 4 and "rate" in _money_roles(row) & _money_roles(rows[index]):
+            break
+        if row.figure_count:
+            if not {cell.kind for cell in row.cells} & {"slot", "time", "length", "mask"} and (
+                row.figure_count * 2 < row.caption_count or _grid_columns(row)
+            ):
+                found.append(i)
+        elif row.caption_count * 2 >= len(row.words):
+            found.append(i)
+    return found
+
+
+def _grid_columns(row: PrintedRow) -> list[Column]:
+    """Dates used as captions. Of a range, `2/3-2/9`, the first stands for both."""
+    columns: list[Column] = []
+    is_range = False
+    for cell in row.cells if row.figure_count else ():
+        if cell.kind in ("date", "day") and is_range:
+            columns[-1].x1 = cell.x1
+        elif cell.kind in ("date", "day"):
+            columns.append(Column("grid", cell.text, cell.x0, cell.x1, cell.value))
+        is_range = bool(columns) and cell.text == "-"
+    steps = {(b.day - a.day).days for a, b in pairwise(columns) if a.day and b.day}
+    return columns if len(columns) == 1 or steps & {1, 7} else []
+
+
+def _caption_columns(row: PrintedRow) -> list[Column]:
+    sheet = row.sheet
+    return [
+        Column(
+            role or "unknown",
+            " ".join(sheet.page.words[start + first : start + last + 1]),
+            sheet.x0[start + first],
+            sheet.x1[start + last],
+        )
+        for start, phrase in row.phrases()
+        for role, first, last in split_captions(phrase)
+    ]
+
+
+def _overlapping(columns: list[Column], other: Column) -> Column | None:
+    best = max(columns, key=lambda c: min(c.x1, other.x1) - max(c.x0, other.x0), default=None)
+    return best if best and best.x0 < other.x1 and other.x0 < best.x1 else None
+
+
+def _header(stack: list[PrintedRow]) -> Header | None:
+    main, *others = sorted(stack, key=lambda row: -row.caption_count)
+    columns = _caption_columns(main)
+    for row in others:
+        for part in _caption_columns(row):
+            if column := _overlapping(columns, part):
+                _join(column, part, is_above=row.middle < main.middle)
+            else:
+                columns.append(part)
+    grid = max(map(_grid_columns, sorted(stack, key=lambda row: -row.middle)), key=len)
+    columns = [column for column in columns if not _overlapping(grid, column)] + grid
+    roles = {column.role for column in columns} - {"unknown", "other", "line"}
+    if len(roles) < 2 + (not grid and "other_money" not in roles) or not roles & MONEY_ROLES:
+        return None
+    return Header(columns, main.sheet.page.line_height)
+
+
+def _join(column: Column, part: Column, *, is_above: bool) -> None:
+    """`Spots/` over `Week` is one caption."""
+    text = f"{part.text} {column.text}" if is_above else f"{column.text} {part.text}"
+    if role := role_of(text):
+        column.role, column.text = role, text
+    elif column.role == "unknown":
+        column.role, column.text = part.role, part.text

@@ -1,0 +1,138 @@
+"""Turns charges into rows of the `line_items` table: dated, split by week and described."""
+
+from dataclasses import dataclass
+from datetime import date, timedelta
+from itertools import pairwise
+
+from deepform_dagster.extraction.line_items import wording
+from deepform_dagster.extraction.line_items.cells import NO_YEAR
+from deepform_dagster.extraction.line_items.days import Days
+from deepform_dagster.extraction.line_items.entries import Entry
+from deepform_dagster.extraction.line_items.readings import Charge
+from deepform_dagster.extraction.line_items.weeks import Share, by_week, spread
+from deepform_dagster.schema.table import Row
+
+
+@dataclass(frozen=True)
+class Flight:
+    first: date | None
+    last: date | None
+    around: date | None  # a date of the document, for the year of those printed without one
+
+    def dated(self, day: date) -> date | None:
+        if day.year != NO_YEAR:
+            return day
+        if (around := self.around) is None:
+            return None
+        years = (around.year - 1, around.year, around.year + 1)
+        start = day.replace(day=1)
+        options = (start.replace(year=year) + (day - start) for year in years)
+        return min(options, key=lambda option: abs(option - around))
+
+
+def rows_of(charge: Charge, flight: Flight) -> list[Row]:
+    entry, rate = charge.entry, charge.rate
+    parent = entry.parent or entry
+    is_week = entry is not parent and not entry.length and not entry.air_time
+    described = {
+        "program": program_of(parent if is_week or not entry.program else entry),
+        "air_time": entry.air_time or entry.slot or parent.slot or parent.air_time,
+        "length_seconds": entry.length or parent.length or None,
+        "ad_id": wording.ad_id_of(entry.row.cells, entry.header) if entry.air_time else None,
+        "page": entry.row.sheet.page.number,
+        "box": str(entry.row.box),
+        "rate": rate,
+    }
+    shares = _shares(charge, flight)
+    if len(shares) > 1 and rate is not None and rate * (charge.spots or 0) == charge.amount:
+        return [
+            described
+            | {"date_from": first, "date_to": last, "spots": spots, "amount": spots * rate}
+            for first, last, spots in shares
+        ]
+    dates = {"date_from": shares[0].first, "date_to": shares[-1].last} if shares else {}
+    whole = {"date_from": None, "date_to": None, "spots": charge.spots, "amount": charge.amount}
+    return [described | whole | dates]
+
+
+def _shares(charge: Charge, flight: Flight) -> list[Share]:
+    entry, spots = charge.entry, charge.spots or 0
+    if any(entry.grid.values()):
+        shares = _grid_shares(entry, flight)
+        if shares and sum(share.spots for share in shares) != spots:
+            return [Share(shares[0].first, shares[-1].last, spots)]
+        return shares
+    dates = _dates(entry, flight)
+    if not dates:
+        return []
+    first, last = dates
+    if first == last:
+        return [Share(first, last, spots)]
+    return spread(Share(first, last, spots), _days(entry), entry.figures.per_week)
+
+
+def _dates(entry: Entry, flight: Flight) -> tuple[date, date] | None:
+    """A week is cut to its line's dates, and a line without dates has the flight's."""
+    if not entry.dates:
+        return (flight.first, flight.last) if flight.first and flight.last else None
+    first, last = flight.dated(entry.dates[0]), flight.dated(entry.dates[-1])
+    if first is None or last is None:
+        return None
+    if len(entry.dates) == 1 and _is_week_start(entry):
+        last = first + timedelta(days=6)
+    parent = entry.parent
+    if parent and len(parent.dates) == 2 and not entry.length and (line := _dates(parent, flight)):
+        if line[0] <= last and first <= line[1]:
+            return max(first, line[0]), min(last, line[1])
+    return first, max(first, last)
+
+
+def _is_week_start(entry: Entry) -> bool:
+    captions = [c.text for c in entry.header.columns if c.role == "date"] if entry.header else []
+    texts = [entry.row.cells[0].text, *captions]
+    return not entry.air_time and any(text.lower().startswith(("week", "wk")) for text in texts)
+
+
+def _grid_shares(entry: Entry, flight: Flight) -> list[Share]:
+    """A column is a day if the next one is the day after, else a week."""
+    columns = sorted((day, n) for d, n in entry.grid.items() if (day := flight.dated(d)))
+    is_daily = any((b - a).days == 1 for (a, _), (b, _) in pairwise(columns))
+    shares = []
+    for first, spots in columns:
+        if spots:
+            last = first if is_daily else first + timedelta(days=6)
+            if flight.first and flight.last and flight.first <= last and first <= flight.last:
+                first, last = max(first, flight.first), min(last, flight.last)
+            shares += spread(Share(first, last, spots), _days(entry), None)
+    return by_week(shares)
+
+
+def _days(entry: Entry) -> Days | None:
+    """In a narrow column the days can be on a line of their own."""
+    if entry.days or entry.header is None:
+        return entry.days
+    for row in entry.nearby:
+        for cell in row.cells[:1]:
+            if cell.kind == "days" and entry.header.nearest(cell)[0].role in ("days", "slot"):
+                return cell.value  # type: ignore[no-any-return]
+    return None
+
+
+def program_of(entry: Entry) -> str | None:
+    """With the lines that it wraps on to."""
+    program, header = entry.program, entry.header
+    if not program:
+        return None
+    lines = [(entry.row.middle, program)]
+    left = program[0].x0
+    for row in entry.nearby if header else ():
+        right = next((c.x0 for c in header.columns if c.x0 > program[-1].x1 - 2), left)
+        start = min(c.x0 for c in entry.row.cells if c.phrase == program[0].phrase and c.kind not in ("date","length","money"))
+        more = [cell for cell in row.cells if start - 2 < cell.x0 and cell.x1 < right + 2]
+        if not more or more[0].x0 > left + 2 or any(c.phrase == more[0].phrase and c not in more for c in row.cells):
+            continue
+        before, after = (more, program) if row.middle < lines[0][0] else (lines[-1][1], more)
+        if before[-1].x1 + after[0].x1 - after[0].x0 < right - 2 * header.line_height:
+            break
+        lines.append((row.middle, more))
+    return " ".join(wording.joined(cells) for _, cells in sorted(lines, key=lambda line: line[0]))

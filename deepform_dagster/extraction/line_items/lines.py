@@ -1,0 +1,81 @@
+"""Groups a document's entries into ordered lines, with their weeks and changes, and aired spots."""
+
+from dataclasses import dataclass, field
+from datetime import timedelta
+
+from deepform_dagster.extraction.line_items.entries import Entry
+
+WEEK = timedelta(days=7)
+
+
+@dataclass(eq=False)
+class Line:
+    entry: Entry
+    weeks: list[Entry] = field(default_factory=list)
+    changes: list[Entry] = field(default_factory=list)  # single spots taken out or put in
+
+
+def group(entries: list[Entry]) -> tuple[list[Line], list[Entry]]:
+    """The lines, and the rows that each stand for one dated spot."""
+    lines: list[Line] = []
+    spots: list[Entry] = []
+    for entry in _join_grid_blocks(entries):
+        line = lines[-1] if lines else None
+        if entry.is_one_spot and not _has_amounts_per_line(entry):
+            spots.append(entry)
+        elif line and _is_change(entry, line.entry):
+            line.changes.append(entry)
+        elif line and _is_week(entry, line.entry):
+            line.weeks.append(entry)
+        else:
+            lines.append(Line(entry))
+            continue
+        entry.parent = line and line.entry
+    return lines, spots
+
+
+def _has_amounts_per_line(entry: Entry) -> bool:
+    """In such a table, a lone price is a line whose other figures are blank."""
+    header = entry.header
+    return header is not None and not entry.air_time and {"rate", "amount"} <= header.roles
+
+
+def _is_change(entry: Entry, line: Entry) -> bool:
+    figures = entry.figures
+    if entry.has_count or entry.grid or figures.rate is None or figures.amount is not None:
+        return False
+    return line.figures.amount is not None and entry.header is not line.header and bool(entry.length)
+
+
+def _is_week(entry: Entry, line: Entry) -> bool:
+    if not entry.dates or not entry.is_priced or entry.grid:
+        return False
+    if entry.row.cells[0].text.lower().startswith(("week", "wk")) and not entry.length:
+        return True
+    if entry.slot or entry.length or entry.program:
+        return False
+    return (
+        not line.is_priced
+        or (line.figures.amount is not None and entry.figures.amount is None)
+        or (entry.header and entry.header.roles) != (line.header and line.header.roles)
+        or entry.span < WEEK <= line.span
+    )
+
+
+def _join_grid_blocks(entries: list[Entry]) -> list[Entry]:
+    """A grid too wide for the page repeats its lines under later dates, with the totals last."""
+    joined = []
+    waiting: dict[str, list[Entry]] = {}
+    for entry in entries:
+        if entry.header and entry.header.grid:
+            edge = entry.header.grid[0].x0
+            name = "".join(c.text for c in entry.row.cells if c.x1 < edge and c.role != "grid")
+            blocks = waiting.setdefault(name, [])
+            if first := next((b for b in blocks if b.grid.keys().isdisjoint(entry.grid)), None):
+                first.grid |= entry.grid
+                if entry.figures.amount is not None or entry.has_count:
+                    first.figures = entry.figures
+                continue
+            blocks.append(entry)
+        joined.append(entry)
+    return joined

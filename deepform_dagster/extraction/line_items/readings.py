@@ -1,0 +1,130 @@
+"""The few ways in which a document's table can be meant, each as a list of charges."""
+
+from dataclasses import dataclass, field
+from decimal import Decimal
+
+from deepform_dagster.extraction.line_items.entries import Entry
+from deepform_dagster.extraction.line_items.figures import exact_rate
+from deepform_dagster.extraction.line_items.lines import Line
+from deepform_dagster.extraction.line_items.remarks import is_cancelled, is_makegood, is_withdrawn
+
+
+@dataclass(slots=True)
+class Charge:
+    """Spots that cost money, before they are spread over weeks."""
+
+    entry: Entry
+    spots: int | None
+    rate: Decimal | None
+    amount: Decimal
+    withdrawn: list[Entry] = field(default_factory=list)  # already taken off `spots`
+
+
+def total(charges: list[Charge]) -> Decimal:
+    return sum((charge.amount for charge in charges), Decimal("0.00"))
+
+
+def readings(lines: list[Line], spots: list[Entry]) -> list[list[Charge]]:
+    """Most likely first. Each applies one rule to the whole table, never to chosen rows."""
+    listed = [_one_spot(spot) for spot in spots]
+    aired = _aired(listed)
+    by_line = [(line, _line_charges(line)) for line in lines]
+    live = [(line, charges) for line, charges in by_line if not is_cancelled(line.entry)]
+    ordered = [charge for _, charges in live for charge in charges]
+    is_invoice = len(spots) * 2 >= len(lines)
+    found = [aired, ordered] if is_invoice else [ordered, aired]
+    found += [
+        aired + [charge for charge in ordered if charge.entry.figures.amount is not None],
+        [charge for charge in aired if charge.amount >= 0],
+        listed if any(charge.amount < 0 for charge in listed) else [],
+        [charge for charge in listed if charge.amount < 0],  # a credit memo
+        [charge for line, charges in live for charge in _week_charges(line) or charges],
+        [_as_amount(charge) for charge in ordered],
+    ]
+    if by_line and not live:
+        return [[]]
+    return [reading for reading in found if reading]
+
+
+def _one_spot(entry: Entry) -> Charge:
+    figures = entry.figures
+    price = figures.amount if figures.amount is not None else figures.rate or Decimal("0.00")
+    return Charge(entry, 1, price, price)
+
+
+def _aired(listed: list[Charge]) -> list[Charge]:
+    """Where most spots have a time, one without it did not air, unless OCR just missed the time."""
+    is_timed = any(charge.entry.air_time for charge in listed)
+    return [
+        charge
+        for charge in listed
+        if charge.entry.length != 0
+        and (
+            charge.entry.air_time
+            or not is_timed
+            or (charge.entry.row.sheet.page.is_ocr and charge.entry.length)
+        )
+        and (charge.amount < 0 or not is_withdrawn(charge.entry))
+    ]
+
+
+def _own_charge(entry: Entry) -> Charge | None:
+    """What the row's own figures come to."""
+    figures = entry.figures
+    spots, rate, amount = figures.spots, figures.rate, figures.amount
+    if spots is None and entry.grid:
+        spots = sum(entry.grid.values())
+    if spots is None and amount is None and entry.header and "amount" in entry.header.roles:
+        return None  # all of its spots were taken out, which leaves the totals blank
+    if spots is None:
+        is_counted = entry.days is not None and entry.days.is_counted
+        weekly = figures.per_week or (sum(entry.days.marks) if entry.days and is_counted else None)
+        spots = weekly and weekly * (entry.span.days // 7 + 1 if entry.dates else 1)
+    if rate is None and entry.parent:
+        rate = entry.parent.figures.rate
+    if amount is None:
+        return None if spots is None or rate is None else Charge(entry, spots, rate, spots * rate)
+    if rate is None and spots:
+        rate = exact_rate(amount, spots)
+    return Charge(entry, spots, rate, amount)
+
+
+def _week_charges(line: Line) -> list[Charge]:
+    """A line's weeks, less the spots taken out of them, and the makegoods put in."""
+    charges = [charge for week in line.weeks if (charge := _own_charge(week))]
+    added = []
+    for change in line.changes:
+        price = change.figures.rate or Decimal("0.00")
+        if price >= 0 and not is_withdrawn(change):
+            added.append(Charge(change, 1, price, price))
+        elif not is_makegood(change) and (week := _week_of(change, charges)):
+            week.spots = (week.spots or 0) - 1
+            week.amount -= abs(price)
+            week.withdrawn.append(change)
+    return charges + added
+
+
+def _week_of(change: Entry, weeks: list[Charge]) -> Charge | None:
+    day = change.dates[0] if change.dates else None
+    return next(
+        (w for w in weeks if day and w.spots and w.entry.dates[0] <= day <= w.entry.dates[-1]), None
+    )
+
+
+def _line_charges(line: Line) -> list[Charge]:
+    """Its weeks if they agree with its amount, else the line as it is printed."""
+    own = _own_charge(line.entry)
+    parts = _week_charges(line)
+    if own is None or (parts and line.entry.figures.amount in (None, total(parts))):
+        return parts
+    if parts and len({part.rate for part in parts}) == 1 and (rate := parts[0].rate):
+        if own.spots is None and not own.amount % rate:
+            own.spots, own.rate = int(own.amount / rate), rate
+    return [own]
+
+
+def _as_amount(charge: Charge) -> Charge:
+    """Takes a lone price to be for all of the line's spots."""
+    if not (charge.entry.figures.is_rate_or_amount and charge.spots and charge.rate):
+        return charge
+    return Charge(charge.entry, charge.spots, exact_rate(charge.rate, charge.spots), charge.rate)

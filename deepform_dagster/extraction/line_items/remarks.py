@@ -1,0 +1,48 @@
+"""What the words in and around a row say became of its spots."""
+
+import re
+from datetime import date
+
+from deepform_dagster.extraction.line_items.entries import Entry
+
+_MAKEGOOD = r"(?:m/?g|ma[kd]e[ -]?good)"
+_NOT_RUN = re.compile(
+    rf"\b(?:see ?{_MAKEGOOD}|credit(?:ed)?|pre-?empt(?:ed)?|missed|bumped|not aired|did not"
+    r"|no run|dnr|cancell?ed|deleted|void(?:ed)?)\b(?! (?:with|rate|card))",
+    re.IGNORECASE,
+)
+_REPLACES = re.compile(rf"(?<!see )\b{_MAKEGOOD} ?(?:for|of)\b", re.IGNORECASE)
+_CANCELLED = re.compile(r"CAN|CXL|CANC|DEL|(?i:cancell?ed|deleted|void)")
+
+
+def _remarks(entry: Entry) -> str:
+    """Without the programme, whose name can hold any word."""
+    own = (c.text for c in entry.row.cells if c.kind == "word" and c not in entry.program)
+    return " ".join([*own, *(row.text for row in entry.nearby)])
+
+
+def is_withdrawn(entry: Entry) -> bool:
+    """A spot that was pre-empted or credited; its price is still printed, often struck out."""
+    remarks = _remarks(entry)
+    if _REPLACES.search(remarks):
+        return bool(re.search(rf"see ?{_MAKEGOOD}|credited", remarks, re.IGNORECASE))
+    return bool(_NOT_RUN.search(remarks))
+
+
+def is_makegood(entry: Entry) -> bool:
+    return bool(_REPLACES.search(_remarks(entry)))
+
+
+def missed_days(entry: Entry) -> list[date]:
+    """The days that a makegood's remark says it stands in for: `MG for 1.4 04/21`."""
+    rows = [row for row in entry.nearby if _REPLACES.search(row.text)]
+    return [cell.value for row in rows for cell in row.cells if cell.kind in ("day", "date")]
+
+
+def is_cancelled(entry: Entry) -> bool:
+    """A line marked so in its margin or status column."""
+    return any(
+        _CANCELLED.fullmatch(cell.text) and cell not in entry.program
+        for cell in entry.row.cells
+        if cell.kind == "word"
+    )

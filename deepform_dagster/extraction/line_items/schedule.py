@@ -1,0 +1,53 @@
+"""A document's schedule: its readings, what they add up to, and the rows of the right one."""
+
+from dataclasses import dataclass
+from datetime import date
+from decimal import Decimal
+from functools import cached_property
+from statistics import median_high
+
+from deepform_dagster.extraction.line_items.items import Flight, rows_of
+from deepform_dagster.extraction.line_items.lines import group
+from deepform_dagster.extraction.line_items.readings import Charge, readings, total
+from deepform_dagster.extraction.line_items.tables import read_entries
+from deepform_dagster.reading.page import Page
+from deepform_dagster.schema.table import Row
+from deepform_dagster.values import find_dates
+
+
+@dataclass(frozen=True)
+class Schedule:
+    pages: list[Page]
+    readings: dict[Decimal, list[Charge]]  # by what they add up to, most likely first
+
+    @cached_property
+    def totals(self) -> set[Decimal]:
+        return set(self.readings)
+
+    def rows(
+        self, gross: Decimal | None, flight_from: date | None, flight_to: date | None
+    ) -> list[Row]:
+        """Of the reading that adds up to the gross, else of the most likely one."""
+        charges = next(iter(self.readings.values()), [])
+        if gross is not None:
+            charges = self.readings.get(gross, charges)
+        if not charges:
+            return []
+        if flight_from and flight_to:
+            around: date | None = flight_from + (flight_to - flight_from) / 2
+        else:
+            around = flight_from or flight_to or self._usual_date()
+        flight = Flight(flight_from, flight_to, around)
+        return [row for c in charges if c.spots or c.amount for row in rows_of(c, flight)]
+
+    def _usual_date(self) -> date | None:
+        dates = [day for day, _, _ in find_dates(" ".join(self.pages[0].words))]
+        return median_high(dates) if dates else None
+
+
+def read_schedule(pages: list[Page]) -> Schedule:
+    """Reads the tables on the pages of one document."""
+    by_total: dict[Decimal, list[Charge]] = {}
+    for reading in readings(*group(read_entries(pages))):
+        by_total.setdefault(total(reading), reading)
+    return Schedule(pages, by_total)

@@ -1,0 +1,86 @@
+"""Walks a document's pages and collects the entries of its tables, each under its own header."""
+
+from deepform_dagster.extraction.line_items.entries import (
+    Entry,
+    read_entry,
+    speaks_for_itself,
+    stands_in_table,
+)
+from deepform_dagster.extraction.line_items.headers import Header, HeaderFinder
+from deepform_dagster.extraction.line_items.rows import PrintedRow, printed_rows
+from deepform_dagster.reading.page import Page
+
+NESTING = 3  # headers in force at once: a line's, its weeks' and its spots'
+WRAP_DISTANCE = 1.7  # line heights from a row to the next line of its text
+WRAP_LINES = 4
+
+
+def read_entries(pages: list[Page]) -> list[Entry]:
+    finder = HeaderFinder()
+    in_force: list[Header] = []  # the latest first; they carry over to the next page
+    entries: list[Entry] = []
+    for page in pages:
+        rows = printed_rows(page)
+        headers = finder.find(rows)
+        top = min(headers, default=0)
+        found: dict[int, Entry] = {}
+        for index, row in enumerate(rows):
+            if header := headers.get(index):
+                others = [other for other in in_force if other.roles != header.roles]
+                in_force = [header, *others][: NESTING + 1]
+            elif row.figure_count and (entry := _entry(row, in_force, is_in_table=index >= top)):
+                found[index] = entry
+        _attach_nearby_rows(rows, found, headers)
+        entries += found.values()
+    return entries
+
+
+def _entry(row: PrintedRow, in_force: list[Header], *, is_in_table: bool) -> Entry | None:
+    is_in_table = is_in_table and bool(in_force) and not in_force[0].is_summary
+    if is_in_table and not row.has_money and row.figure_count * 6 < len(row.words):
+        return None  # prose
+    if not is_in_table and not (row.has_money and row.figure_count >= 3):
+        return None
+    headers = [header for header in in_force if not header.is_summary]
+    header = headers[0] if headers else None
+    if len(headers) > 1:
+        header = max(headers, key=lambda header: header.fit(row.cells))
+    if not row.has_money and not _may_be_unpriced_entry(row, header):
+        return None
+    entry = read_entry(row, header)
+    if entry is None or speaks_for_itself(entry):
+        return entry
+    return entry if is_in_table and (stands_in_table(entry) or _is_heading(entry)) else None
+
+
+def _may_be_unpriced_entry(row: PrintedRow, header: Header | None) -> bool:
+    cells = row.cells
+    if sum(cell.kind == "number" for cell in cells) >= 2:
+        return True
+    return bool(cells) and cells[0].kind == "number" and len(cells) > 1
+
+
+def _is_heading(entry: Entry) -> bool:
+    """A numbered line without a price, which names the programme of the rows below it."""
+    cells = entry.row.cells
+    is_numbered = any(cell.role == "line" and cell.kind == "number" for cell in cells[:2])
+    return is_numbered and bool(entry.program) and not entry.is_priced
+
+
+def _attach_nearby_rows(
+    rows: list[PrintedRow], entries: dict[int, Entry], headers: dict[int, Header]
+) -> None:
+    """Gives each entry the loose rows that hang from it, or that are nearer to it from above."""
+    claimed = entries.keys() | headers.keys()
+    for index, entry in entries.items():
+        if index - 1 not in claimed and index:
+            above = rows[index - 1].middle
+            gap = entry.row.middle - above
+            if gap < WRAP_DISTANCE and (index < 2 or gap < 0.9 * (above - rows[index - 2].middle)):
+                entry.nearby.append(rows[index - 1])
+                claimed.add(index - 1)
+    for index, entry in entries.items():
+        for below in range(index + 1, min(index + 1 + WRAP_LINES, len(rows))):
+            if below in claimed or rows[below].middle - rows[below - 1].middle > WRAP_DISTANCE:
+                break
+            entry.nearby.append(rows[below])

@@ -1,0 +1,47 @@
+"""Spreads a line's spots over Monday-to-Sunday weeks, as far as the document says how they fall."""
+
+from datetime import date, timedelta
+from itertools import groupby
+from typing import NamedTuple
+
+from deepform_dagster.extraction.line_items.days import Days
+from deepform_dagster.values import monday_of
+
+LONGEST_LINE = timedelta(days=2 * 366)  # a longer one has a misread year
+
+
+class Share(NamedTuple):
+    first: date
+    last: date
+    spots: int
+
+
+def _open_days(first: date, last: date, days: Days | None) -> list[date]:
+    every = [first + timedelta(days=step) for step in range((last - first).days + 1)]
+    return [day for day in every if days is None or days.marks[day.weekday()]] or every
+
+
+def by_week(shares: list[Share]) -> list[Share]:
+    """Adds up shares, in order of date, that lie in one week."""
+    weeks = groupby(shares, lambda share: (monday_of(share.first), monday_of(share.last)))
+    groups = [list(group) for _, group in weeks]
+    return [Share(g[0].first, g[-1].last, sum(share.spots for share in g)) for g in groups]
+
+
+def spread(whole: Share, days: Days | None, per_week: int | None) -> list[Share]:
+    """One share for the whole if nothing says which week its spots are in."""
+    first, last, spots = whole
+    if not timedelta(0) < last - first < LONGEST_LINE:
+        return [whole]
+    open_days = _open_days(first, last, days)
+    weeks = by_week([Share(day, day, days.marks[day.weekday()] if days else 1) for day in open_days])
+    marked = sum(week.spots for week in weeks)
+    if len(weeks) == 1:
+        return [weeks[0]._replace(spots=spots)]
+    if days and days.is_counted and marked == spots:
+        return weeks
+    if per_week and per_week * len(weeks) == spots:
+        return [week._replace(spots=per_week) for week in weeks]
+    if days and marked == spots:  # as many spots as days marked
+        return weeks
+    return [Share(open_days[0], open_days[-1], spots)]

@@ -1,0 +1,100 @@
+"""The text of a schedule row: its programme, time, length and Ad-ID."""
+
+import re
+from itertools import groupby
+
+from deepform_dagster.extraction.line_items.cells import Cell, seconds_of
+from deepform_dagster.extraction.line_items.headers import Header
+
+_FIGURES = frozenset({"date", "money", "length", "mask"})
+_AD_ID = re.compile(r"(?=.*\d)[A-Z][A-Z\d-]{5,}")
+_HAS_WORD = re.compile(r"[A-Za-z]{3}")
+_TIME_ROLES = ("slot", "air_time")
+
+
+def joined(cells: list[Cell]) -> str:
+    """Cells cut from one word are put together again."""
+    text, word = "", None
+    for cell in cells:
+        text += cell.text if cell.word == word else " " + cell.text
+        word = cell.word
+    return text.strip()
+
+
+def _texts(cells: list[Cell]) -> list[list[Cell]]:
+    """The phrases, less their dates, money and lengths."""
+    runs = groupby(cells, lambda cell: -1 if cell.kind in _FIGURES else cell.phrase)
+    return [list(run) for phrase, run in runs if phrase >= 0]
+
+
+def column_text(cells: list[Cell], header: Header, role: str) -> list[Cell]:
+    """The text under a caption. It may begin left of the caption and run on to the next one."""
+    columns = header.columns
+    index = next(i for i, column in enumerate(columns) if column.role == role)
+    slack = header.line_height / 3
+    left = columns[index - 1].x1 if index else 0.0
+    left = min(left, columns[index].x0) - slack
+    right = next((c.x0 for c in columns[index:] if c.role not in (role, "unknown")), 1e9) - slack
+    best: list[Cell] = []
+    for run in _texts(cells):
+        if run[-1].x1 > left and run[0].x0 < right:
+            run = [c for c in run if c.x0 < right and (c.x0 > left or c.role == role)]
+            if run and _rank(run, role) > _rank(best, role):
+                best = run
+    return best
+
+
+def _rank(run: list[Cell], role: str) -> tuple[bool, int]:
+    return any(c.role == role for c in run), sum(len(c.text) for c in run if c.kind == "word")
+
+
+def program_cells(cells: list[Cell], header: Header | None) -> list[Cell]:
+    if header and "program" in header.roles:
+        return column_text(cells, header, "program")
+    texts = _texts(cells)
+    for run in texts:  # `6A- Wake Up Wisconsin`, in the column of times
+        if len(run) > 1 and run[0].kind != "slot" and run[0].text.endswith("-"):
+            return run[1:]
+    worded = [
+        run
+        for run in texts
+        if run[0].role in ("", "unknown", "remark")
+        and run[0].kind not in ("time", "slot")
+        and not _AD_ID.fullmatch(run[0].text)
+        and _HAS_WORD.search(joined(run))
+    ]
+    return max(worded, key=lambda run: len(joined(run)), default=[])
+
+
+def times_of(cells: list[Cell], header: Header | None) -> tuple[str | None, str | None]:
+    """The time aired and the time slot ordered, of which a row can have both."""
+    found = [cell for cell in cells if cell.kind in ("time", "slot")]
+    aired = [cell for cell in found if cell.kind == "time"]
+    if header and "air_time" in header.roles:
+        aired = [cell for cell in aired if cell.role in ("air_time", "date")] or [
+            cell for cell in aired if cell.role != "slot" and ":" in cell.text
+        ]
+    elif len(aired) == 2:  # From and To columns
+        return None, f"{aired[0].text.rstrip('-')}-{aired[1].text}"
+    ordered = [cell for cell in found if cell.kind == "slot"]
+    ordered = [cell for cell in ordered if cell.role in _TIME_ROLES] or ordered
+    slot = ordered[0].text if ordered else None
+    if aired and (aired[0].text.endswith("-") or not any(map(str.isdigit, aired[0].text))):
+        return None, slot or aired[0].text.rstrip("-")
+    return aired[0].text if aired else None, slot
+
+
+def length_of(cells: list[Cell]) -> int | None:
+    seconds = None
+    for cell in cells:
+        if cell.kind == "length":
+            return int(cell.value)
+        if cell.role == "length" and cell.kind in ("number", "time") and cell.text[-1].isdigit():
+            seconds = seconds or seconds_of(cell.text)
+    return seconds
+
+
+def ad_id_of(cells: list[Cell], header: Header | None) -> str | None:
+    if header and "ad_id" in header.roles:
+        return joined(column_text(cells, header, "ad_id")) or None
+    return next((cell.text for cell in cells if _AD_ID.fullmatch(cell.text)), None)
