@@ -1,0 +1,213 @@
+"""What a header says of a buy's numbers, parties and dates, each under one of its many captions."""
+
+from datetime import date, timedelta
+
+from deepform_dagster.samples.captioned import Entry
+from deepform_dagster.samples.content import Document
+from deepform_dagster.samples.style import Style
+from deepform_dagster.samples.words import any_of, digits, letters, person, phone, word_lists
+
+
+def number_entries(document: Document, style: Style) -> list[Entry]:
+    """The issuer's number for the buy, with its revision and the invoice's number."""
+    if document.invoice_num is None:
+        return _order_entries(document, style)
+    # Where no order is printed, the invoice's number without its suffix stands for it.
+    stem = document.invoice_num.rsplit("-", 1)[0]
+    values = {"invoice_num": document.invoice_num, "contract_num": stem}
+    if not style.usually("order on invoice", 0.92):
+        return [Entry(style.caption("invoice"), document.invoice_num, values)]
+    return [
+        Entry(
+            style.caption("invoice"), document.invoice_num, {"invoice_num": document.invoice_num}
+        ),
+        Entry(style.caption("order"), document.order_num, {"contract_num": document.order_num}),
+    ]
+
+
+def _order_entries(document: Document, style: Style) -> list[Entry]:
+    is_reps = document.form == "rep_order"
+    number = (is_reps and document.rep_num) or document.order_num
+    caption = style.caption("rep_number" if is_reps else "order")
+    is_printed = document.revision > 0 or style.sometimes("revision 0", 0.35)
+    revision = str(document.revision) if is_printed else ""
+    of_number, of_revision = {"contract_num": number}, {"revision_num": revision or None}
+    manner = style.pick(
+        "revision", ["apart", "apart", "slash", "slash", "bracket", "words", "none"]
+    )
+    if manner == "slash":
+        text = f"{number} / {revision}" if revision else number + style.pick("bare", [" /", ""])
+        return [Entry(style.caption("order_with_revision"), text, of_number | of_revision)]
+    if manner == "bracket" and revision:
+        pattern = style.pick("bracket", ["{} (Rev {})", "{} Rev {}", "{} Rev. {}", "{} Ver {}"])
+        return [Entry(caption, pattern.format(number, revision), of_number | of_revision)]
+    entries = [Entry(caption, number, of_number)]
+    if manner == "words" and document.revision:
+        words = style.pick("version", ["Highlighting Revision", "Revision", "Current State Rev"])
+        entries.append(Entry(style.cased("Version"), f"{words} {revision}", of_revision))
+    elif manner == "words":
+        entries.append(Entry(style.cased("Version"), "Original Order"))
+    elif manner == "apart" and revision:
+        entries.append(Entry(style.caption("revision"), revision, of_revision))
+    return entries
+
+
+def linked_entries(document: Document, style: Style) -> list[Entry]:
+    if not style.usually("linked number", 0.7):
+        return []
+    if document.form == "rep_order":
+        caption = style.caption("station_number_at_rep")
+        is_known = style.usually("traffic number", 0.8)
+        number = document.order_num if is_known else None
+    else:
+        caption, number = style.caption("rep_number_at_station"), document.rep_num
+        if number and style.sometimes("estimate with rep number", 0.1):
+            text = f"{digits(document.random('estimate'), 3, 4)}/{number}"
+            return [Entry(style.caption("estimate_and_rep_number"), text, {"linked_num": number})]
+    return [Entry(caption, number or "", {"linked_num": number})]
+
+
+def station_entry(document: Document, style: Style) -> Entry:
+    rng = document.random("station")
+    if document.station is None:
+        return Entry(style.cased(style.pick("zone", ["Syscode", "Zone"])), digits(rng, 4, 4))
+    patterns = ["{0}", "{0}", "{0}-TV", "{0}-TV", "{0}-TV {1}", "{1} ({0})", "{0} - {1}", "{0} TV"]
+    text = style.pick("station", patterns).format(
+        document.station, style.cased(market(document)[:-3])
+    )
+    return Entry(style.caption("station"), text, {"station": document.station})
+
+
+def market(document: Document) -> str:
+    return any_of(document.random("market"), "city")
+
+
+def advertiser_entry(document: Document, style: Style, caption: str = "advertiser") -> Entry:
+    text = _with_code(document, style, document.advertiser)
+    return Entry(style.caption(caption), text, {"advertiser": document.advertiser}, wraps=True)
+
+
+def agency_entry(document: Document, style: Style) -> Entry:
+    if document.agency:
+        text = _with_code(document, style, document.agency)
+    else:
+        text = style.pick("direct", ["", "", "Direct", "N/A", document.advertiser])
+    return Entry(style.caption("agency"), text, {"agency": document.agency}, wraps=True)
+
+
+def _with_code(document: Document, style: Style, name: str) -> str:
+    pattern = style.pick("account code", [*["{0}"] * 13, "{0} ({1})", "{0} ({1})", "{0} - {1}"])
+    return pattern.format(name, digits(document.random(name), 5, 6))
+
+
+def flight_entries(document: Document, style: Style) -> list[Entry]:
+    start, end = document.flight_from, document.flight_to
+    return _period_entries(style, "flight", {"flight_from": start}, {"flight_to": end})
+
+
+def period_groups(document: Document, style: Style) -> dict[str, list[Entry]]:
+    """On an invoice that prints no flight, the billing period stands for it."""
+    has_flight = style.usually("flight", 0.55 if document.billing else 0.96)
+    groups = {"flight": flight_entries(document, style)} if has_flight else {}
+    if document.billing and style.usually("billing period", 0.7 if has_flight else 0.95):
+        names = ["billing"] if has_flight else ["billing", "flight"]
+        starts = {f"{name}_from": document.billing[0] for name in names}
+        ends = {f"{name}_to": document.billing[1] for name in names}
+        groups["billing"] = _period_entries(style, "billing", starts, ends)
+    return groups
+
+
+def _period_entries(
+    style: Style, name: str, starts: dict[str, date], ends: dict[str, date]
+) -> list[Entry]:
+    start, end = min(starts.values()), min(ends.values())
+    if style.usually(f"{name} in one", 0.65):
+        return [Entry(style.caption(name), style.period(start, end), starts | ends)]
+    first, last = style.caption(f"{name}_pair").split("|")
+    return [Entry(first, style.day(start), starts), Entry(last, style.day(end), ends)]
+
+
+def date_entries(document: Document, style: Style) -> list[Entry]:
+    """The day of this version. Without one, the print date stands for it."""
+    issued, entered = style.day(document.issued), style.day(document.entered)
+    values = {"revision_date": document.issued}
+    if document.invoice_num:
+        return [Entry(style.caption(f"{document.form}_date"), issued, values)]
+    manner = style.pick("dates", ["revised", "both", "both", "slash", "none", "none"])
+    if manner == "slash":
+        return [Entry(style.caption("entered_and_revised"), f"{entered} / {issued}", values)]
+    revised = Entry(style.caption("revised"), issued + _time_of_day(document, style), values)
+    both = [Entry(style.caption("entered"), entered), revised]
+    return {"revised": [revised], "both": both, "none": []}[manner]
+
+
+def print_date_entry(document: Document, style: Style, *, is_only_date: bool) -> Entry:
+    day = document.issued + timedelta(document.random("printed").choice([0, 0, 1, 3, 20]))
+    caption = style.caption("printed")
+    if not is_only_date and caption.lower() == "date":
+        caption = style.cased("Printed")
+    text = style.day(day) + _time_of_day(document, style)
+    return Entry(caption, text, {"revision_date": day} if is_only_date else {})
+
+
+def _time_of_day(document: Document, style: Style) -> str:
+    rng = document.random("time")
+    clock = style.clock(rng.randint(8, 18), rng.randrange(60))
+    return style.pick("time of day", ["", "", f" {clock}", f" at {clock}"])
+
+
+def aside_entries(document: Document, style: Style) -> dict[str, list[Entry]]:
+    """The rest of a header: names, numbers and dates that are none of the fields."""
+    rng = document.random("asides")
+    estimate = digits(document.random("estimate"), 3, 4)
+    short_flight = "-".join(
+        f"{day.month}/{day.day}" for day in (document.flight_from, document.flight_to)
+    )
+    surname = max(document.advertiser.replace("/", " ").split() or [""], key=len)
+    choices = {
+        "estimate": [estimate, estimate, digits(rng, 5, 6), ""],
+        "product": [
+            "Political",
+            "Issue",
+            "Candidate",
+            f"{surname} {short_flight}",
+            f"{surname} TV",
+            document.advertiser.upper()[:20],
+        ],
+        "salesperson": [person(rng), f"{any_of(rng, 'city')[:-3]} House"],
+        "buyer": [person(rng), person(rng).upper(), ""],
+        "office": [any_of(rng, "city")[:-3], "National", "Local"],
+        "market": [market(document)[:-3]],
+        "phone": [phone(rng)],
+        "cpe": [f"{digits(rng, 2, 4)}/{digits(rng, 2, 4)}/{estimate}"],
+        "account": [digits(rng, 4, 7), letters(rng, 4), ""],
+        "agency_code": [digits(rng, 4, 7), letters(rng, 2) + digits(rng, 4, 5), ""],
+        "purchase_order": [digits(rng, 5, 8), ""],
+        "demographic": ["A35+", "Adults 25-54", "HH"],
+        "order_type": ["Political", "Political Issue", "Normal", "Cash"],
+        "billing_cycle": ["Broadcast", "Weekly", "EOM", "Calendar"],
+        "terms": ["Cash in Advance", "Net 30", "CIA"],
+        "status": ["Confirmed", "Approved"] if document.lines else ["Cancelled"],
+        "commission_rate": [f"{document.commission:.0%}", f"{document.commission * 100:.2f}"],
+        "due_date": [style.day(document.issued + timedelta(30))],
+        "election": [style.day(document.flight_to + timedelta(rng.randint(1, 60)))],
+        "rating": [f"{rng.uniform(5, 900):.2f}"],
+        "comment": [
+            f"Paid by check {digits(rng, 4, 5)}",
+            f"Replaces {digits(rng, 6, 7)}",
+            "New order",
+            "",
+        ],
+    }
+    share = style.pick("asides", [0.3, 0.15, 0.3, 0.45, 0.6])
+    return {
+        name: [Entry(style.wording("aside", name), rng.choice(choices[name]), wraps=True)]
+        for name in word_lists("wordings")["aside"]
+        if (
+            style.usually(f"has {name}", 0.8)
+            if name in ("estimate", "product", "salesperson")
+            else style.sometimes(
+                f"has {name}", share / 3 if name in ("election", "due_date") else share
+            )
+        )
+    }

@@ -1,0 +1,131 @@
+"""Generated filings: a PDF, with everything that is true of it."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import timedelta
+from random import Random
+
+from deepform_dagster.labeling.label import Label, Section
+from deepform_dagster.samples import history, papers
+from deepform_dagster.samples.content import Document, random_buy
+from deepform_dagster.samples.orders import draw_order
+from deepform_dagster.samples.sheet import Sheet, pdf_of
+from deepform_dagster.samples.style import PLAIN, Style
+from deepform_dagster.samples.words import digits
+from deepform_dagster.schema.table import Row
+from deepform_dagster.values import Value, monday_of
+
+# Each form's drawing, and its share of random filings.
+_FORMS: dict[str, tuple[Callable[[Sheet, Document], None], int]] = {
+    "contract": (draw_order, 40),
+    "rep_order": (draw_order, 14),
+    "invoice": (draw_order, 24),
+    "credit_memo": (papers.draw_credit_memo, 4),
+    "disclosure": (papers.draw_disclosure, 7),
+    "makegood": (papers.draw_makegood, 2),
+    "payment": (papers.draw_payment, 2),
+    "letter": (papers.draw_letter, 2),
+    "unrelated": (papers.draw_unrelated, 5),
+}
+FORMS = tuple(_FORMS)
+_BUNDLE_SHARE = 0.2
+_CABLE_SHARE = 0.1
+
+
+@dataclass(frozen=True)
+class Filing:
+    pdf: bytes = field(repr=False)
+    label: Label  # its values are those of the main document
+    values: tuple[dict[str, Value | None], ...]  # of each of the label's sections
+    line_items: tuple[Row, ...]  # LINE_ITEMS columns; air_time and ad_id only for aired spots
+
+
+def render(
+    documents: Document | Sequence[Document],
+    style: Style | Sequence[Style] = PLAIN,
+    file_id: str = "sample",
+) -> Filing:
+    """One PDF of one or several documents, in one style or in a style each."""
+    documents = [documents] if isinstance(documents, Document) else documents
+    styles = [style] * len(documents) if isinstance(style, Style) else style
+    sheets, sections, line_items = [], [], []
+    pages = 0
+    for document, its_style in zip(documents, styles, strict=True):
+        is_landscape = its_style.sometimes(
+            "landscape", 0.7 if document.form == "rep_order" else 0.25
+        )
+        sheet = Sheet(its_style, is_landscape=is_landscape and document.form != "disclosure")
+        _FORMS[document.form][0](sheet, document)
+        sheets.append(sheet)
+        sections.append(Section(pages + 1, pages + len(sheet.pages), document.kind))
+        line_items += [
+            item | {"first_page": pages + 1, "page": pages + item["page"]}
+            for item in sheet.line_items
+        ]
+        pages += len(sheet.pages)
+    rank = {"contract": 0, "invoice": 0, "credit_memo": 0, "rep_order": 1}
+    main = min(range(len(sections)), key=lambda index: rank.get(sections[index].kind, 2))
+    label = Label(
+        file_id, sheets[main].values, tuple(sections), main, family="generated", is_scanned=False
+    )
+    return Filing(pdf_of(sheets), label, tuple(sheet.values for sheet in sheets), tuple(line_items))
+
+
+def random_filing(seed: int, *, form: str | None = None, style: Style | None = None) -> Filing:
+    """One document of the given form, or else anything that a file may hold, bundles included."""
+    rng = Random(f"filing {seed}")
+    first = random_document(
+        seed, form or rng.choices(FORMS, [share for _, share in _FORMS.values()])[0]
+    )
+    parts = [(first, Style(seed))]
+    if form is None and first.form != "unrelated" and rng.random() < _BUNDLE_SHARE:
+        parts += [_companion(rng, first, Style(seed)) for _ in range(rng.choice([1, 1, 2, 3]))]
+        rng.shuffle(parts)
+    documents = [document for document, _ in parts]
+    return render(documents, style or [own for _, own in parts], f"generated-{seed}")
+
+
+def random_document(seed: int, form: str) -> Document:
+    rng = Random(f"document {seed}")
+    buy = random_buy(seed)
+    if rng.random() < _CABLE_SHARE:
+        buy = replace(buy, station=None)
+    if form in ("invoice", "credit_memo"):
+        invoice = _varied_invoice(rng, rng.choice(history.invoices(buy)))
+        return invoice if form == "invoice" else history.credit_memo(invoice)
+    if form in ("contract", "rep_order"):
+        for _ in range(rng.choice([0, 0, 0, 1, 1, 2, 3, 11])):
+            buy = history.revised(buy, buy.lines)
+        buy = replace(buy, issued=buy.issued + timedelta(rng.choice([0, 0, 2, 7])))
+        if rng.random() < 0.03:
+            buy = history.cancelled(buy)
+    return history.rep_order(buy) if form == "rep_order" else replace(buy, form=form)
+
+
+def _varied_invoice(rng: Random, invoice: Document) -> Document:
+    """Many systems number invoices apart from orders, and many bill only the weeks that aired."""
+    if rng.random() < 0.6:
+        number = (
+            rng.choice(["", "", "", "INV", "IN"]) + digits(rng, 6, 9) + rng.choice(["", "", "-1"])
+        )
+        invoice = replace(invoice, invoice_num=number)
+    if rng.random() < 0.4:
+        aired = [day for line in invoice.lines for day in line.air_dates]
+        end = monday_of(max(aired)) + timedelta(6)
+        invoice = replace(invoice, billing=(monday_of(min(aired)), end), issued=end)
+    return replace(invoice, issued=invoice.issued + timedelta(rng.choice([0, 0, 1, 3])))
+
+
+def _companion(rng: Random, first: Document, style: Style) -> tuple[Document, Style]:
+    """Another buy from the same system, or another paper about the same buy."""
+    seed = rng.randrange(2**32)
+    if rng.random() < 0.45:
+        other = replace(random_document(seed, first.form), station=first.station, seed=first.seed)
+        if rng.random() < 0.5:
+            other = replace(
+                other, advertiser=first.advertiser, agency=first.agency, commission=first.commission
+            )
+        return other, style
+    forms = ["disclosure", "disclosure", "rep_order", "contract", "invoice", "letter"]
+    form = rng.choice([form for form in forms if form != first.form])
+    return replace(random_document(first.seed, form), station=first.station), Style(seed)

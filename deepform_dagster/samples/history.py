@@ -1,0 +1,84 @@
+"""The other documents that one buy leaves in a station's file."""
+
+from dataclasses import replace
+from datetime import date, timedelta
+from decimal import Decimal
+
+from deepform_dagster.samples.content import Document, Line, random_lines
+from deepform_dagster.samples.words import digits
+from deepform_dagster.values import monday_of
+
+
+def rep_order(buy: Document) -> Document:
+    """A buy without a rep's number is given one, which its other documents do not print."""
+    number = buy.rep_num or digits(buy.random("rep"), 7, 8)
+    return replace(buy, form="rep_order", rep_num=number.lstrip("ECRWO0"))
+
+
+def disclosure(buy: Document) -> Document:
+    return replace(buy, form="disclosure")
+
+
+def revised(order: Document, lines: tuple[Line, ...] | None = None) -> Document:
+    """The next version, a day later: with these lines, or else with one more."""
+    if lines is None:
+        rng = order.random(f"revision {order.revision}")
+        [added] = random_lines(rng, order.flight_from, order.flight_to, 1)
+        lines = (*order.lines, replace(added, rate=rng.choice(order.lines or [added]).rate))
+    issued = order.issued + timedelta(1)
+    return replace(order, lines=lines, revision=order.revision + 1, issued=issued)
+
+
+def cancelled(order: Document) -> Document:
+    return revised(order, lines=())
+
+
+def invoices(order: Document) -> list[Document]:
+    """One for each broadcast month in which spots aired. Together they bill the whole order."""
+    months = sorted({broadcast_month(day) for line in order.lines for day in line.air_dates})
+    return [
+        replace(
+            order,
+            form="invoice",
+            lines=lines_between(order, *month),
+            invoice_num=f"{order.order_num}-{number}",
+            billing=month,
+            issued=month[1],
+            revision=0,
+        )
+        for number, month in enumerate(months, start=1)
+    ]
+
+
+def credit_memo(invoice: Document, amount: Decimal | None = None) -> Document:
+    """Gives back `amount`, or else the price of one spot."""
+    credit = invoice.lines[0].rate if amount is None else amount
+    issued = invoice.issued + timedelta(9)
+    return replace(invoice, form="credit_memo", credit=credit, lines=(), issued=issued)
+
+
+def history(buy: Document, *, revisions: int = 1, is_cancelled: bool = False) -> list[Document]:
+    """Rep order if there is a rep, contract, revisions; then invoices and a credit, or nothing."""
+    versions = [buy]
+    for _ in range(revisions):
+        versions.append(revised(versions[-1]))
+    orders = [rep_order(buy), *versions] if buy.rep_num else versions
+    if is_cancelled:
+        return [*orders, cancelled(versions[-1])]
+    bills = invoices(versions[-1])
+    return [*orders, *bills, credit_memo(bills[-1])]
+
+
+def broadcast_month(day: date) -> tuple[date, date]:
+    """It starts on the Monday of the week that holds the 1st, and ends on the last Sunday."""
+    first = (monday_of(day) + timedelta(6)).replace(day=1)
+    following = (first + timedelta(31)).replace(day=1)
+    return monday_of(first), monday_of(following) - timedelta(1)
+
+
+def lines_between(order: Document, start: date, end: date) -> tuple[Line, ...]:
+    clipped = (
+        replace(line, air_dates=tuple(day for day in line.air_dates if start <= day <= end))
+        for line in order.lines
+    )
+    return tuple(line for line in clipped if line.air_dates)

@@ -1,0 +1,112 @@
+"""Contracts, rep orders and invoices: a header, a schedule and totals."""
+
+from dataclasses import replace
+from decimal import Decimal
+
+from deepform_dagster.samples.captioned import Entry, draw_above, draw_running, draw_stack
+from deepform_dagster.samples.content import Document
+from deepform_dagster.samples.grid import GridRow, draw_grid
+from deepform_dagster.samples.header import draw_header, draw_signatures, stamp_margins
+from deepform_dagster.samples.history import broadcast_month, lines_between
+from deepform_dagster.samples.schedule import draw_schedule
+from deepform_dagster.samples.sheet import Sheet
+from deepform_dagster.samples.style import MONTHS, Style
+from deepform_dagster.samples.words import word_lists
+from deepform_dagster.values import CENT
+
+
+def draw_order(sheet: Sheet, document: Document) -> None:
+    style = sheet.style
+    sums = _sums(document, style)
+    place = style.pick(
+        "sums", ["stack", "stack", "stack", "header", "header", "row", "line", "months"]
+    )
+    draw_header(sheet, document, sums if place == "header" else ())
+    has_months = place == "months" or style.sometimes("months", 0.25)
+    are_months_first = style.sometimes("months first", 0.35)
+    if has_months and are_months_first:
+        _draw_months(sheet, document)
+    draw_schedule(sheet, document)
+    if has_months and not are_months_first:
+        _draw_months(sheet, document)
+    if place == "stack":
+        draw_stack(sheet, sums)
+    elif place in ("row", "line"):
+        sheet.make_room(sheet.leading * 7)
+        (draw_above if place == "row" else draw_running)(sheet, sums, sheet.left, sheet.right)
+    if document.form == "contract" and style.usually("signatures", 0.5):
+        draw_signatures(sheet, ["Accepted for Advertiser", "Accepted for Station"])
+    _draw_small_print(sheet, document)
+
+
+def _sums(document: Document, style: Style) -> list[Entry]:
+    gross, net = document.gross, document.net
+    sums = [Entry(style.caption("gross"), style.money(gross), {"gross_amount": gross})]
+    if style.usually("total spots", 0.65):
+        sums.insert(0, Entry(style.caption("spots"), str(document.spots)))
+    if not _has_net(document, style):
+        return sums
+    if style.usually("commission", 0.75):
+        commission = (gross - net) * style.pick("commission sign", [1, -1])
+        share = style.pick("commission share", ["", "", f" ({document.commission:.0%})"])
+        sums.append(Entry(style.caption("commission") + share, style.money(commission)))
+    sums.append(Entry(style.caption("net"), style.money(net), {"net_amount": net}))
+    after = style.pick("after net", ["nothing"] * 5 + ["tax", "paid"])
+    if after != "nothing":
+        tax_rate = Decimal(document.random("tax").choice(["0", "0.04", "0.07875"]))
+        change = (net * tax_rate).quantize(CENT) if after == "tax" else -net
+        sums.append(Entry(style.caption(after), style.money(change)))
+        sums.append(Entry(style.caption("due"), style.money(net + change)))
+    return sums
+
+
+def _has_net(document: Document, style: Style) -> bool:
+    return style.usually("net", {"rep_order": 0.25, "invoice": 0.95}.get(document.form, 0.75))
+
+
+def _draw_months(sheet: Sheet, document: Document) -> None:
+    style = sheet.style
+
+    def row(name: str, part: Document) -> dict[str, str]:
+        gross, net = style.money(part.gross), style.money(part.net)
+        return {"month": name, "spots": str(part.spots), "amount": gross, "net": net}
+
+    rows = []
+    for start, end in sorted(
+        {broadcast_month(day) for line in document.lines for day in line.air_dates}
+    ):
+        name = f"{MONTHS[end.month - 1]} {end.year}"
+        if style.sometimes("months as periods", 0.4):
+            name = style.period(start, end, is_in_table=True)
+        rows.append(
+            GridRow(row(name, replace(document, lines=lines_between(document, start, end))))
+        )
+    rows.append(GridRow(row(style.caption("totals_row"), document), is_bold=True))
+    columns = {"month": "month", "spots": "spots", "amount": "gross"}
+    sheet.values["gross_amount"] = document.gross
+    if _has_net(document, style):
+        columns["net"] = "net"
+        sheet.values["net_amount"] = document.net
+    draw_grid(
+        sheet, {name: style.caption(caption) for name, caption in columns.items()}, rows, share=0.5
+    )
+
+
+def _draw_small_print(sheet: Sheet, document: Document) -> None:
+    style, terms = sheet.style, word_lists("sentences")["terms"]
+    terms = sorted(terms, key=style.place)
+    if style.usually("small print", 0.6):
+        sheet.paragraph(" ".join(terms[:3]), sheet.size * 0.8)
+    are_terms_numbered = style.sometimes("terms are numbered pages", 0.5)
+    if not are_terms_numbered:
+        stamp_margins(sheet, document)
+    if style.sometimes("terms page", 0.2):
+        sheet.continuation = None
+        sheet.new_page()
+        sheet.paragraph(style.wording("title", "terms"), sheet.size * 1.2, bold=True)
+        for number in range(len(terms)):
+            sheet.paragraph(
+                f"{number + 1}. {' '.join((terms * 2)[number : number + 3])}", sheet.size * 0.85
+            )
+    if are_terms_numbered:
+        stamp_margins(sheet, document)
