@@ -23,7 +23,7 @@ _WORDINGS = {
     "ad_id": r"(?:ad ?id|isci|copy|creative|film|material|cart)(?: (?:ad ?id|isci|id|code|#))*"
     r"|(?:spot|commercial) (?:id|code)",
     "other": r"line type|break type|spot (?:type|title|#)|daypart code|(?:rate|mod) (?:code|class)"
-    r"|type|ch|channel|station|network|class|sec|pri|priority|break|dp|ref|status|month|rc|code",
+    r"|spot|type|ch|channel|station|network|class|sec|pri|priority|break|dp|ref|status|month|rc|code",
     "spots": rf"(?:{_TOTAL} |(?:#|no|number) (?:of )?)?{_SPOTS}(?: ordered)?|qty|quantity|count",
     "amount": rf"(?:{_TOTAL}|line) (?:\$|dollars|amount|amt|value|gross|total|{_PRICE})"
     r"|(?:gross )?(?:amount|amt|total)|totals|subtotal|extension|extended|dollars|value",
@@ -34,7 +34,7 @@ _WORDINGS = {
     "date": r"(?:(?:start|end|air|run|flight|effective|begin|starting|ending|broadcast) )?dates?"
     r"(?: (?:range|aired))?|week (?:of|starting|beginning)|wk of|week|aired|flight|period"
     r"|start|end|starting|ending|from|to|thru|through|begin",
-    "days": r"weekdays|days?(?: to run)?|mtwth?fss|rotation",
+    "days": r"weekdays|(?:scheduled? )?days?(?: to run)?|mtwth?fss|rotation",
     "program": r"(?:program(?:me)?s?|programming|show)(?: (?:name|title|description))?"
     r"|description|descriptions|desc|inventory(?: code)?|title",
     "remark": r"comments?|remarks?|notes?|reconciliation",
@@ -69,7 +69,7 @@ def split_captions(phrase: str) -> tuple[tuple[str | None, int, int], ...]:
     while first < len(words):
         last = first
         if _plain(words[first]):
-            ends = range(min(first + 3, len(words)), first, -1)
+            ends = range(min(first + 4, len(words)), first, -1)
             last = next((end for end in ends if role_of(" ".join(words[first:end]))), first + 1) - 1
             captions.append((role_of(" ".join(words[first : last + 1])), first, last))
         first = last + 1

@@ -21,7 +21,7 @@ _TIME = rf"(?:{_CLOCK}{_MERIDIEM}|[012]?\d(?::[0-5]\d){{1,2}}|(?:12\ ?)?(?:noon|
 _MASK = r"(?-i:(?=[^\ ]*--)[-\dMTWFSXhuaoer]{4,14}|(?![\d.]{7}|\d+-\d+\b)[-.\dMTWRFSUXYN]{7})"
 _END = r"(?![\w:%/]|[.,]\d)"
 _CELL = re.compile(
-    rf"""(?P<money>[(-]{{0,2}}\$\ ?[(-]?\d[\d,.:]*\)?(?:-|\ ?CR)?(?!\d)
+    rf"""(?P<money>[(-]{{0,2}}\$\ ?[(-]?\d(?:\ ?[,.]\d|[\d,.:])*\)?(?:-|\ ?CR)?(?!\d)
           | [(-]?(?:\d{{1,3}}(?:,\d{{3}})+(?:\.\d\d)?|\d+\.\d\d)\)?(?:-|\ ?CR)?(?![^\ *]))
       | (?P<mask>{_MASK}(?![^\ ])|[01]{{5}}\.\.|\.{{5}}[.\d]\d)
       | (?P<slot>(?:{_TIME}\ ?(?:-|\u2013|to)\ ?(?:{_TIME}|{_CLOCK})|{_CLOCK}\ ?-\ ?{_TIME})
@@ -95,7 +95,7 @@ def _typed(kind: Any, text: str) -> tuple[Kind, Any]:
     value: Any = None
     match kind:
         case "money":
-            value = parse_amount(text.rstrip(".,:"))
+            value = parse_amount(text.rstrip(".,:").replace(" ", ""))
         case "day":
             value = _without_year(text)
         case "number":

@@ -38,6 +38,11 @@ class Entry:
         return self.figures.rate is not None or self.figures.amount is not None
 
     @property
+    def number(self) -> str | None:
+        cells = self.row.cells[:3]
+        return next((c.text for c in cells if c.role == "line" and c.text[-1].isdigit()), None)
+
+    @property
     def has_count(self) -> bool:
         return self.figures.spots is not None or self.figures.per_week is not None
 
@@ -69,7 +74,7 @@ def read_entry(row: PrintedRow, header: Header | None) -> Entry | None:
     grid = _grid(cells, header) if header and header.grid else {}
     days = _days(cells, header)
     counted = sum(grid.values()) if grid else sum(days.marks) if days and days.is_counted else None
-    figures = read_figures(cells, counted, row.sheet.page.is_ocr)
+    figures = read_figures(cells, counted, row.sheet.page)
     air_time, slot = wording.times_of(cells, header)
     length = wording.length_of(cells)
     return Entry(row, header, figures, _dates(cells), days, grid, program, air_time, slot, length)
@@ -79,10 +84,12 @@ def stands_in_table(entry: Entry) -> bool:
     """Its price is under a caption for one, and so is when it airs or how often."""
     roles = {cell.role for cell in entry.row.cells if cell.kind in ("money", "number")}
     if entry.grid and roles & {"grid", *MONEY_ROLES}:
-        return bool(entry.program or entry.slot) and (entry.is_priced or bool(entry.length))
+        is_described = entry.slot or entry.length or (entry.program and not entry.dates)
+        return bool(is_described and (entry.is_priced or entry.length))
     if not roles & MONEY_ROLES:
         return False
-    is_described = bool(entry.program or entry.slot or entry.length or entry.air_time or entry.days)
+    is_on_air = bool(entry.slot or entry.length or entry.air_time or entry.days)
+    is_described = is_on_air or bool(entry.program and entry.has_count)
     if not entry.dates:
         return is_described and entry.has_count and entry.figures.rate is not None
     is_dated = any(c.role in ("date", "air_time") for c in entry.row.cells if c.kind != "word")
@@ -115,18 +122,19 @@ def _dates(cells: list[Cell]) -> list[date]:
 def _grid(cells: list[Cell], header: Header) -> dict[date, int]:
     grid = {column.day: 0 for column in header.grid if column.day}
     for cell in cells:
-        if cell.role == "grid" and cell.kind == "number" and cell.value <= MAX_SPOTS:
-            if day := header.nearest(cell)[0].day:
-                grid[day] = cell.value
+        is_count = cell.role == "grid" and cell.kind == "number" and cell.value <= MAX_SPOTS
+        if is_count and (day := header.nearest(cell)[0].day):
+            grid[day] = cell.value
     return grid
 
 
 def _days(cells: list[Cell], header: Header | None) -> Days | None:
     marks, is_counted = [0] * 7, True
-    named = None
+    named: Days | None = None
     for cell in cells:
         if cell.kind == "mask":
-            return cell.value  # type: ignore[no-any-return]
+            mask: Days | None = cell.value
+            return mask
         if header and cell.role == "weekday":
             weekday = header.nearest(cell)[0].weekday
             if cell.kind == "number":

@@ -5,6 +5,7 @@ from decimal import Decimal
 
 from deepform_dagster.extraction.line_items.captions import COUNT_ROLES, MONEY_ROLES
 from deepform_dagster.extraction.line_items.cells import Cell
+from deepform_dagster.reading.page import Page
 from deepform_dagster.values import CENT
 
 MAX_SPOTS = 9999  # on one line; a larger number is a code
@@ -23,7 +24,7 @@ def exact_rate(amount: Decimal, spots: int) -> Decimal | None:
     return (amount / spots).quantize(CENT) if spots and not amount * 100 % spots else None
 
 
-def read_figures(cells: list[Cell], counted: int | None, is_ocr: bool) -> Figures:
+def read_figures(cells: list[Cell], counted: int | None, page: Page) -> Figures:
     """`counted` is the number of spots in the row's grid or day columns, if it has them."""
     prices: list[Cell] = []
     numbers: list[Cell] = []
@@ -31,7 +32,7 @@ def read_figures(cells: list[Cell], counted: int | None, is_ocr: bool) -> Figure
         if cell.kind == "money":
             if cell.role != "other_money" and (cell.role in MONEY_ROLES or cell.value):
                 prices.append(cell)
-        elif cell.kind == "number":
+        elif cell.kind == "number" and cell.text != "00":  # the cents of a rate that wrapped
             numbers.append(cell)
     taken = {cell.role for cell in prices}
     prices += [cell for cell in numbers if cell.role in MONEY_ROLES and cell.role not in taken]
@@ -39,8 +40,8 @@ def read_figures(cells: list[Cell], counted: int | None, is_ocr: bool) -> Figure
     figures = _by_caption(prices, numbers)
     if len(prices) > 1 and not _multiplies(figures):
         counts = [cell.value for cell in numbers if cell.role not in ("line", "length", "grid")]
-        if is_ocr:
-            _repair(figures, counted)
+        if page.is_ocr:
+            _repair(figures, counted, {c.role: float(page.confidences[c.word]) for c in prices})
         if not _multiplies(figures):
             _by_arithmetic(figures, prices, [figures.spots, counted, *reversed(counts)])
     return figures
@@ -76,10 +77,10 @@ def _by_arithmetic(figures: Figures, prices: list[Cell], counts: list[int | None
     """Takes two prices and a count that multiply out, whatever captions they stand under."""
     pairs = [(a, b) for a in prices for b in reversed(prices) if a is not b and a.value]
     for count in filter(None, counts):
-        for rate, amount in pairs:
-            if rate.value * count == amount.value and figures.amount in (None, amount.value):
+        for each, whole in pairs:
+            if each.value * count == whole.value and figures.amount in (None, whole.value):
                 figures.spots, figures.is_rate_or_amount = count, False
-                figures.rate, figures.amount = _dollars(rate), _dollars(amount)
+                figures.rate, figures.amount = _dollars(each), _dollars(whole)
                 return
     rate, amount = figures.rate, figures.amount
     if figures.spots is None and rate and amount is not None and not amount % rate:
@@ -91,19 +92,23 @@ def _is_one_slip_from(printed: Decimal, meant: Decimal) -> bool:
     short, long = sorted((f"{printed:.2f}", f"{meant:.2f}"), key=len)
     if len(short) == len(long):
         return sum(a != b for a, b in zip(short, long, strict=True)) == 1
-    return meant * 100 == printed or any(long[:i] + long[i + 1 :] == short for i in range(len(long)))
+    return meant * 100 == printed or any(
+        long[:i] + long[i + 1 :] == short for i in range(len(long))
+    )
 
 
-def _repair(figures: Figures, counted: int | None) -> None:
+def _repair(figures: Figures, counted: int | None, confidences: dict[str, float]) -> None:
     """Mends the one misread figure of three from the other two."""
     spots, rate, amount = figures.spots, figures.rate, figures.amount
     if not spots or not rate or not amount:
         return
     implied_rate = exact_rate(amount, spots)
+    can_mend_rate = implied_rate is not None and _is_one_slip_from(rate, implied_rate)
+    doubts_amount = confidences.get("amount", 1) < confidences.get("rate", 1) or not can_mend_rate
     is_count_confirmed = spots in (counted, figures.per_week)
     if not amount % rate and 0 < amount / rate < 100 and not is_count_confirmed:
         figures.spots = int(amount / rate)
-    elif _is_one_slip_from(amount, rate * spots) and (spots > 1 or amount % 5 or amount > rate):
+    elif _is_one_slip_from(amount, rate * spots) and doubts_amount:
         figures.amount = rate * spots
-    elif implied_rate and _is_one_slip_from(rate, implied_rate):
+    elif can_mend_rate:
         figures.rate = implied_rate

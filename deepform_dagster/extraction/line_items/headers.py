@@ -1,4 +1,4 @@
-"""Finds a table's header, which may be stacked over several rows, and says where its columns are."""
+"""Finds a table's header, which may be stacked over several rows, and places its columns."""
 
 from dataclasses import dataclass
 from datetime import date
@@ -177,10 +177,15 @@ def _header(stack: list[PrintedRow]) -> Header | None:
                 columns.append(part)
     grid = max(map(_grid_columns, sorted(stack, key=lambda row: -row.middle)), key=len)
     columns = [column for column in columns if not _overlapping(grid, column)] + grid
+    return Header(columns, main.sheet.page.line_height) if _heads_a_table(columns) else None
+
+
+def _heads_a_table(columns: list[Column]) -> bool:
+    """Captions beside their values, as in a letterhead, do not."""
     roles = {column.role for column in columns} - {"unknown", "other", "line"}
-    if len(roles) < 2 + (not grid and "other_money" not in roles) or not roles & MONEY_ROLES:
-        return None
-    return Header(columns, main.sheet.page.line_height)
+    if "grid" in roles and not roles & {"program", "slot", "length", "days"}:
+        return False
+    return bool(roles & MONEY_ROLES) and len(roles) >= (2 if "other_money" in roles else 3)
 
 
 def _join(column: Column, part: Column, *, is_above: bool) -> None:

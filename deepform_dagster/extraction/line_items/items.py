@@ -6,8 +6,8 @@ from itertools import pairwise
 
 from deepform_dagster.extraction.line_items import wording
 from deepform_dagster.extraction.line_items.cells import NO_YEAR
-from deepform_dagster.extraction.line_items.days import Days
 from deepform_dagster.extraction.line_items.entries import Entry
+from deepform_dagster.extraction.line_items.neighbors import days_of, program_of
 from deepform_dagster.extraction.line_items.readings import Charge
 from deepform_dagster.extraction.line_items.weeks import Share, by_week, spread
 from deepform_dagster.schema.table import Row
@@ -68,7 +68,7 @@ def _shares(charge: Charge, flight: Flight) -> list[Share]:
     first, last = dates
     if first == last:
         return [Share(first, last, spots)]
-    return spread(Share(first, last, spots), _days(entry), entry.figures.per_week)
+    return spread(Share(first, last, spots), days_of(entry), entry.figures.per_week)
 
 
 def _dates(entry: Entry, flight: Flight) -> tuple[date, date] | None:
@@ -82,8 +82,13 @@ def _dates(entry: Entry, flight: Flight) -> tuple[date, date] | None:
         last = first + timedelta(days=6)
     parent = entry.parent
     if parent and len(parent.dates) == 2 and not entry.length and (line := _dates(parent, flight)):
-        if line[0] <= last and first <= line[1]:
-            return max(first, line[0]), min(last, line[1])
+        return _within(first, last, *line)
+    return first, max(first, last)
+
+
+def _within(first: date, last: date, start: date | None, end: date | None) -> tuple[date, date]:
+    if start and end and max(first, start) <= min(last, end):
+        return max(first, start), min(last, end)
     return first, max(first, last)
 
 
@@ -101,38 +106,6 @@ def _grid_shares(entry: Entry, flight: Flight) -> list[Share]:
     for first, spots in columns:
         if spots:
             last = first if is_daily else first + timedelta(days=6)
-            if flight.first and flight.last and flight.first <= last and first <= flight.last:
-                first, last = max(first, flight.first), min(last, flight.last)
-            shares += spread(Share(first, last, spots), _days(entry), None)
+            first, last = _within(first, last, flight.first, flight.last)
+            shares += spread(Share(first, last, spots), days_of(entry), None)
     return by_week(shares)
-
-
-def _days(entry: Entry) -> Days | None:
-    """In a narrow column the days can be on a line of their own."""
-    if entry.days or entry.header is None:
-        return entry.days
-    for row in entry.nearby:
-        for cell in row.cells[:1]:
-            if cell.kind == "days" and entry.header.nearest(cell)[0].role in ("days", "slot"):
-                return cell.value  # type: ignore[no-any-return]
-    return None
-
-
-def program_of(entry: Entry) -> str | None:
-    """With the lines that it wraps on to."""
-    program, header = entry.program, entry.header
-    if not program:
-        return None
-    lines = [(entry.row.middle, program)]
-    left = program[0].x0
-    for row in entry.nearby if header else ():
-        right = next((c.x0 for c in header.columns if c.x0 > program[-1].x1 - 2), left)
-        start = min(c.x0 for c in entry.row.cells if c.phrase == program[0].phrase and c.kind not in ("date","length","money"))
-        more = [cell for cell in row.cells if start - 2 < cell.x0 and cell.x1 < right + 2]
-        if not more or more[0].x0 > left + 2 or any(c.phrase == more[0].phrase and c not in more for c in row.cells):
-            continue
-        before, after = (more, program) if row.middle < lines[0][0] else (lines[-1][1], more)
-        if before[-1].x1 + after[0].x1 - after[0].x0 < right - 2 * header.line_height:
-            break
-        lines.append((row.middle, more))
-    return " ".join(wording.joined(cells) for _, cells in sorted(lines, key=lambda line: line[0]))

@@ -21,17 +21,30 @@ def group(entries: list[Entry]) -> tuple[list[Line], list[Entry]]:
     spots: list[Entry] = []
     for entry in _join_grid_blocks(entries):
         line = lines[-1] if lines else None
+        if line and entry.number and _is_printed_again(entry, line.entry):
+            line.entry.program = line.entry.program or entry.program
+            continue
         if entry.is_one_spot and not _has_amounts_per_line(entry):
             spots.append(entry)
         elif line and _is_change(entry, line.entry):
             line.changes.append(entry)
         elif line and _is_week(entry, line.entry):
-            line.weeks.append(entry)
+            if not any(_is_printed_again(entry, week) for week in line.weeks[-1:]):
+                line.weeks.append(entry)
         else:
             lines.append(Line(entry))
             continue
-        entry.parent = line and line.entry
+        entry.parent = line.entry if line else None
     return lines, spots
+
+
+def _is_printed_again(entry: Entry, last: Entry) -> bool:
+    """A line or week whose details run over the page is repeated at the top of the next."""
+    return (
+        entry.row.sheet is not last.row.sheet
+        and entry.number == last.number
+        and (entry.dates, entry.figures) == (last.dates, last.figures)
+    )
 
 
 def _has_amounts_per_line(entry: Entry) -> bool:
@@ -44,7 +57,9 @@ def _is_change(entry: Entry, line: Entry) -> bool:
     figures = entry.figures
     if entry.has_count or entry.grid or figures.rate is None or figures.amount is not None:
         return False
-    return line.figures.amount is not None and entry.header is not line.header and bool(entry.length)
+    return (
+        line.figures.amount is not None and entry.header is not line.header and bool(entry.length)
+    )
 
 
 def _is_week(entry: Entry, line: Entry) -> bool:

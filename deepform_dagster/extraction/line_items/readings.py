@@ -1,6 +1,6 @@
 """The few ways in which a document's table can be meant, each as a list of charges."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from decimal import Decimal
 
 from deepform_dagster.extraction.line_items.entries import Entry
@@ -17,7 +17,6 @@ class Charge:
     spots: int | None
     rate: Decimal | None
     amount: Decimal
-    withdrawn: list[Entry] = field(default_factory=list)  # already taken off `spots`
 
 
 def total(charges: list[Charge]) -> Decimal:
@@ -35,6 +34,7 @@ def readings(lines: list[Line], spots: list[Entry]) -> list[list[Charge]]:
     found = [aired, ordered] if is_invoice else [ordered, aired]
     found += [
         aired + [charge for charge in ordered if charge.entry.figures.amount is not None],
+        _of_main_table(found[0]),
         [charge for charge in aired if charge.amount >= 0],
         listed if any(charge.amount < 0 for charge in listed) else [],
         [charge for charge in listed if charge.amount < 0],  # a credit memo
@@ -44,6 +44,15 @@ def readings(lines: list[Line], spots: list[Entry]) -> list[list[Charge]]:
     if by_line and not live:
         return [[]]
     return [reading for reading in found if reading]
+
+
+def _of_main_table(charges: list[Charge]) -> list[Charge]:
+    """Without the rows of any smaller table, such as a summary that repeats the lines."""
+    tables: dict[frozenset[str], list[Charge]] = {}
+    for charge in charges:
+        header = charge.entry.header
+        tables.setdefault(frozenset(header.roles if header else ()), []).append(charge)
+    return max(tables.values(), key=len, default=[])
 
 
 def _one_spot(entry: Entry) -> Charge:
@@ -90,17 +99,16 @@ def _own_charge(entry: Entry) -> Charge | None:
 
 
 def _week_charges(line: Line) -> list[Charge]:
-    """A line's weeks, less the spots taken out of them, and the makegoods put in."""
+    """A line's weeks, less the spots taken out, and with those moved, repriced or made good."""
     charges = [charge for week in line.weeks if (charge := _own_charge(week))]
     added = []
     for change in line.changes:
         price = change.figures.rate or Decimal("0.00")
         if price >= 0 and not is_withdrawn(change):
             added.append(Charge(change, 1, price, price))
-        elif not is_makegood(change) and (week := _week_of(change, charges)):
+        if not is_makegood(change) and (week := _week_of(change, charges)):
             week.spots = (week.spots or 0) - 1
-            week.amount -= abs(price)
-            week.withdrawn.append(change)
+            week.amount -= week.rate or 0
     return charges + added
 
 
@@ -117,9 +125,8 @@ def _line_charges(line: Line) -> list[Charge]:
     parts = _week_charges(line)
     if own is None or (parts and line.entry.figures.amount in (None, total(parts))):
         return parts
-    if parts and len({part.rate for part in parts}) == 1 and (rate := parts[0].rate):
-        if own.spots is None and not own.amount % rate:
-            own.spots, own.rate = int(own.amount / rate), rate
+    if own.spots is None and parts and (rate := parts[0].rate) and not own.amount % rate:
+        own.spots, own.rate = int(own.amount / rate), rate
     return [own]
 
 

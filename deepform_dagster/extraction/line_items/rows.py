@@ -79,5 +79,7 @@ def printed_rows(page: Page) -> list[PrintedRow]:
     rows = []
     for words in page.rows:
         total = sum(map(traits.__getitem__, words))
-        rows.append(PrintedRow(sheet, words, total % _BASE, total // _BASE % _BASE, total >= _MONEY))
+        rows.append(
+            PrintedRow(sheet, words, total % _BASE, total // _BASE % _BASE, total >= _MONEY)
+        )
     return rows

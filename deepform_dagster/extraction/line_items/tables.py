@@ -28,16 +28,20 @@ def read_entries(pages: list[Page]) -> list[Entry]:
             if header := headers.get(index):
                 others = [other for other in in_force if other.roles != header.roles]
                 in_force = [header, *others][: NESTING + 1]
-            elif row.figure_count and (entry := _entry(row, in_force, is_in_table=index >= top)):
-                found[index] = entry
+            elif row.figure_count:
+                previous = entries[-1] if entries else None
+                if entry := _entry(row, in_force, previous, is_in_table=index >= top):
+                    found[index] = entry
+                    entries.append(entry)
         _attach_nearby_rows(rows, found, headers)
-        entries += found.values()
     return entries
 
 
-def _entry(row: PrintedRow, in_force: list[Header], *, is_in_table: bool) -> Entry | None:
+def _entry(
+    row: PrintedRow, in_force: list[Header], previous: Entry | None, *, is_in_table: bool
+) -> Entry | None:
     is_in_table = is_in_table and bool(in_force) and not in_force[0].is_summary
-    if is_in_table and not row.has_money and row.figure_count * 6 < len(row.words):
+    if not row.has_money and len(row.words) > 12 + 4 * row.figure_count:
         return None  # prose
     if not is_in_table and not (row.has_money and row.figure_count >= 3):
         return None
@@ -45,15 +49,24 @@ def _entry(row: PrintedRow, in_force: list[Header], *, is_in_table: bool) -> Ent
     header = headers[0] if headers else None
     if len(headers) > 1:
         header = max(headers, key=lambda header: header.fit(row.cells))
-    if not row.has_money and not _may_be_unpriced_entry(row, header):
+    if not row.has_money and not _may_be_unpriced_entry(row):
         return None
     entry = read_entry(row, header)
     if entry is None or speaks_for_itself(entry):
         return entry
+    if is_in_table and previous and _is_later_that_day(entry, previous):
+        entry.dates, entry.program = previous.dates, entry.program or previous.program
+        return entry
     return entry if is_in_table and (stands_in_table(entry) or _is_heading(entry)) else None
 
 
-def _may_be_unpriced_entry(row: PrintedRow, header: Header | None) -> bool:
+def _is_later_that_day(entry: Entry, previous: Entry) -> bool:
+    """A day's further spots, or the second of a pair, can leave the date blank."""
+    is_undated_spot = not entry.dates and entry.air_time is not None and entry.is_priced
+    return is_undated_spot and previous.is_one_spot and previous.header is entry.header
+
+
+def _may_be_unpriced_entry(row: PrintedRow) -> bool:
     cells = row.cells
     if sum(cell.kind == "number" for cell in cells) >= 2:
         return True
@@ -62,9 +75,7 @@ def _may_be_unpriced_entry(row: PrintedRow, header: Header | None) -> bool:
 
 def _is_heading(entry: Entry) -> bool:
     """A numbered line without a price, which names the programme of the rows below it."""
-    cells = entry.row.cells
-    is_numbered = any(cell.role == "line" and cell.kind == "number" for cell in cells[:2])
-    return is_numbered and bool(entry.program) and not entry.is_priced
+    return entry.number is not None and bool(entry.program) and not entry.is_priced
 
 
 def _attach_nearby_rows(

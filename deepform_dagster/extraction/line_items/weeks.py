@@ -34,7 +34,9 @@ def spread(whole: Share, days: Days | None, per_week: int | None) -> list[Share]
     if not timedelta(0) < last - first < LONGEST_LINE:
         return [whole]
     open_days = _open_days(first, last, days)
-    weeks = by_week([Share(day, day, days.marks[day.weekday()] if days else 1) for day in open_days])
+    weeks = by_week(
+        [Share(day, day, days.marks[day.weekday()] if days else 1) for day in open_days]
+    )
     marked = sum(week.spots for week in weeks)
     if len(weeks) == 1:
         return [weeks[0]._replace(spots=spots)]

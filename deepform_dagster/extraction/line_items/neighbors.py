@@ -1,0 +1,49 @@
+"""Text that belongs to an entry but is printed on the row above or below it."""
+
+from deepform_dagster.extraction.line_items.cells import Cell
+from deepform_dagster.extraction.line_items.days import Days
+from deepform_dagster.extraction.line_items.entries import Entry
+from deepform_dagster.extraction.line_items.wording import joined
+
+ALIGNED = 2.0  # points by which the edges of one column's lines may differ
+
+
+def days_of(entry: Entry) -> Days | None:
+    """In a narrow column the days can be on a line of their own."""
+    if entry.days or entry.header is None:
+        return entry.days
+    for row in entry.nearby:
+        for cell in row.cells[:1]:
+            if cell.kind == "days" and entry.header.nearest(cell)[0].role in ("days", "slot"):
+                days: Days = cell.value
+                return days
+    return None
+
+
+def program_of(entry: Entry) -> str | None:
+    """With the lines that it wraps on to. A line that had room to spare is not wrapped."""
+    program, header = entry.program, entry.header
+    if not program or not entry.nearby or header is None:
+        return joined(program) or None
+    edge = next((c.x0 for c in header.columns if c.x0 > program[-1].x1 - ALIGNED), program[0].x0)
+    lines = [program]
+    for row in entry.nearby:
+        more = _in_column(row.cells, entry, edge)
+        is_above = row.middle < entry.row.middle
+        if not more or joined(more) == joined(program) or (row.has_money and not is_above):
+            continue
+        before, after = (more, program) if is_above else (lines[-1], more)
+        if before[-1].x1 + after[0].x1 - after[0].x0 < edge - 1.5 * header.line_height:
+            break
+        lines.insert(0 if is_above else len(lines), more)
+    return " ".join(map(joined, lines))
+
+
+def _in_column(cells: list[Cell], entry: Entry, edge: float) -> list[Cell]:
+    """The whole phrase, if any, that starts where the programme's cell does and fits in it."""
+    first = entry.program[0]
+    starts = [c.x0 for c in entry.row.cells if c.word in (first.word - 1, first.word)]
+    aligned = (c for c in cells if any(abs(c.x0 - x0) < ALIGNED for x0 in starts))
+    start = next((cell for cell in aligned if cell.word == cell.phrase), None)
+    phrase = [cell for cell in cells if start and cell.phrase == start.phrase]
+    return phrase if phrase and phrase[-1].x1 < edge + ALIGNED else []

@@ -1,0 +1,60 @@
+"""Aired spots, in layouts that the corpus does not have."""
+
+from .typewriter import brief, column, typed_rows
+
+LOG = """
+Network  Day  Date      Time      Program    Spot ID      Len    Cost  Note
+CNN      Mon  10/05/20  06:14:10  New Day    ABCD1234H    30   $45.00
+                        07:44:55  New Day    ABCD1234H    30   $45.00
+ESPN     Tue  10/06/20  20:02:00  Baseball   ABCD1235H    60  $300.00  Preempted
+ESPN     Wed  10/07/20            Baseball                60  $300.00
+ESPN     Thu  10/08/20  21:30:00  Missed It  ABCD1235H    60  $300.00  Makegood for 10/06
+                                             Gross Total      $390.00
+"""
+
+
+def test_one_row_for_each_spot_that_aired():
+    rows = typed_rows(LOG)
+    assert brief(rows) == ["10/05-10/05 1x45", "10/05-10/05 1x45", "10/08-10/08 1x300"]
+    assert column(rows, "air_time") == ["06:14:10", "07:44:55", "21:30:00"]
+    assert column(rows, "program") == ["New Day", "New Day", "Missed It"]
+    assert column(rows, "ad_id") == ["ABCD1234H", "ABCD1234H", "ABCD1235H"]
+    assert column(rows, "length_seconds") == [30, 30, 60]
+
+
+def test_the_ordered_line_above_its_spots_names_them_and_is_not_counted():
+    rows = typed_rows("""
+Line  Start Date  End Date  Description  Length  Spots/Week     Rate
+1     10/05/20    10/11/20  Late News    :30              3  $200.00
+        Air Date  Air Time  ISCI         Rate
+        10/05/20  11:12 PM  VOTE01H   $200.00
+        10/06/20  11:20 PM  VOTE01H   $200.00
+""")
+    assert brief(rows) == ["10/05-10/05 1x200", "10/06-10/06 1x200"]
+    assert column(rows, "program") == ["Late News"] * 2
+    assert column(rows, "length_seconds") == [30, 30]
+
+
+def test_a_table_carries_on_over_a_page_without_captions():
+    rows = typed_rows(
+        "Date      Time     Length  Copy     Amount\n10/05/20  6:14 AM  30      VOTE01H  $45.00",
+        "Invoice date 10/31/20  Total due $90.00\n\n10/06/20  6:20 AM  30      VOTE01H  $45.00",
+    )
+    assert column(rows, "page") == [1, 2]
+
+
+def test_spots_without_a_column_of_times():
+    rows = typed_rows("""
+Air Date     Program  Length     Rate
+5-Oct-2020   News     :30     $100.00
+6-Oct-2020   News     :30     $100.00
+""")
+    assert brief(rows) == ["10/05-10/05 1x100", "10/06-10/06 1x100"]
+
+
+def test_credits_are_negative():
+    text = """
+Air Date  Air Time  Program  Length     Amount
+10/05/20  6:14 AM   News     :30     ($100.00)  Credited
+"""
+    assert brief(typed_rows(text, gross="-100")) == ["10/05-10/05 1x-100"]
