@@ -1,0 +1,63 @@
+BIN := .venv/bin
+INSTALL := $(BIN)/uv pip install --quiet --python .venv --compile-bytecode -c requirements.lock
+
+# Taken as typed: make would expand a `$` in a path.
+override SOURCE := $(value SOURCE)
+export SOURCE
+export DO_NOT_TRACK := true
+export MLFLOW_DISABLE_TELEMETRY := true
+
+.PHONY: install install-dev run test lint test-deployment ui lock system-packages
+.NOTPARALLEL:
+
+install: system-packages .venv/.installed
+
+install-dev: install .venv/.installed-dev
+
+run: install
+	@$(BIN)/deepform run $${SOURCE:+"$$SOURCE"}
+
+test: lint
+	@scripts/system-packages chromium
+	$(BIN)/pytest -n 2
+
+lint: install-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+test-deployment: install-dev
+	@scripts/system-packages curl
+	scripts/with-services $(BIN)/pytest -m deployment deepform_dagster_tests/deployment
+
+ui: install
+	@scripts/ui
+
+# Keeps the versions already locked. To move on: make lock UPGRADE=--upgrade
+lock: | $(BIN)/uv
+	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --all-extras --no-annotate \
+		--custom-compile-command "make lock" $(UPGRADE) pyproject.toml -o requirements.lock
+
+# Fresh passwords for docker-compose.yml.
+.env:
+	@umask 077; for name in POSTGRES_PASSWORD REDIS_PASSWORD S3_SECRET_KEY; do \
+		echo "$$name=$$(od -An -N24 -tx1 /dev/urandom | tr -d ' \n')"; done > $@
+
+system-packages:
+	@scripts/system-packages tesseract poppler openmp
+
+$(BIN)/uv:
+	@scripts/create-venv
+
+.venv/.installed: pyproject.toml requirements.lock | $(BIN)/uv
+	@echo "Installing Python packages into .venv (about 3 GB the first time)"
+	@$(INSTALL) -e .
+	@touch $@
+
+# PyTorch goes through pip, which can be configured to find a build without CUDA.
+.venv/.installed-dev: .venv/.installed
+	@echo "Installing the development tools into .venv"
+	@$(BIN)/python -m pip install --quiet --no-compile -c requirements.lock torch
+	@$(INSTALL) -e '.[bert,deploy,dev]'
+	@touch $@
