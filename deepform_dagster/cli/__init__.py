@@ -4,6 +4,7 @@ import sys
 
 import typer
 
+from deepform_dagster.cli.doctor import doctor
 from deepform_dagster.cli.extract import extract
 from deepform_dagster.errors import DeepformError
 
@@ -14,6 +15,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 app.command()(extract)
+app.command()(doctor)
 
 
 def main() -> None:

@@ -43,7 +43,7 @@ class FccSource:
 
     def list_files(self, day: date) -> list[Row]:
         """Each file's state after its last event on that Eastern day."""
-        with _reporting_unknown_shapes():
+        with reporting_unknown_shapes():
             events_by_file = defaultdict(list)
             for event in reversed(self.api.history(day)):
                 events_by_file[event.get("file_id")].append(event)
@@ -56,14 +56,14 @@ class FccSource:
 
     def stations(self) -> list[str]:
         """The facility ids that pass the filters."""
-        with _reporting_unknown_shapes():
+        with reporting_unknown_shapes():
             named = [s for name in self._filters.stations for s in self._directory.named(name)]
             return sorted({station.facility_id for station in named or self._directory.stations})
 
     def list_station(self, name: str, year: int) -> list[Row]:
         """The files now in a year's folder. `name` is a facility id or a call sign."""
         new_year = datetime(year, 1, 1, tzinfo=EASTERN)
-        with _reporting_unknown_shapes():
+        with reporting_unknown_shapes():
             rows = [
                 self._in_folder(file, station, path, new_year)
                 for station in self._directory.named(name)
@@ -161,7 +161,7 @@ def _timestamps(file: Record) -> list[datetime]:
 
 
 @contextmanager
-def _reporting_unknown_shapes() -> Iterator[None]:
+def reporting_unknown_shapes() -> Iterator[None]:
     """If the API changes, a listing must fail rather than come back empty."""
     try:
         yield

@@ -1,0 +1,47 @@
+import os
+from datetime import UTC, datetime, timedelta
+from unittest.mock import patch
+
+import pytest
+from typer.testing import CliRunner
+
+from deepform_dagster.cli import app
+from deepform_dagster.sources.fcc.source import eastern_day
+
+PDF = b"%PDF-1.4\n%%EOF\n"
+
+
+@pytest.fixture(scope="module")
+def home(tmp_path_factory):
+    return tmp_path_factory.mktemp("home")
+
+
+def doctor(home, *options, **environment):
+    with patch.dict(os.environ, {"DEEPFORM_HOME": str(home)} | environment):
+        result = CliRunner().invoke(app, ["doctor", *options])
+    lines = [line.split(maxsplit=2) for line in result.stdout.splitlines()]
+    return result.exit_code, {name: (mark, finding) for mark, name, finding in lines}
+
+
+def test_all_is_well(fcc, home):
+    fcc.upload(PDF, f"{eastern_day(datetime.now(UTC)) - timedelta(days=2)}T12:00")
+    exit_code, findings = doctor(home)
+    assert [mark for mark, _ in findings.values()] == ["ok"] * 5
+    assert "KAAA-TV" in findings["FCC"][1]
+    assert exit_code == 0
+
+
+def test_each_fault_is_named_and_hides_no_other(fcc, home, tmp_path):
+    fcc.fail("history", 403)
+    (tmp_path / "a-file").touch()
+    exit_code, findings = doctor(home, PATH="", DEEPFORM_LAKE=str(tmp_path / "a-file"))
+    assert [name for name, (mark, _) in findings.items() if mark == "ok"] == ["Registry"]
+    assert "install Tesseract" in findings["Tesseract"][1]
+    assert "a-file" in findings["Storage"][1]
+    assert "refused us" in findings["FCC"][1]
+    assert exit_code == 1
+
+
+def test_the_fcc_can_be_left_alone(fcc, home):
+    assert doctor(home, "--no-fcc")[0] == 0
+    assert fcc.requests == []
