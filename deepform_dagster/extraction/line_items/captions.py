@@ -19,11 +19,11 @@ _WORDINGS = {
     "weeks": r"(?:(?:#|no) )?(?:of )?(?:weeks|wks)",
     "rate": rf"(?:(?:gross|unit|spot) )?rate(?: per spot| spot)?|(?:unit|spot|item) {_PRICE}"
     rf"|(?:{_PRICE}|\$) (?:per )?(?:spot|unit|each)|per spot|each",
-    "length": r"(?:spot )?(?:length|len|lgth|lngth|duration|dur)|secs|seconds",
+    "length": r"(?:spot )?(?:length|len|lgth|lngth|duration|dur)|secs?|seconds",
     "ad_id": r"(?:ad ?id|isci|copy|creative|film|material|cart)(?: (?:ad ?id|isci|id|code|#))*"
     r"|(?:spot|commercial) (?:id|code)",
     "other": r"line type|break type|spot (?:type|title|#)|daypart code|(?:rate|mod) (?:code|class)"
-    r"|spot|type|ch|channel|station|network|class|sec|pri|priority|break|dp|ref|status|month|rc|code",
+    r"|spot|type|ch|channel|station|network|class|pri|priority|break|dp|ref|status|month|rc|code",
     "spots": rf"(?:{_TOTAL} |(?:#|no|number) (?:of )?)?{_SPOTS}(?: ordered)?|qty|quantity|count",
     "amount": rf"(?:{_TOTAL}|line) (?:\$|dollars|amount|amt|value|gross|total|{_PRICE})"
     r"|(?:gross )?(?:amount|amt|total)|totals|subtotal|extension|extended|dollars|value",
@@ -33,7 +33,7 @@ _WORDINGS = {
     r"|time (?:period|slot|range)|times?|daypart|hours|scheduled",
     "date": r"(?:(?:start|end|air|run|flight|effective|begin|starting|ending|broadcast) )?dates?"
     r"(?: (?:range|aired))?|week (?:of|starting|beginning)|wk of|week|aired|flight|period"
-    r"|start|end|starting|ending|from|to|thru|through|begin",
+    r"|start|end|starting|ending|from|to|thru|through|begins?|ends|starts|stop",
     "days": r"weekdays|(?:scheduled? )?days?(?: to run)?|mtwth?fss|rotation",
     "program": r"(?:program(?:me)?s?|programming|show)(?: (?:name|title|description))?"
     r"|description|descriptions|desc|inventory(?: code)?|title",
@@ -50,13 +50,13 @@ MONEY_ROLES = frozenset({"rate", "amount", "price"})
 COUNT_ROLES = ("spots", "per_week", "weeks")
 
 
-def _plain(text: str) -> str:
+def plain(text: str) -> str:
     return " ".join(_PLAIN_WORD.findall(text.lower()))
 
 
 @lru_cache(maxsize=4096)
 def role_of(caption: str) -> str | None:
-    match = _CAPTION.fullmatch(_plain(caption))
+    match = _CAPTION.fullmatch(plain(caption))
     return match and match.lastgroup
 
 
@@ -68,7 +68,7 @@ def split_captions(phrase: str) -> tuple[tuple[str | None, int, int], ...]:
     first = 0
     while first < len(words):
         last = first
-        if _plain(words[first]):
+        if plain(words[first]):
             ends = range(min(first + 4, len(words)), first, -1)
             last = next((end for end in ends if role_of(" ".join(words[first:end]))), first + 1) - 1
             captions.append((role_of(" ".join(words[first : last + 1])), first, last))

@@ -33,7 +33,7 @@ _CELL = re.compile(
           \.?[ -]?[0-3]?\d){_END})
       | (?P<number>\d{{1,6}}x?(?![^\ *]))
       | (?P<days>{DAY_NAME}(?:[-,/]?(?=(?-i:[A-Z])){DAY_NAME}){{0,6}}(?:/|(?![^\ ])))
-      | (?P<word>-(?=\d\d?/)|[^\ $]+|\$)""",
+      | (?P<word>page\ \d+(?:\ of\ \d+)?|-(?=\d\d?/)|[^\ $]+|\$)""",
     re.IGNORECASE | re.VERBOSE | re.ASCII,
 )
 _DIGITS = re.compile(r"\d+")

@@ -88,6 +88,8 @@ def stands_in_table(entry: Entry) -> bool:
         return bool(is_described and (entry.is_priced or entry.length))
     if not roles & MONEY_ROLES:
         return False
+    if not (entry.length or entry.has_count or any(c.kind == "money" for c in entry.row.cells)):
+        return False  # a page number under the column of prices
     is_on_air = bool(entry.slot or entry.length or entry.air_time or entry.days)
     is_described = is_on_air or bool(entry.program and entry.has_count)
     if not entry.dates:
@@ -104,9 +106,13 @@ def speaks_for_itself(entry: Entry) -> bool:
     return bool(kinds & {"length", "mask"}) or ("slot" in kinds and entry.has_count)
 
 
+def says_total(cells: list[Cell]) -> bool:
+    return any(cell.kind == "word" and _TOTAL.fullmatch(cell.text) for cell in cells)
+
+
 def _is_total(cells: list[Cell], program: list[Cell]) -> bool:
     """A programme can have "Total" in its name, but then the row has a length or a time too."""
-    if not any(cell.kind == "word" and _TOTAL.fullmatch(cell.text) for cell in cells):
+    if not says_total(cells):
         return False
     return not program or not any(cell.kind in ("length", "slot", "time") for cell in cells)
 

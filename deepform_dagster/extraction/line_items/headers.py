@@ -4,14 +4,19 @@ from dataclasses import dataclass
 from datetime import date
 from itertools import pairwise
 
-from deepform_dagster.extraction.line_items.captions import MONEY_ROLES, role_of, split_captions
+from deepform_dagster.extraction.line_items.captions import (
+    MONEY_ROLES,
+    plain,
+    role_of,
+    split_captions,
+)
 from deepform_dagster.extraction.line_items.cells import Cell
 from deepform_dagster.extraction.line_items.days import weekday_of
 from deepform_dagster.extraction.line_items.rows import PrintedRow
 
 STACK_HEIGHT = 2.1  # line heights between the rows of one header
 REACH = 3.0  # line heights that a cell may lie beside its caption
-_DETAIL_ROLES = {"rate", "program", "length", "ad_id", "air_time", "days", "weekday", "grid"}
+_DETAIL_ROLES = {"rate", "per_week", "program", "length", "ad_id", "air_time", "days", "weekday"}
 _PLACES = {
     "date": {"date"},
     "money": MONEY_ROLES,
@@ -35,18 +40,28 @@ class Header:
         self.columns = sorted(columns, key=lambda column: column.x0)
         self.line_height = line_height
         self._settle_weekdays()
+        self._settle_price()
         self.grid = [column for column in self.columns if column.role == "grid"]
         self.roles = {column.role for column in columns}
-        self.is_summary = not self.roles & _DETAIL_ROLES  # a bill plan, or totals by month
+        self.is_summary = not (
+            self.grid or self.roles & _DETAIL_ROLES
+        )  # a bill plan, or totals by month
         self._found: dict[tuple[int, int, bool], tuple[Column, float]] = {}
 
     def _settle_weekdays(self) -> None:
         columns = [column for column in self.columns if column.role == "weekday"]
         previous = None
         for column in columns:
-            previous = column.weekday = weekday_of(column.text.strip("(.|[]):"), previous)
+            previous = column.weekday = weekday_of(plain(column.text), previous)
             if len(columns) < 5:
                 column.role = "unknown"
+
+    def _settle_price(self) -> None:
+        """Price or Cost is the rate beside an amount, and the amount beside a rate."""
+        missing = {"rate", "amount"} - {column.role for column in self.columns}
+        prices = [column for column in self.columns if column.role == "price"]
+        if len(missing) == len(prices) == 1:
+            prices[0].role = missing.pop()
 
     def nearest(self, cell: Cell) -> tuple[Column, float]:
         """The cell's column, and by how many line heights it misses the caption."""
@@ -103,9 +118,17 @@ class HeaderFinder:
         return headers
 
 
+def _holds_values(row: PrintedRow) -> bool:
+    """Other than dates, which can be captions."""
+    if row.has_money or not row.figure_count:
+        return row.has_money
+    return any(cell.kind in ("money", "slot", "time", "length", "mask") for cell in row.cells)
+
+
 def _may_be_header(row: PrintedRow) -> bool:
     words = len(row.words)
-    return not row.has_money and words >= 3 and row.caption_count * 2 >= words - row.figure_count
+    is_mostly_captions = words >= 3 and row.caption_count * 2 >= words - row.figure_count
+    return is_mostly_captions and not _holds_values(row)
 
 
 def _money_roles(row: PrintedRow) -> set[str | None]:
@@ -123,14 +146,14 @@ def _stacked(rows: list[PrintedRow], index: int, step: int) -> list[int]:
             break
         if row.caption_count >= 4 and "rate" in _money_roles(row) & _money_roles(rows[index]):
             break
-        if row.figure_count:
-            if not {cell.kind for cell in row.cells} & {"slot", "time", "length", "mask"} and (
-                row.figure_count * 2 < row.caption_count or _grid_columns(row)
-            ):
-                found.append(i)
-        elif row.caption_count * 2 >= len(row.words):
+        is_mostly_captions = row.caption_count * 2 >= len(row.words)
+        if (is_mostly_captions or _is_calendar(row)) and not _holds_values(row):
             found.append(i)
     return found
+
+
+def _is_calendar(row: PrintedRow) -> bool:
+    return bool(row.figure_count) and 2 * len(_grid_columns(row)) >= row.figure_count
 
 
 def _grid_columns(row: PrintedRow) -> list[Column]:

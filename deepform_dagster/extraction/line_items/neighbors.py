@@ -2,7 +2,7 @@
 
 from deepform_dagster.extraction.line_items.cells import Cell
 from deepform_dagster.extraction.line_items.days import Days
-from deepform_dagster.extraction.line_items.entries import Entry
+from deepform_dagster.extraction.line_items.entries import Entry, says_total
 from deepform_dagster.extraction.line_items.wording import joined
 
 ALIGNED = 2.0  # points by which the edges of one column's lines may differ
@@ -30,7 +30,7 @@ def program_of(entry: Entry) -> str | None:
     for row in entry.nearby:
         more = _in_column(row.cells, entry, edge)
         is_above = row.middle < entry.row.middle
-        if not more or joined(more) == joined(program) or (row.has_money and not is_above):
+        if not more or joined(more) == joined(program) or says_total(row.cells):
             continue
         before, after = (more, program) if is_above else (lines[-1], more)
         if before[-1].x1 + after[0].x1 - after[0].x0 < edge - 1.5 * header.line_height:

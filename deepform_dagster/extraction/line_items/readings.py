@@ -83,7 +83,8 @@ def _own_charge(entry: Entry) -> Charge | None:
     spots, rate, amount = figures.spots, figures.rate, figures.amount
     if spots is None and entry.grid:
         spots = sum(entry.grid.values())
-    if spots is None and amount is None and entry.header and "amount" in entry.header.roles:
+    has_totals = entry.parent is None and entry.header and "amount" in entry.header.roles
+    if spots is None and amount is None and has_totals:
         return None  # all of its spots were taken out, which leaves the totals blank
     if spots is None:
         is_counted = entry.days is not None and entry.days.is_counted

@@ -51,6 +51,13 @@ class PrintedRow:
         return " ".join(map(self.sheet.page.words.__getitem__, self.words))
 
     @property
+    def is_prose(self) -> bool:
+        """Many words, few figures and no columns."""
+        if len(self.words) <= 3 + 4 * self.figure_count:
+            return False
+        return sum(word in self.sheet.phrase_end for word in self.words) <= 2
+
+    @property
     def box(self) -> Box:
         sheet, words = self.sheet, self.words
         top, bottom = min(map(sheet.y0.__getitem__, words)), max(map(sheet.y1.__getitem__, words))

@@ -22,7 +22,7 @@ def read_entries(pages: list[Page]) -> list[Entry]:
     for page in pages:
         rows = printed_rows(page)
         headers = finder.find(rows)
-        top = min(headers, default=0)
+        top = min((i for i, header in headers.items() if not header.is_summary), default=0)
         found: dict[int, Entry] = {}
         for index, row in enumerate(rows):
             if header := headers.get(index):
@@ -41,9 +41,9 @@ def _entry(
     row: PrintedRow, in_force: list[Header], previous: Entry | None, *, is_in_table: bool
 ) -> Entry | None:
     is_in_table = is_in_table and bool(in_force) and not in_force[0].is_summary
-    if not row.has_money and len(row.words) > 12 + 4 * row.figure_count:
-        return None  # prose
-    if not is_in_table and not (row.has_money and row.figure_count >= 3):
+    if row.is_prose:
+        return None
+    if not is_in_table and row.figure_count < (3 if row.has_money else 5):
         return None
     headers = [header for header in in_force if not header.is_summary]
     header = headers[0] if headers else None
@@ -68,9 +68,10 @@ def _is_later_that_day(entry: Entry, previous: Entry) -> bool:
 
 def _may_be_unpriced_entry(row: PrintedRow) -> bool:
     cells = row.cells
-    if sum(cell.kind == "number" for cell in cells) >= 2:
-        return True
-    return bool(cells) and cells[0].kind == "number" and len(cells) > 1
+    if len(cells) < 2:
+        return False
+    has_figures = row.figure_count > 1 and any(cell.kind in ("number", "money") for cell in cells)
+    return has_figures or cells[0].kind == "number"
 
 
 def _is_heading(entry: Entry) -> bool:

@@ -58,12 +58,16 @@ def program_cells(cells: list[Cell], header: Header | None) -> list[Cell]:
     worded = [
         run
         for run in texts
-        if run[0].role in ("", "unknown", "remark")
-        and run[0].kind not in ("time", "slot")
+        if (run[0].role in ("", "unknown", "remark") or _is_daypart_name(run))
+        and not (run[0].kind in ("time", "slot") and run[0].text[0].isdigit())
         and not _AD_ID.fullmatch(run[0].text)
         and _HAS_WORD.search(joined(run))
     ]
     return max(worded, key=lambda run: len(joined(run)), default=[])
+
+
+def _is_daypart_name(run: list[Cell]) -> bool:
+    return run[0].role == "slot" and all(cell.kind != "slot" for cell in run)
 
 
 def times_of(cells: list[Cell], header: Header | None) -> tuple[str | None, str | None]:
@@ -90,7 +94,7 @@ def length_of(cells: list[Cell]) -> int | None:
         if cell.kind == "length":
             return int(cell.value)
         if cell.role == "length" and cell.kind in ("number", "time") and cell.text[-1].isdigit():
-            seconds = seconds or seconds_of(cell.text)
+            seconds = max(seconds or 0, seconds_of(cell.text))  # Sec can also mean section
     return seconds
 
 
