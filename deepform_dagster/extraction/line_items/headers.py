@@ -122,7 +122,7 @@ def _holds_values(row: PrintedRow) -> bool:
     """Other than dates, which can be captions."""
     if row.has_money or not row.figure_count:
         return row.has_money
-    return any(cell.kind in ("money", "slot", "time", "length", "mask") for cell in row.cells)
+    return any(cell.kind in ("money", "slot", "time", "length") for cell in row.cells)
 
 
 def _may_be_header(row: PrintedRow) -> bool:
