@@ -6,6 +6,7 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -43,36 +44,49 @@ def read_rows(
     return _read(path, required, optional)[1]
 
 
+def read_json_records(path: Path) -> list[dict[str, Any]]:
+    """The objects of a JSON Lines file, or of one JSON list, with their values as they are."""
+    with _naming(path):
+        return list(_json_records(_decode(_contents(path))))
+
+
 def _read(
     path: Path, required: Sequence[str], optional: Sequence[str]
 ) -> tuple[list[str], list[TextRow]]:
-    wanted = {comparable(name): name for name in (*optional, *required)}
-    try:
-        names, rows = _parse(path, wanted)
-    except OSError as error:
-        raise DeepformError(f"Cannot read {path}: {error.strerror or error}") from error
-    except (ValueError, RecursionError, pa.ArrowException) as error:
-        raise DeepformError(f"Cannot read {path}: {error}") from error
+    with _naming(path):
+        names, rows = _parse(path, {comparable(name): name for name in (*optional, *required)})
     if missing := [name for name in required if name not in names]:
         found = ", ".join(names)[:300] or "none"
         raise DeepformError(f"{path} has no column named {', '.join(missing)} (it has: {found})")
     return names, rows
 
 
+@contextmanager
+def _naming(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise DeepformError(f"Cannot read {path}: {error.strerror or error}") from error
+    except (ValueError, RecursionError, pa.ArrowException) as error:
+        raise DeepformError(f"Cannot read {path}: {error}") from error
+
+
 def _parse(path: Path, wanted: dict[str, str]) -> tuple[list[str], list[TextRow]]:
-    if path.stat().st_size > MAX_BYTES:
-        raise ValueError(f"it is larger than {MAX_BYTES // 1024**3} GB")
-    data = path.read_bytes()
     if path.suffix.lower() == ".parquet":
         from pyarrow import parquet
 
-        table = parquet.ParquetFile(pa.BufferReader(data)).read()
+        table = parquet.ParquetFile(pa.BufferReader(_contents(path))).read()
         return _from_records(table.column_names, table.to_pylist(), wanted)
-    text = _decode(data)
     if path.suffix.lower() in (".jsonl", ".ndjson", ".json"):
-        records = list(_json_records(text))
+        records = read_json_records(path)
         return _from_records(list({key: None for row in records for key in row}), records, wanted)
-    return _from_delimited(text, wanted)
+    return _from_delimited(_decode(_contents(path)), wanted)
+
+
+def _contents(path: Path) -> bytes:
+    if path.stat().st_size > MAX_BYTES:
+        raise ValueError(f"it is larger than {MAX_BYTES // 1024**3} GB")
+    return path.read_bytes()
 
 
 def _decode(data: bytes) -> str:
