@@ -3,13 +3,16 @@
 import re
 from functools import lru_cache
 
+from rapidfuzz.distance import Levenshtein
+from rapidfuzz.process import extractOne
+
 from deepform_dagster.extraction.line_items.days import DAY_NAME
 
 _SPOTS = r"(?:spots?|spts?|units?|anncs?|announcements|ads|bdcsts?|airings|runs|insertions)"
 _TOTAL = r"(?:total|tot|ttl|ext|extended)"
 _PRICE = r"(?:cost|price|charges?)"
 
-# The first wording that fits is taken, so a longer one comes before any that it starts with.
+# The first role whose wording fits is taken.
 _WORDINGS = {
     "other_money": rf"net(?: (?:amount|amt|total|rate|due|\$|{_PRICE}))?|(?:total )?(?:cpp|cpm)"
     r"|(?:agency )?comm(?:ission)?|(?:sales )?tax|discount|balance|ratings?|rtg|rtn|grps?",
@@ -41,9 +44,10 @@ _WORDINGS = {
     "line": r"(?:buy )?(?:line|ln|item)(?: (?:#|no))?|#|no",
     "weekday": DAY_NAME,
 }
-_CAPTION = re.compile(
-    "(?:" + "|".join(f"(?P<{role}>{wording})" for role, wording in _WORDINGS.items()) + r")(?!\S)"
+_CAPTION = re.compile(  # OCR often loses the spaces
+    "|".join(f"(?P<{role}>{wording.replace(' ', ' ?')})" for role, wording in _WORDINGS.items())
 )
+_LONG_WORDS = sorted(set(re.findall(r"[a-z]{5,}", " ".join(_WORDINGS.values()))))
 _PLAIN_WORD = re.compile(r"[a-z\d]+|[$#]")
 
 MONEY_ROLES = frozenset({"rate", "amount", "price"})
@@ -58,6 +62,16 @@ def plain(text: str) -> str:
 def role_of(caption: str) -> str | None:
     match = _CAPTION.fullmatch(plain(caption))
     return match and match.lastgroup
+
+
+@lru_cache(maxsize=4096)
+def role_of_misread(caption: str) -> str | None:
+    """Allows each longer word one wrong letter."""
+    words = []
+    for word in plain(caption).split():
+        near = extractOne(word, _LONG_WORDS, scorer=Levenshtein.distance, score_cutoff=1)
+        words.append(near[0] if near else word)
+    return role_of(" ".join(words))
 
 
 @lru_cache(maxsize=16384)

@@ -41,6 +41,7 @@ _DIGITS = re.compile(r"\d+")
 _MISREADINGS = (
     (re.compile(r"[|\[\]{}_~\u2018\u201c]"), " "),
     (re.compile(r"[\u2014\u2013]"), "-"),
+    (re.compile(r"(?<!\d)1(?=\d\d/\d\d/\d\d)"), " "),
     (re.compile(r"(?<!\w)[S\u00a7](?=[\d,]+[.,]\d\d\b)"), "$"),
     (re.compile(r"(?<=[\d$,./])[Oo](?=[\dOo,./]|\b)|\b[Oo](?=\d/)"), "0"),
     (re.compile(r"(?<=[\d$/])[lI](?=[\d,./])|^[lI]$"), "1"),

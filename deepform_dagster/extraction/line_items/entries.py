@@ -93,7 +93,7 @@ def stands_in_table(entry: Entry) -> bool:
     is_on_air = bool(entry.slot or entry.length or entry.air_time or entry.days)
     is_described = is_on_air or bool(entry.program and entry.has_count)
     if not entry.dates:
-        return is_described and entry.has_count and entry.figures.rate is not None
+        return is_described and entry.has_count and (is_on_air or entry.figures.rate is not None)
     is_dated = any(c.role in ("date", "air_time") for c in entry.row.cells if c.kind != "word")
     return is_dated and (is_described or "rate" in roles)
 
@@ -143,7 +143,7 @@ def _days(cells: list[Cell], header: Header | None) -> Days | None:
             return mask
         if header and cell.role == "weekday":
             weekday = header.nearest(cell)[0].weekday
-            if cell.kind == "number":
+            if cell.kind == "number" and len(cell.text) <= 2:
                 marks[weekday] = cell.value
             elif _MARK.fullmatch(cell.text):
                 marks[weekday], is_counted = 1, False

@@ -9,6 +9,8 @@ from deepform_dagster.reading.page import Page
 from deepform_dagster.values import CENT
 
 MAX_SPOTS = 9999  # on one line; a larger number is a code
+MAX_DOLLARS = 10**8
+MAX_PRICES = 6  # tried against each other in one row
 
 
 @dataclass(slots=True)
@@ -36,6 +38,7 @@ def read_figures(cells: list[Cell], counted: int | None, page: Page) -> Figures:
             numbers.append(cell)
     taken = {cell.role for cell in prices}
     prices += [cell for cell in numbers if cell.role in MONEY_ROLES and cell.role not in taken]
+    prices = [cell for cell in prices[-MAX_PRICES:] if abs(cell.value) < MAX_DOLLARS]
     numbers = [cell for cell in numbers if cell.value <= MAX_SPOTS]
     figures = _by_caption(prices, numbers)
     if len(prices) > 1 and not _multiplies(figures):

@@ -8,6 +8,7 @@ from deepform_dagster.extraction.line_items.captions import (
     MONEY_ROLES,
     plain,
     role_of,
+    role_of_misread,
     split_captions,
 )
 from deepform_dagster.extraction.line_items.cells import Cell
@@ -86,14 +87,23 @@ class Header:
             column, gap = self.nearest(cell)
             cell.role = column.role if gap < REACH else "unknown"
 
-    def fit(self, cells: list[Cell]) -> int:
-        """How many cells of an unmistakable kind stand under a caption for that kind."""
+
+def best_fitting(headers: list[Header], cells: list[Cell]) -> Header | None:
+    """The first under whose captions the most cells of an unmistakable kind stand."""
+    if len(headers) < 2:
+        return headers[0] if headers else None
+    telling = [cell for cell in cells if cell.kind in _PLACES]
+    best, most = headers[0], 0
+    for header in headers:
         count = 0
-        for cell in cells:
-            if roles := _PLACES.get(cell.kind):
-                column, gap = self.nearest(cell)
-                count += gap < 1 and column.role in roles
-        return count
+        for cell in telling:
+            column, gap = header.nearest(cell)
+            count += gap < 1 and column.role in _PLACES[cell.kind]
+        if count > most:
+            best, most = header, count
+        if most == len(telling):
+            break
+    return best
 
 
 class HeaderFinder:
@@ -198,6 +208,9 @@ def _header(stack: list[PrintedRow]) -> Header | None:
                 _join(column, part, is_above=row.middle < main.middle)
             else:
                 columns.append(part)
+    for column in columns if main.sheet.page.is_ocr else ():
+        if column.role == "unknown":
+            column.role = role_of_misread(column.text) or column.role
     grid = max(map(_grid_columns, sorted(stack, key=lambda row: -row.middle)), key=len)
     columns = [column for column in columns if not _overlapping(grid, column)] + grid
     return Header(columns, main.sheet.page.line_height) if _heads_a_table(columns) else None

@@ -6,7 +6,7 @@ from deepform_dagster.extraction.line_items.entries import (
     speaks_for_itself,
     stands_in_table,
 )
-from deepform_dagster.extraction.line_items.headers import Header, HeaderFinder
+from deepform_dagster.extraction.line_items.headers import Header, HeaderFinder, best_fitting
 from deepform_dagster.extraction.line_items.rows import PrintedRow, printed_rows
 from deepform_dagster.reading.page import Page
 
@@ -45,13 +45,10 @@ def _entry(
         return None
     if not is_in_table and row.figure_count < (3 if row.has_money else 5):
         return None
-    headers = [header for header in in_force if not header.is_summary]
-    header = headers[0] if headers else None
-    if len(headers) > 1:
-        header = max(headers, key=lambda header: header.fit(row.cells))
     if not row.has_money and not _may_be_unpriced_entry(row):
         return None
-    entry = read_entry(row, header)
+    headers = [header for header in in_force if not header.is_summary]
+    entry = read_entry(row, best_fitting(headers, row.cells))
     if entry is None or speaks_for_itself(entry):
         return entry
     if is_in_table and previous and _is_later_that_day(entry, previous):
