@@ -7,6 +7,7 @@ from pathlib import Path
 from urllib.parse import unquote_to_bytes
 
 from deepform_dagster.errors import DeepformError
+from deepform_dagster.reading.opening import check_size
 from deepform_dagster.schema.table import Row
 from deepform_dagster.sources.file_ids import file_ids, is_visible_pdf, readable
 from deepform_dagster.sources.source import SourceError
@@ -41,6 +42,7 @@ class FolderSource:
     def fetch(self, listed: Row) -> bytes:
         path = Path(os.fsdecode(unquote_to_bytes(listed["key"].removeprefix("file://"))))
         try:
+            check_size(path.stat().st_size)
             return path.read_bytes()
         except OSError as error:
             raise SourceError(f"cannot open the file: {error.strerror}") from error

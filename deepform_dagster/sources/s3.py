@@ -6,6 +6,7 @@ from urllib.parse import quote, unquote
 
 from botocore.exceptions import BotoCoreError, ClientError
 
+from deepform_dagster.reading.opening import check_size
 from deepform_dagster.schema.table import Row
 from deepform_dagster.sources.file_ids import has_pdf_extension, is_visible_pdf
 from deepform_dagster.sources.source import SourceError
@@ -38,7 +39,10 @@ class S3Source:
     def fetch(self, listed: Row) -> bytes:
         bucket, _, key = unquote(listed["key"]).removeprefix("s3://").partition("/")
         try:
-            return bytes(self._client.get_object(Bucket=bucket, Key=key)["Body"].read())
+            reply = self._client.get_object(Bucket=bucket, Key=key)
+            with reply["Body"]:
+                check_size(reply["ContentLength"])
+                return bytes(reply["Body"].read())
         except (BotoCoreError, ClientError) as error:
             raise SourceError(f"cannot download the file: {_one_line(error)}") from error
 

@@ -117,7 +117,7 @@ class FccServer:
 
     def fail(self, url_part, *faults):
         """Spoils the next requests whose URL holds `url_part`, one fault each. A fault is an HTTP
-        status, (status, headers), (status, headers, body), or the name of one in `_Handler`."""
+        status, (status, headers), (status, headers, body), a name in `_Handler`, or None."""
         self._faults.setdefault(url_part, deque()).extend(faults)
 
     def heal(self):

@@ -8,6 +8,7 @@ from email.utils import formatdate
 import pytest
 
 from deepform_dagster.errors import UnreadableFileError
+from deepform_dagster.reading import opening
 from deepform_dagster.sources.fcc import connection
 from deepform_dagster.sources.fcc.connection import ATTEMPTS, retry_after_seconds
 from deepform_dagster.sources.fcc.settings import FccSettings
@@ -71,7 +72,7 @@ def test_a_removed_file_is_asked_for_once(fcc, source, status):
 
 def test_a_huge_file_is_refused(fcc, source, monkeypatch):
     row = listed(fcc, source)
-    monkeypatch.setattr(connection, "MAX_BODY_BYTES", 10)
+    monkeypatch.setattr(opening, "MAX_BYTES", 10)
     with pytest.raises(UnreadableFileError, match="larger than"):
         source.fetch(row)
 

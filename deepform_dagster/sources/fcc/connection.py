@@ -11,7 +11,7 @@ from typing import TypeVar
 import httpx
 from tenacity import Retrying, retry_if_exception_type, stop_after_attempt, wait_exponential
 
-from deepform_dagster.errors import UnreadableFileError
+from deepform_dagster.reading.opening import check_size
 from deepform_dagster.sources.fcc.pace import Gate, wait_for_turn
 from deepform_dagster.sources.fcc.settings import FccSettings
 from deepform_dagster.sources.source import BlockedError, SourceError
@@ -20,7 +20,6 @@ T = TypeVar("T")
 
 ATTEMPTS = 5
 OUTAGES_BEFORE_STOPPING = 20
-MAX_BODY_BYTES = 500 * 2**20
 LONGEST_RETRY_AFTER_SECONDS = 24 * 3600
 
 
@@ -108,6 +107,5 @@ def _body(response: httpx.Response) -> bytes:
     body = bytearray()
     for chunk in response.iter_bytes():
         body += chunk
-        if len(body) > MAX_BODY_BYTES:
-            raise UnreadableFileError(f"larger than {MAX_BODY_BYTES // 2**20} MB")
+        check_size(len(body))
     return bytes(body)
