@@ -16,6 +16,7 @@ from deepform_dagster.tables.read import TextRow, read_rows
 from deepform_dagster.values import Value, parse_amount, parse_date
 
 _DATE_FIELDS = [field for field in FIELDS if FIELD_TYPES[field] == "date"]
+_DETAILS = ("year", "url", "fold", "family", "is_scanned")
 _MIDNIGHT = re.compile(r"[T ](00?:00(:00(\.0+)?)?|12:00(:00)? ?AM)Z?$", re.IGNORECASE)
 _NUMERIC_DATE = re.compile(r"(\d\d?)([/.-])(\d\d?)\2\d\d(\d\d)?\b")
 _ROUNDED_NUMBER = re.compile(r"\d([.,]\d+)?E\+\d+")  # what a spreadsheet makes of a long id
@@ -48,13 +49,25 @@ def combine_manifests(paths: Iterable[Path]) -> Manifest:
         malformed += manifest.malformed
         for label in manifest.labels:
             first = labels.get(label.file_id)
-            labels[label.file_id] = _filled_in(first, label) if first else label
+            labels[label.file_id] = filled_in(first, label) if first else label
     return Manifest(list(labels.values()), malformed)
+
+
+def filled_in(first: Label, later: Label) -> Label:
+    """The first label, with what it leaves unknown taken from the later one."""
+    sectioned = first if first.sections else later
+    return replace(
+        first,
+        values=later.values | first.values,
+        sections=sectioned.sections,
+        main=sectioned.main,
+        **{name: getattr(later, name) for name in _DETAILS if getattr(first, name) is None},
+    )
 
 
 def label_record(label: Label) -> dict[str, Any]:
     """The label as a row of our own format, ready for `json.dumps`."""
-    about = {name: getattr(label, name) for name in ("year", "url", "fold", "family", "is_scanned")}
+    about = {name: getattr(label, name) for name in _DETAILS}
     return {
         "file_id": label.file_id,
         **({"documents": label.sections, "main": label.main} if label.sections else {}),
@@ -162,18 +175,3 @@ def _refuse_day_first(path: Path, rows: list[TextRow]) -> None:
             f"{path} seems to put the day before the month, as in {day_first[0]}; "
             "write dates as YYYY-MM-DD"
         )
-
-
-def _filled_in(first: Label, later: Label) -> Label:
-    sectioned = first if first.sections else later
-    return replace(
-        first,
-        values=later.values | first.values,
-        sections=sectioned.sections,
-        main=sectioned.main,
-        **{
-            name: getattr(later, name)
-            for name in ("year", "url", "fold", "family", "is_scanned")
-            if getattr(first, name) is None
-        },
-    )

@@ -77,7 +77,7 @@ class _Tokens:
         padded = ["", *self.words, ""]
         for index, word in enumerate(self.words):
             if parse_amount(word) is not None:
-                first = index - (padded[index] in ("$", "($", "-$"))
+                first = index - (padded[index] in ("$", "($", "-$") and "$" not in word)
                 last = index + (padded[index + 2] == "CR")
                 amount = parse_amount(" ".join(self.words[first : last + 1]))
                 if amount is not None:

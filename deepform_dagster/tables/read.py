@@ -90,12 +90,12 @@ def _contents(path: Path) -> bytes:
 
 
 def _decode(data: bytes) -> str:
-    from charset_normalizer import from_bytes
+    from bs4.dammit import UnicodeDammit
 
-    text = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=100).best()
-    if text is None or "\0" in str(text):
+    text = UnicodeDammit(data, user_encodings=["utf-8", "cp1252"]).unicode_markup or ""
+    if "\0" in text:
         raise ValueError("it is not a text table; save it as CSV (UTF-8)")
-    return str(text).removeprefix("\ufeff")
+    return text
 
 
 def _json_records(text: str) -> Iterator[dict[str, Any]]:

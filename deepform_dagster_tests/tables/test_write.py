@@ -1,0 +1,58 @@
+import csv
+import io
+import json
+from datetime import date
+from decimal import Decimal
+
+import pyarrow as pa
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from pyarrow import parquet
+
+from deepform_dagster.errors import DeepformError
+from deepform_dagster.tables import read_table, table_bytes, write_table
+
+TABLE = pa.table({"id": ["007"], "day": [date(2020, 3, 1)], "amount": [Decimal("-76.50")]})
+CELLS = st.text("'=+-@\"\n,;\t|éÃ©€ a1.", min_size=1, max_size=8).map(str.strip).filter(bool)
+
+
+def test_each_format_keeps_zeros_dates_and_cents(tmp_path):
+    for name in ("a.csv", "a.PARQUET", "a.jsonl"):
+        write_table(TABLE, tmp_path / "new" / name)
+        assert read_table(tmp_path / "new" / name).to_pylist() == [
+            {"id": "007", "day": "2020-03-01", "amount": "-76.50"}
+        ]
+    assert parquet.read_table(tmp_path / "new" / "a.PARQUET") == TABLE
+    assert json.loads(table_bytes(TABLE, ".jsonl"))["amount"] == "-76.50"
+
+
+def test_a_spreadsheet_sees_text_where_there_was_a_formula():
+    table = pa.table({"=name": ["=SUM(A1)", "+1", "@x", "-2+3", "\t=1", "-76.50", "A=B"]})
+    cells = [row[0] for row in csv.reader(io.StringIO(table_bytes(table, ".csv").decode()))]
+    assert cells == ["'=name", "'=SUM(A1)", "'+1", "'@x", "'-2+3", "'\t=1", "-76.50", "A=B"]
+
+
+@given(st.lists(st.tuples(CELLS, CELLS), min_size=1, max_size=5))
+def test_what_is_written_reads_back(tmp_path_factory, rows):
+    table = pa.Table.from_pylist([{"first": first, "second": second} for first, second in rows])
+    for name in ("a.csv", "a.jsonl"):
+        path = tmp_path_factory.getbasetemp() / name
+        write_table(table, path)
+        assert read_table(path, ["first", "second"]) == table
+
+
+def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path):
+    write_table(TABLE, tmp_path / "a.csv")
+    with pytest.raises(pa.ArrowException):
+        write_table(pa.table({"nested": [[1]]}), tmp_path / "a.csv")
+    assert [path.read_bytes() for path in tmp_path.iterdir()] == [table_bytes(TABLE, ".csv")]
+
+
+def test_a_bad_destination_names_its_cause(tmp_path):
+    (tmp_path / "file").touch()
+    (tmp_path / "folder.csv").mkdir()
+    causes = {"a.xlsx": "must end in .csv", "folder.csv": "is a folder", "file/a.csv": "Cannot"}
+    for name, cause in causes.items():
+        with pytest.raises(DeepformError, match=cause):
+            write_table(TABLE, tmp_path / name)
