@@ -1,0 +1,1 @@
+"""From documents to spending: who bought what, counted once."""

@@ -1,0 +1,1 @@
+"""The record linker, and what it needs to know about sponsors and donors."""

@@ -1,0 +1,118 @@
+"""People's names, as candidates and donors both have them."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+from enum import IntEnum
+from functools import cache, lru_cache
+
+from nicknames import NickNamer
+
+LONGEST_NAME = 200
+_TITLES = {"MR", "MRS", "MS", "MISS", "DR", "REV", "HON", "PROF", "COL", "CAPT", "SGT", "LT", "SIR"}
+_DEGREES = {"PHD", "ESQ", "DDS", "CPA", "RET", "JD", "MBA"}
+_GENERATIONS = {"JR": "JR", "II": "JR", "SR": "SR", "III": "III", "IV": "IV"}
+_PARTICLES = {"MC", "DE", "LA", "DEL", "DI", "VAN", "VON", "DER", "ST"}
+
+
+class Likeness(IntEnum):
+    """Of two given names."""
+
+    DIFFERENT = 0
+    INITIAL = 1
+    RELATED = 2  # two nicknames for one name
+    SHORTENED = 3
+    NICKNAME = 4
+    SAME = 5
+
+
+@dataclass(frozen=True, slots=True, order=True)
+class Person:
+    last: str = ""
+    """Or the only name, where there is one."""
+    first: str = ""
+    middle: str = ""
+    generation: str = ""
+
+
+def plain(text: str | None) -> str:
+    """Upper-case ASCII, without apostrophes."""
+    text = (text or "")[:LONGEST_NAME]
+    if not text.isascii():
+        spaced = (" " if unicodedata.category(c) in ("Pd", "Zs") else c for c in text)
+        text = unicodedata.normalize("NFKD", "".join(spaced)).encode("ascii", "ignore").decode()
+    return text.upper().replace("'", "").replace("`", "").replace("\0", "")
+
+
+def parse_person(text: str) -> Person:
+    """From `JOHN Q SMITH JR` or `SMITH, JOHN Q. JR.`, as `plain` gives them."""
+    parts = [re.findall(r"[A-Z0-9]+", part) for part in text.split(",")]
+    generations = [_GENERATIONS[word] for part in parts for word in part if word in _GENERATIONS]
+    parts = [kept for part in parts if (kept := [word for word in part if _is_name(word)])]
+    if not parts:
+        return Person()
+    if len(parts) > 1 and parts[1] != ["MD"]:
+        surname, given = parts[0], parts[1]
+    else:
+        words = parts[0][:-1] if parts[0][2:][-1:] == ["MD"] else parts[0]
+        surname, given = words[1:] or words, words[:-1][:1]
+    others, last = _split_surname(surname)
+    if len(given) > 1 and len(given[0]) == 1 and len(given[1]) > 2:  # J. French Hill
+        given = [given[1], given[0]]
+    first, *middle = given or [""]
+    return Person(last, first, " ".join(middle + others), "".join(generations[:1]))
+
+
+def _is_name(word: str) -> bool:
+    return word not in _TITLES and word not in _DEGREES and word not in _GENERATIONS
+
+
+def _split_surname(words: list[str]) -> tuple[list[str], str]:
+    """The last word with its particles, which people write joined or apart."""
+    start = len(words) - 1
+    while start > 0 and words[start - 1] in _PARTICLES:
+        start -= 1
+    return words[:start], "".join(words[start:])
+
+
+@cache
+def _nicknames() -> NickNamer:
+    return NickNamer()
+
+
+@lru_cache(maxsize=65536)
+def formal_names(name: str) -> frozenset[str]:
+    return frozenset(formal.upper() for formal in _nicknames().canonicals_of(name))
+
+
+@lru_cache(maxsize=65536)
+def nicknames_of(name: str) -> frozenset[str]:
+    return frozenset(short.upper() for short in _nicknames().nicknames_of(name))
+
+
+def is_given_name(word: str) -> bool:
+    return bool(formal_names(word) or nicknames_of(word))
+
+
+@lru_cache(maxsize=65536)
+def formal_initial(name: str) -> str:
+    """W for both Bill and William."""
+    initials = sorted(formal[0] for formal in formal_names(name))
+    return max([*name[:1], *initials], key=initials.count, default="")
+
+
+@lru_cache(maxsize=262144)
+def likeness(one: str, other: str) -> Likeness:
+    short, long = sorted((one, other), key=len)
+    if not short:
+        return Likeness.DIFFERENT
+    if len(short) == 1:
+        fits = short in (long[0], formal_initial(long))
+        return Likeness.INITIAL if fits else Likeness.DIFFERENT
+    if short == long:
+        return Likeness.SAME
+    if long in formal_names(short) or short in formal_names(long):
+        return Likeness.NICKNAME
+    if long.startswith(short):
+        return Likeness.SHORTENED
+    return Likeness.RELATED if formal_names(short) & formal_names(long) else Likeness.DIFFERENT

@@ -1,0 +1,71 @@
+"""The words of American politics that stations put around a sponsor's name."""
+
+import re
+
+STATES = dict(
+    pair.replace("_", " ").split(":")
+    for pair in """
+    AL:ALABAMA AK:ALASKA AZ:ARIZONA AR:ARKANSAS CA:CALIFORNIA CO:COLORADO CT:CONNECTICUT
+    DE:DELAWARE FL:FLORIDA GA:GEORGIA HI:HAWAII ID:IDAHO IL:ILLINOIS IN:INDIANA IA:IOWA KS:KANSAS
+    KY:KENTUCKY LA:LOUISIANA ME:MAINE MD:MARYLAND MA:MASSACHUSETTS MI:MICHIGAN MN:MINNESOTA
+    MS:MISSISSIPPI MO:MISSOURI MT:MONTANA NE:NEBRASKA NV:NEVADA NH:NEW_HAMPSHIRE NJ:NEW_JERSEY
+    NM:NEW_MEXICO NY:NEW_YORK NC:NORTH_CAROLINA ND:NORTH_DAKOTA OH:OHIO OK:OKLAHOMA OR:OREGON
+    PA:PENNSYLVANIA RI:RHODE_ISLAND SC:SOUTH_CAROLINA SD:SOUTH_DAKOTA TN:TENNESSEE TX:TEXAS
+    UT:UTAH VT:VERMONT VA:VIRGINIA WA:WASHINGTON WV:WEST_VIRGINIA WI:WISCONSIN WY:WYOMING
+    """.split()
+)
+
+PARTIES = {
+    **dict.fromkeys(["D", "DEM", "DEMO", "DEMOCRAT", "DEMOCRATIC", "DFL"], "D"),
+    **dict.fromkeys(["R", "REP", "REPUB", "REPUBLICAN", "GOP"], "R"),
+}
+
+# The first that matches decides. "Senate" alone may be either senate.
+_OFFICES = {
+    r"(?:CITY |COUNTY |TOWN )?(?:COUNCIL\w*|ALDER\w+)": "council",
+    r"(?:L|LT|LIEUT\w*) ?GOV\w*": "lieutenant_governor",
+    r"ATT\w* ?GEN\w*|AG": "attorney_general",
+    r"(?:DIST\w* |STATES? |CITY )?(?:ATTORNEY|ATTY)|DA|PROSECUT\w+|SOLICITOR": "prosecutor",
+    r"(?:SUPREME |SUP |CIRCUIT |SUPERIOR )?COURT|SUPREME|JUDGE|JU[DG]|MAGISTRATE": "judge",
+    r"(?:STATE|ST) ?SEN\w*": "state_senate",
+    r"(?:STATE|ST) (?:HOUSE|REP\w*)|ASSEMBLY\w*|DELEGATES?|LEGISLAT\w+|HD": "state_house",
+    r"(?:US|FED|FEDERAL) ?SEN\w*|SEN\w* US": "senate",
+    r"(?:US|FED|FEDERAL) ?(?:HOUSE|REP(?:RES\w*)?)|CON|CONG\w*|CD": "house",
+    r"SEN|SENA|SENAT|SENATE|SENATOR": "senate state_senate",
+    r"HOUSE|HSE|REPRESENTATIVE": "house state_house",
+    r"PRE|PRES|PRESI(?:D|DE|DEN|DENT|DENTIAL)?|POTUS": "president",
+    r"GOV|GOVE(?:R|RN|RNO|RNOR|NOR)?": "governor",
+    r"MAYOR": "mayor",
+    r"SHERIFF|SHERRIF+|CONSTABLE": "sheriff",
+    r"(?:SEC|SECRETARY) (?:OF )?STATE|SECRETARY|SOS": "secretary_of_state",
+    r"TREAS\w*|AUDITOR|COMPTROLLER|CONTROLLER|ASSESSOR|CLERK|CORONER|SUPERINTENDENT": "official",
+    r"COMMISSION(?:ER)?|SUPERVISOR|SCHOOL BOARD|EXECUTIVE|PSC": "official",
+}
+OFFICES = [(re.compile(rf"\b(?:{text})\b"), frozenset(o.split())) for text, o in _OFFICES.items()]
+ANY_OFFICE = re.compile(rf"\b(?:{'|'.join(_OFFICES)})\b")
+FEDERAL_OFFICES = {"H": "house", "S": "senate", "P": "president"}
+
+ABBREVIATIONS = {
+    **dict.fromkeys(["COMM", "CMTE", "CMTEE", "CMT", "CTE", "COMMITEE"], "COMMITTEE"),
+    **dict.fromkeys(["ASSN", "ASSOC"], "ASSOCIATION"),
+    **dict.fromkeys(["NATL", "NAT"], "NATIONAL"),
+    "AMER": "AMERICAN",
+    "FDN": "FOUNDATION",
+    "CTY": "COUNTY",
+    "4": "FOR",
+}
+
+# These say nothing of who the sponsor is. IE marks an independent expenditure.
+FILLER = frozenset(["INC", "INCORPORATED", "LLC", "CORP", "THE", "AND", "IE", "ORG", "COM", "A"])
+
+# A group's name may be printed with or without these, but they also tell sister groups apart.
+GENERIC_WORDS = frozenset(
+    """ACTION FUND COMMITTEE POLITICAL FEDERAL PROJECT VICTORY USA US OF FOR TO IN SUPER NATIONAL
+    AMERICA INDEPENDENT EXPENDITURE ISSUE CAMPAIGN""".split()
+)
+
+GROUP_WORDS = frozenset(
+    """PAC ACTION FUND PROJECT VICTORY ASSOCIATION COALITION ALLIANCE FOUNDATION PARTY UNION LEAGUE
+    NETWORK INSTITUTE CHAMBER FEDERATION CLUB CAUCUS MAJORITY NATIONAL AGAINST DEFEAT STOP DRAFT
+    RECALL YES PROP PROPOSITION AMENDMENT MEASURE VOTERS DEMOCRATS REPUBLICANS LEADERSHIP""".split()
+)

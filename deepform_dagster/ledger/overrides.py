@@ -1,0 +1,115 @@
+"""What people have decided about sponsors. It wins over the linker."""
+
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import pyarrow as pa
+
+from deepform_dagster.errors import DeepformError
+from deepform_dagster.ledger.files import conformed
+from deepform_dagster.ledger.linking.spellings import Cluster, Spelling
+from deepform_dagster.schema.ledger import OVERRIDES
+from deepform_dagster.schema.table import Row
+from deepform_dagster.tables import read_table
+from deepform_dagster.values import comparable
+
+BY_MODEL, BY_OVERRIDE, FOLLOWS_OVERRIDE = "model", "override", "follows override"
+_NO_COMMITTEE = "NONE"
+_COMMITTEE_ID = re.compile(rf"C\d{{8}}|{_NO_COMMITTEE}")
+
+
+@dataclass
+class Sponsor:
+    spellings: dict[Spelling, str]
+    """How each came to be the sponsor's."""
+    committee_id: str | None = None
+    name: str | None = None
+    """Where a person gave one."""
+
+
+def read_overrides(path: Path) -> pa.Table:
+    table = conformed(read_table(path, OVERRIDES.names[:2], OVERRIDES.names[2:]), OVERRIDES)
+    try:
+        Overrides(table)
+    except DeepformError as error:
+        raise DeepformError(f"{path}: {error}") from error
+    return table
+
+
+class Overrides:
+    def __init__(self, table: pa.Table) -> None:
+        self._labels: dict[str, str] = {}
+        self._names: dict[str, str] = {}
+        self._committees: dict[str, str] = {}
+        for row in conformed(table, OVERRIDES).to_pylist():
+            self._add(row)
+        self._loose_labels = {comparable(a): label for a, label in sorted(self._labels.items())}
+
+    def _add(self, row: Row) -> None:
+        advertiser, name, committee = (" ".join((cell or "").split()) for cell in row.values())
+        label = comparable(name)
+        if not (advertiser and label):
+            raise DeepformError(f"the override for {advertiser or name!r} needs both names")
+        if self._labels.setdefault(advertiser, label) != label:
+            raise DeepformError(f"{advertiser!r} is overridden twice, with different sponsors")
+        self._names.setdefault(label, name)
+        if committee and not _COMMITTEE_ID.fullmatch(committee.upper()):
+            raise DeepformError(f"{committee!r} is not an FEC committee id, such as C00000059")
+        if committee and self._committees.setdefault(label, committee.upper()) != committee.upper():
+            raise DeepformError(f"{name!r} is given two FEC committees")
+
+    def _label(self, spelling: Spelling) -> str | None:
+        advertiser = " ".join(spelling.advertiser.split())
+        return self._labels.get(advertiser) or self._loose_labels.get(comparable(advertiser))
+
+    def apply(
+        self,
+        clusters: Sequence[Cluster],
+        previous: Mapping[Spelling, Row],
+        known_as: Callable[[Sponsor], Iterable[str]],
+    ) -> list[Sponsor]:
+        """Moves the listed spellings, and no others that a person could have seen."""
+        decided = {label: Sponsor({}, name=name) for label, name in self._names.items()}
+        others = []
+        for cluster in clusters:
+            labels = {s: label for s in cluster.spellings if (label := self._label(s))}
+            rest = [spelling for spelling in cluster.spellings if spelling not in labels]
+            for spelling, label in labels.items():
+                decided[label].spellings[spelling] = BY_OVERRIDE
+            if len(set(labels.values())) == 1 and all(_is_new(s, previous) for s in rest):
+                heir = decided[next(iter(labels.values()))]
+                heir.spellings |= dict.fromkeys(rest, FOLLOWS_OVERRIDE)
+                heir.committee_id = heir.committee_id or cluster.committee_id
+            elif rest:
+                others.append(Sponsor(dict.fromkeys(rest, BY_MODEL), cluster.committee_id))
+        unnamed = _join_named(decided, others, known_as) if decided else others
+        for label, committee in self._committees.items():
+            decided[label].committee_id = None if committee == _NO_COMMITTEE else committee
+        return [sponsor for sponsor in (*decided.values(), *unnamed) if sponsor.spellings]
+
+
+def _is_new(spelling: Spelling, previous: Mapping[Spelling, Row]) -> bool:
+    """It turned up after the override was made, so it follows the spellings that it resembles."""
+    if spelling in previous:
+        return bool(previous[spelling].get("linked_by") == FOLLOWS_OVERRIDE)
+    return bool(previous)
+
+
+def _join_named(
+    decided: Mapping[str, Sponsor],
+    others: Sequence[Sponsor],
+    known_as: Callable[[Sponsor], Iterable[str]],
+) -> list[Sponsor]:
+    """An override that names an existing sponsor joins it. Returns those that none names."""
+    unclaimed, unnamed = dict(decided), []
+    for sponsor in others:
+        names = (comparable(name) for name in known_as(sponsor))
+        if label := next((name for name in names if name in unclaimed), None):
+            heir = unclaimed.pop(label)
+            heir.spellings |= sponsor.spellings
+            heir.committee_id = sponsor.committee_id or heir.committee_id
+        else:
+            unnamed.append(sponsor)
+    return unnamed

@@ -1,0 +1,69 @@
+"""The Frictionless descriptor of a release. It holds no clock time, so a rerun gives the same."""
+
+import hashlib
+from importlib.metadata import version
+from pathlib import Path
+
+from deepform_dagster.publishing.summary import FCC_NOTICE, Coverage
+from deepform_dagster.schema.ledger import RELEASED_TABLES
+from deepform_dagster.schema.table import ColumnType, Row, Table
+
+_TYPES: dict[ColumnType, str] = {"text": "string", "money": "number"}
+_KEYS = {"buys": ["buy_id"]}
+_MEDIA_TYPES = {
+    "csv": "text/csv",
+    "parquet": "application/vnd.apache.parquet",
+    "html": "text/html",
+    "md": "text/markdown",
+}
+
+
+def describe_package(folder: Path, year: str, coverage: Coverage, models: list[str]) -> Row:
+    """Of the files in the folder."""
+    tables = [_file(folder / f"{table.name}.csv") | _table(table) for table in RELEASED_TABLES]
+    others = [_file(path) for path in sorted(folder.iterdir()) if path.suffix != ".csv"]
+    return {
+        "name": f"deepform-political-tv-ads-{year}",
+        "title": f"Political TV advertising, election year {year}",
+        "description": f"Extracted from TV stations' political files. {FCC_NOTICE}",
+        "sources": [
+            {"title": "FCC Public Inspection Files", "path": "https://publicfiles.fcc.gov"},
+        ],
+        "election_year": year,
+        "deepform_version": version("deepform-dagster"),
+        "model_version": ", ".join(models),
+        "coverage": coverage._asdict(),
+        "resources": tables + others,
+    }
+
+
+def _file(path: Path) -> Row:
+    with path.open("rb") as file:
+        digest = hashlib.file_digest(file, "sha256").hexdigest()
+    extension = path.suffix[1:]
+    return {
+        "name": path.name,
+        "type": "file",
+        "path": path.name,
+        "format": extension,
+        "mediatype": _MEDIA_TYPES[extension],
+        "bytes": path.stat().st_size,
+        "hash": f"sha256:{digest}",
+    }
+
+
+def _table(table: Table) -> Row:
+    fields = [
+        {"name": c.name, "type": _TYPES.get(c.type, c.type), "description": c.description}
+        for c in table.columns
+    ]
+    key = {"primaryKey": _KEYS[table.name]} if table.name in _KEYS else {}
+    return {
+        "name": table.name,
+        "type": "table",
+        "profile": "tabular-data-resource",
+        "description": table.description,
+        "encoding": "utf-8",
+        "dialect": {"delimiter": ",", "doubleQuote": True},
+        "schema": {"fields": fields, **key},
+    }
