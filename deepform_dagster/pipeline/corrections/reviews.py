@@ -1,0 +1,126 @@
+"""What the record says of one file, and the documents that follow from it."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+from datetime import date
+from decimal import Decimal
+
+import pyarrow as pa
+
+from deepform_dagster.labeling.label import Section
+from deepform_dagster.pipeline.corrections.record import in_force
+from deepform_dagster.schema.documents import FIELD_TYPES, FIELDS
+from deepform_dagster.schema.table import Row
+from deepform_dagster.values import Value
+
+# Which reading of a schedule is the right one, and the years of its dates, follow from these.
+SCHEDULE_FIELDS = ("gross_amount", "flight_from", "flight_to")
+
+
+def section_of(row: Row) -> Section:
+    return Section(row["first_page"], row["last_page"], row["kind"])
+
+
+def sections_as_text(sections: list[Section]) -> str:
+    return ", ".join(f"{first}-{last} {kind}" for first, last, kind in sections)
+
+
+def value_as_text(value: Value | None) -> str | None:
+    return None if value is None else str(value)
+
+
+def stored_value(entry: Row) -> Value | None:
+    text: str | None = entry["new_value"]
+    if text is None or FIELD_TYPES[entry["field"]] == "text":
+        return text
+    return date.fromisoformat(text) if FIELD_TYPES[entry["field"]] == "date" else Decimal(text)
+
+
+@dataclass
+class Review:
+    """The record's rows on one file that are in force, oldest first."""
+
+    splits: list[Row] = field(default_factory=list)
+    values: list[Row] = field(default_factory=list)
+
+    def basis_id(self, extracted: list[Row]) -> str | None:
+        """None while the model still finds every document that a person has worked on."""
+        if self.splits:
+            return str(self.splits[-1]["basis_id"])
+        pinned = [entry for entry in self.values if entry["basis_id"]]
+        if set(map(section_of, pinned)) <= set(map(section_of, extracted)):
+            return None
+        return str(pinned[-1]["basis_id"])
+
+    def vouched(self, section: Section) -> dict[str, Row]:
+        """The deciding entry for each field that a person has corrected or accepted.
+
+        An acceptance is of one document as it was split. A correction follows its page.
+        """
+        found: dict[str, Row] = {}
+        for entry in self.values:
+            if entry["action"] == "accept" and section_of(entry) == section:
+                found.setdefault(entry["field"], entry)
+            elif entry["action"] == "correct":
+                page = entry["page"] or entry["first_page"]
+                if section.first_page <= page <= section.last_page:
+                    found[entry["field"]] = entry
+        return found
+
+    def taught(self, section: Section) -> dict[str, Value | None]:
+        """The values to train on."""
+        labelled = {
+            entry["field"]: entry
+            for entry in self.values
+            if entry["action"] == "label" and section_of(entry) == section
+        }
+        entries = labelled | self.vouched(section)
+        return {name: stored_value(entries[name]) for name in FIELDS if name in entries}
+
+    def is_accepted(self, section: Section) -> bool:
+        return len(self.vouched(section)) == len(FIELDS)
+
+    def corrected(self, document: Row) -> Row:
+        """`lines_add_up` becomes null where the line items must be read again."""
+        section, row = section_of(document), dict(document)
+        vouched = self.vouched(section)
+        marks = self._moved(section)
+        for name in (name for name in FIELDS if name in vouched):
+            entry, value = vouched[name], stored_value(vouched[name])
+            if entry["action"] == "correct" or value != document[name]:
+                marks.append(name)
+            row |= {name: value, f"{name}_page": entry["page"], f"{name}_box": entry["box"]}
+            row[f"{name}_confidence"] = 1.0
+        if any(row[name] != document[name] for name in SCHEDULE_FIELDS):
+            row["lines_add_up"] = None
+        reasons = [
+            reason
+            for reason in (document["review_reason"] or "").split("; ")
+            if reason and vouched.keys().isdisjoint(reason.split())
+        ]
+        if self.is_accepted(section):
+            reasons, row["kind_confidence"] = [], 1.0
+        return row | {
+            "needs_review": bool(reasons),
+            "review_reason": "; ".join(reasons) or None,
+            "corrected_fields": "; ".join(marks) or None,
+        }
+
+    def _moved(self, section: Section) -> list[str]:
+        """Which of a document's kind and pages differ from what the model had found."""
+        if not self.splits:
+            return []
+        parts = (part.replace("-", " ").split() for part in self.splits[0]["old_value"].split(","))
+        before = [Section(int(first), int(last), kind) for first, last, kind in parts]
+        old = next(each for each in reversed(before) if each.first_page <= section.first_page)
+        return [name for name, a, b in zip(Section._fields, old, section, strict=True) if a != b]
+
+
+def reviews_in(record: pa.Table) -> dict[str, Review]:
+    """By the file's hash, since a file's id can change when another file takes its name."""
+    reviews: dict[str, Review] = defaultdict(Review)
+    for entry in in_force(record).to_pylist():
+        if entry["sha256"]:
+            review = reviews[entry["sha256"]]
+            (review.splits if entry["action"] == "split" else review.values).append(entry)
+    return dict(reviews)
