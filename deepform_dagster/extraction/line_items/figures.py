@@ -26,6 +26,11 @@ def exact_rate(amount: Decimal, spots: int) -> Decimal | None:
     return (amount / spots).quantize(CENT) if spots and not amount * 100 % spots else None
 
 
+def exact_spots(amount: Decimal, rate: Decimal) -> int | None:
+    spots, rest = divmod(amount, rate)
+    return int(spots) if not rest and 0 <= spots <= MAX_SPOTS else None
+
+
 def read_figures(cells: list[Cell], counted: int | None, page: Page) -> Figures:
     """`counted` is the number of spots in the row's grid or day columns, if it has them."""
     prices: list[Cell] = []
@@ -86,8 +91,8 @@ def _by_arithmetic(figures: Figures, prices: list[Cell], counts: list[int | None
                 figures.rate, figures.amount = _dollars(each), _dollars(whole)
                 return
     rate, amount = figures.rate, figures.amount
-    if figures.spots is None and rate and amount is not None and not amount % rate:
-        figures.spots = int(amount / rate)
+    if figures.spots is None and rate and amount is not None:
+        figures.spots = exact_spots(amount, rate)
 
 
 def _is_one_slip_from(printed: Decimal, meant: Decimal) -> bool:
@@ -109,8 +114,12 @@ def _repair(figures: Figures, counted: int | None, confidences: dict[str, float]
     can_mend_rate = implied_rate is not None and _is_one_slip_from(rate, implied_rate)
     doubts_amount = confidences.get("amount", 1) < confidences.get("rate", 1) or not can_mend_rate
     is_count_confirmed = spots in (counted, figures.per_week)
-    if not amount % rate and 0 < amount / rate < 100 and not is_count_confirmed:
-        figures.spots = int(amount / rate)
+    if (
+        (implied_spots := exact_spots(amount, rate))
+        and implied_spots < 100
+        and not is_count_confirmed
+    ):
+        figures.spots = implied_spots
     elif _is_one_slip_from(amount, rate * spots) and doubts_amount:
         figures.amount = rate * spots
     elif can_mend_rate:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from deepform_dagster.extraction.line_items.entries import Entry
-from deepform_dagster.extraction.line_items.figures import exact_rate
+from deepform_dagster.extraction.line_items.figures import exact_rate, exact_spots
 from deepform_dagster.extraction.line_items.lines import Line
 from deepform_dagster.extraction.line_items.remarks import is_cancelled, is_makegood, is_withdrawn
 
@@ -126,8 +126,8 @@ def _line_charges(line: Line) -> list[Charge]:
     parts = _week_charges(line)
     if own is None or (parts and line.entry.figures.amount in (None, total(parts))):
         return parts
-    if own.spots is None and parts and (rate := parts[0].rate) and not own.amount % rate:
-        own.spots, own.rate = int(own.amount / rate), rate
+    if own.spots is None and parts and (rate := parts[0].rate):
+        own.spots, own.rate = exact_spots(own.amount, rate), rate
     return [own]
 
 

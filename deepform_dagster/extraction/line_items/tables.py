@@ -90,6 +90,9 @@ def _attach_nearby_rows(
                 claimed.add(index - 1)
     for index, entry in entries.items():
         for below in range(index + 1, min(index + 1 + WRAP_LINES, len(rows))):
-            if below in claimed or rows[below].middle - rows[below - 1].middle > WRAP_DISTANCE:
+            row = rows[below]
+            if below in claimed or row.middle - rows[below - 1].middle > WRAP_DISTANCE:
                 break
-            entry.nearby.append(rows[below])
+            if row.figure_count >= 3 and len(row.phrases()) >= 3:
+                break  # a row in its own right, whose remarks are its own
+            entry.nearby.append(row)

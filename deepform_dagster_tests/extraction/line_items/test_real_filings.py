@@ -27,6 +27,7 @@ def rows_of(corpus_pdf):
         pytest.param("05f4795c", 4190, id="invoice with lines, weeks, spots and makegoods"),
         pytest.param("46b80952", 90920, id="struck-out rates"),
         pytest.param("4add49ba", 2285, id="second spot of a pair has no date"),
+        pytest.param("738d52f6", 1555, id="a pre-empted row just below an aired one"),
         pytest.param("12c8b293", 11825, id="credited spots in a contract"),
         pytest.param("KARE_140", 30850, id="lines repeated after page breaks, a repriced spot"),
         pytest.param("6a06e1cb", 290, id="pre-empted line with a blank total"),
