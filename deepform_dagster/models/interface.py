@@ -8,7 +8,6 @@ from typing import Any, Protocol, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from deepform_dagster.errors import DeepformError
 from deepform_dagster.labeling.label import Example
 from deepform_dagster.models.candidates import Candidates
 from deepform_dagster.models.cells import Sheet
@@ -48,9 +47,3 @@ class Splitter(Part, Protocol):
 class Scorer(Part, Protocol):
     def score(self, found: Candidates) -> dict[str, Floats]:
         """For each field it knows, each candidate's log odds against "not printed"."""
-
-
-def with_defaults(settings: Settings, defaults: Settings) -> dict[str, Any]:
-    if unknown := sorted(set(settings) - set(defaults)):
-        raise DeepformError(f"unknown setting {unknown[0]!r}; choose from {', '.join(defaults)}")
-    return {**defaults, **settings}

@@ -11,7 +11,7 @@ from deepform_dagster.extraction.filing import as_rows, read_documents
 from deepform_dagster.labeling.label import Example, Label
 from deepform_dagster.models.architectures import architecture
 from deepform_dagster.models.cells import sheet_of
-from deepform_dagster.models.interface import Lesson, Settings, Splitter, with_defaults
+from deepform_dagster.models.interface import Lesson, Settings, Splitter
 from deepform_dagster.models.model import Model
 from deepform_dagster.models.sections import find_sections, main_index
 from deepform_dagster.training.augmentation import generated_examples
@@ -63,9 +63,7 @@ def fit(examples: list[Example], name: str = "ranker", settings: Settings | None
     """Train on all of the examples, with nothing held out and no calibration."""
     parts = architecture(name)
     splitter_class, scorer_class = resolve_name(parts.splitter), resolve_name(parts.scorer)
-    defaults = {"generated_filings": GENERATED_FILINGS}
-    defaults |= {**splitter_class.DEFAULTS, **scorer_class.DEFAULTS}
-    chosen: dict[str, Any] = with_defaults(settings or {}, defaults)
+    chosen = settings_of(name, settings)
     generated = generated_examples(chosen["generated_filings"])
     lesson = Lesson([example for example in examples if example.label.sections], generated, chosen)
     if not lesson.examples and not generated:
@@ -75,6 +73,21 @@ def fit(examples: list[Example], name: str = "ranker", settings: Settings | None
     seen = frozenset(key for e in examples for key in (e.label.file_id, e.sha256))
     model = Model(name, chosen, splitter, scorer_class.train(lesson), seen, len(examples))
     return Trained(model, Report({}, []), lesson.curves, lesson.artifacts)
+
+
+def settings_of(name: str, settings: Settings | None = None) -> dict[str, Any]:
+    """A model's defaults with these settings over them. Refuses one that it does not have."""
+    parts = architecture(name)
+    defaults: dict[str, Any] = {"generated_filings": GENERATED_FILINGS}
+    for part in (parts.splitter, parts.scorer):
+        defaults |= resolve_name(part).DEFAULTS
+    for key, value in (settings or {}).items():
+        if key not in defaults:
+            raise DeepformError(f"{name} has no setting {key!r}; choose from {', '.join(defaults)}")
+        wanted = type(defaults[key])
+        if type(value) is not wanted and (type(value), wanted) != (int, float):
+            raise DeepformError(f"the setting {key} takes a value like {defaults[key]}, not {value}")
+    return defaults | dict(settings or {})
 
 
 def fold_of(label: Label) -> int:
