@@ -1,0 +1,51 @@
+"""More to learn from than the labelled filings: random layouts, and OCR's mistakes."""
+
+import random
+from dataclasses import replace
+from functools import lru_cache
+
+import numpy as np
+
+from deepform_dagster.labeling.label import Example, Label, Section
+from deepform_dagster.reading.page import Page
+from deepform_dagster.reading.pdf import read_pdf
+from deepform_dagster.samples.filing import random_filing
+
+MISREAD_EVERY = 4
+_LOOK_ALIKES = dict(zip("Oo0lI1S5B8eacntr#:./,", "00O1ll5S83ooeufn4;,7.", strict=True))
+
+
+@lru_cache(maxsize=1)
+def generated_examples(count: int) -> list[Example]:
+    """An example for each document in that many generated files."""
+    examples = []
+    for seed in range(count):
+        filing = random_filing(seed)
+        pages = read_pdf(filing.pdf)
+        if seed % MISREAD_EVERY == 1:
+            pages = [misread(page, random.Random(seed)) for page in pages]
+        for (first, last, kind), values in zip(filing.label.sections, filing.values, strict=True):
+            sections = (Section(1, last - first + 1, kind),)
+            label = Label(f"generated-{seed}-{first}", values, sections, family="generated")
+            examples.append(Example(label, pages[first - 1 : last], sha256=""))
+    return examples
+
+
+def misread(page: Page, rng: random.Random) -> Page:
+    """The page as a poor scan reads: some words lost, some misspelt and all a little astray."""
+    rate = rng.uniform(0.01, 0.12)
+    kept = [index for index in range(len(page.words)) if rng.random() > rate / 3]
+    words = [page.words[index] for index in kept]
+    jitter = np.random.default_rng(rng.getrandbits(32)).normal(0, 0.04, (len(kept), 4))
+    return replace(
+        page,
+        words=[_misspelt(word, rng) if rng.random() < rate else word for word in words],
+        boxes=(page.boxes[kept] + jitter * page.line_height).astype(np.float32),
+        confidences=page.confidences[kept],
+        is_ocr=True,
+    )
+
+
+def _misspelt(word: str, rng: random.Random) -> str:
+    index = rng.randrange(len(word))
+    return word[:index] + _LOOK_ALIKES.get(word[index], "") + word[index + 1 :] or word
