@@ -9,7 +9,7 @@ from rapidfuzz.process import extractOne
 from deepform_dagster.extraction.line_items.days import DAY_NAME
 
 _SPOTS = r"(?:spots?|spts?|units?|anncs?|announcements|ads|bdcsts?|airings|runs|insertions)"
-_TOTAL = r"(?:total|tot|ttl|ext|extended)"
+_TOTAL = r"(?:total|totl?|ttl|ext|extended)"
 _PRICE = r"(?:cost|price|charges?)"
 
 # The first role whose wording fits is taken.
@@ -35,7 +35,7 @@ _WORDINGS = {
     "slot": r"(?:start end|start|end|run|scheduled|ordered|days?) times?"
     r"|time (?:period|slot|range)|times?|daypart|hours|scheduled",
     "date": r"(?:(?:start|end|air|run|flight|effective|begin|starting|ending|broadcast) )?dates?"
-    r"(?: (?:range|aired))?|week (?:of|starting|beginning)|wk of|week|aired|flight|period"
+    r"(?: (?:range|aired))?|week (?:of|starting|beginning)|wk of|week|wk|aired|flight|period"
     r"|start|end|starting|ending|from|to|thru|through|begins?|ends|starts|stop",
     "days": r"weekdays|(?:scheduled? )?days?(?: to run)?|mtwth?fss|rotation",
     "program": r"(?:program(?:me)?s?|programming|show)(?: (?:name|title|description))?"

@@ -1,6 +1,7 @@
 """The many ways to print days of the week: `-TWTF--`, `2-1----`, `M-F`, `Tu-F,M`."""
 
 import re
+from datetime import date
 from typing import NamedTuple
 
 DAY_NAME = (
@@ -17,6 +18,11 @@ class Days(NamedTuple):
 
     marks: tuple[int, ...]
     is_counted: bool = False
+
+    def less(self, missed: list[date]) -> "Days":
+        weekdays = [day.weekday() for day in missed]
+        marks = (max(mark - weekdays.count(day), 0) for day, mark in enumerate(self.marks))
+        return self._replace(marks=tuple(marks))
 
 
 def weekday_of(name: str, previous: int | None = None) -> int:

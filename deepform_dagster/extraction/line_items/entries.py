@@ -51,9 +51,10 @@ class Entry:
         figures = self.figures
         if len(self.dates) != 1 or self.grid or not self.is_priced or figures.per_week:
             return False
-        has_both = figures.rate is not None and figures.amount is not None
-        is_single = figures.spots is None and not has_both
-        return is_single or (self.air_time is not None and figures.spots == 1)
+        has_one_price = figures.rate is None or figures.amount is None
+        if figures.spots is None:
+            return has_one_price
+        return has_one_price and self.header is not None and "air_time" in self.header.roles
 
     @property
     def span(self) -> timedelta:
@@ -76,6 +77,7 @@ def read_entry(row: PrintedRow, header: Header | None) -> Entry | None:
     counted = sum(grid.values()) if grid else sum(days.marks) if days and days.is_counted else None
     figures = read_figures(cells, counted, row.sheet.page)
     air_time, slot = wording.times_of(cells, header)
+    slot = slot or next((cell.text for cell in program if cell.kind == "slot"), None)
     length = wording.length_of(cells)
     return Entry(row, header, figures, _dates(cells), days, grid, program, air_time, slot, length)
 

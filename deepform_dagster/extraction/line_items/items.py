@@ -68,7 +68,11 @@ def _shares(charge: Charge, flight: Flight) -> list[Share]:
     first, last = dates
     if first == last:
         return [Share(first, last, spots)]
-    return spread(Share(first, last, spots), days_of(entry), entry.figures.per_week)
+    days = days_of(entry)
+    if charge.missed and days and days.is_counted:
+        missed = [day for day in map(flight.dated, charge.missed) if day and first <= day <= last]
+        days = days.less(missed)
+    return spread(Share(first, last, spots), days, entry.figures.per_week)
 
 
 def _dates(entry: Entry, flight: Flight) -> tuple[date, date] | None:

@@ -32,6 +32,8 @@ def group(entries: list[Entry]) -> tuple[list[Line], list[Entry]]:
             if not any(_is_printed_again(entry, week) for week in line.weeks[-1:]):
                 line.weeks.append(entry)
         else:
+            if line and not (entry.program or entry.slot or entry.number):  # left blank for "ditto"
+                entry.program, entry.slot = line.entry.program, line.entry.slot
             lines.append(Line(entry))
             continue
         entry.parent = line.entry if line else None

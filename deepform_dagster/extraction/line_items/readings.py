@@ -1,12 +1,18 @@
 """The few ways in which a document's table can be meant, each as a list of charges."""
 
 from dataclasses import dataclass
+from datetime import date
 from decimal import Decimal
 
 from deepform_dagster.extraction.line_items.entries import Entry
 from deepform_dagster.extraction.line_items.figures import exact_rate, exact_spots
 from deepform_dagster.extraction.line_items.lines import Line
-from deepform_dagster.extraction.line_items.remarks import is_cancelled, is_makegood, is_withdrawn
+from deepform_dagster.extraction.line_items.remarks import (
+    is_cancelled,
+    is_makegood,
+    is_withdrawn,
+    missed_days,
+)
 
 
 @dataclass(slots=True)
@@ -17,6 +23,7 @@ class Charge:
     spots: int | None
     rate: Decimal | None
     amount: Decimal
+    missed: tuple[date, ...] = ()  # days on which its line lost a spot
 
 
 def total(charges: list[Charge]) -> Decimal:
@@ -35,6 +42,7 @@ def readings(lines: list[Line], spots: list[Entry]) -> list[list[Charge]]:
     found += [
         aired + [charge for charge in ordered if charge.entry.figures.amount is not None],
         _of_main_table(found[0]),
+        [charge for charge in ordered if not is_withdrawn(charge.entry)],
         [charge for charge in aired if charge.amount >= 0],
         listed if any(charge.amount < 0 for charge in listed) else [],
         [charge for charge in listed if charge.amount < 0],  # a credit memo
@@ -110,6 +118,7 @@ def _week_charges(line: Line) -> list[Charge]:
         if not is_makegood(change) and (week := _week_of(change, charges)):
             week.spots = (week.spots or 0) - 1
             week.amount -= week.rate or 0
+            week.missed = tuple(day for other in line.changes for day in missed_days(other))
     return charges + added
 
 

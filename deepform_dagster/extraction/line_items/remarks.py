@@ -1,6 +1,7 @@
 """What the words in and around a row say became of its spots."""
 
 import re
+from datetime import date
 
 from deepform_dagster.extraction.line_items.entries import Entry
 
@@ -30,6 +31,12 @@ def is_withdrawn(entry: Entry) -> bool:
 
 def is_makegood(entry: Entry) -> bool:
     return bool(_REPLACES.search(_remarks(entry)))
+
+
+def missed_days(entry: Entry) -> list[date]:
+    """The days that a makegood says it stands in for: `MG for 1.4 04/21`."""
+    rows = [row for row in entry.nearby if _REPLACES.search(row.text)]
+    return [cell.value for row in rows for cell in row.cells if cell.kind in ("day", "date")]
 
 
 def is_cancelled(entry: Entry) -> bool:

@@ -19,7 +19,7 @@ _HAS_MONEY = re.compile(r"\$.?\d|\d[.,]\d\d")
 def _traits(word: str) -> int:
     if _HAS_DIGIT.search(word):
         return _FIGURE + _MONEY * bool(_HAS_MONEY.search(word))
-    return _CAPTION * any(map(role_of, (word, *word.split("/"))))
+    return _CAPTION * (word in ":|" or any(map(role_of, (word, *word.split("/")))))
 
 
 class Sheet:

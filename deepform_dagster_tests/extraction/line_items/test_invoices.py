@@ -58,3 +58,13 @@ Air Date  Air Time  Program  Length     Amount
 10/05/20  6:14 AM   News     :30     ($100.00)  Credited
 """
     assert brief(typed_rows(text, gross="-100")) == ["10/05-10/05 1x-100"]
+
+
+def test_a_row_for_each_day_with_its_times():
+    rows = typed_rows("""
+Day  Date      Len  Times                Qty    Rate   Total
+Mon  10/05/20  :60  6:15a  7:20a  8:45a    3  $20.00  $60.00
+Tue  10/06/20  :60  6:10a                  1  $20.00  $20.00
+Wed  10/07/20  :60  6:12a                  1  $20.00  $20.00
+""")
+    assert brief(rows) == ["10/05-10/05 3x20", "10/06-10/06 1x20", "10/07-10/07 1x20"]

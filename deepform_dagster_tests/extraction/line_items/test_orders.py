@@ -227,3 +227,36 @@ News     10/05/20-10/09/20  :30      3  $150.00  $458.00
 )
 def test_other_tables_are_not_schedules(text):
     assert typed_rows(text) == []
+
+
+def test_a_teleprinter_order_with_no_amounts_or_years():
+    text = """
+:LINE#:  TIME PERIOD  : LGTH :   RATE   : START :  END  : SPTS : DAYS  : TOTL :
+:     :               :      :          : DATE  :  DATE :  /WK :       : SPTS :
+    1    600A-700A       30     $350.00   10/6    10/16     2    TU-F      4
+         PROGRAM : NEWS
+    2    1135P-1205A     30      $90.00   OCT10   OCT10     1    SAT       1
+"""
+    rows = typed_rows(text, flight=OCTOBER)
+    assert brief(rows) == ["10/06-10/09 2x350", "10/13-10/16 2x350", "10/10-10/10 1x90"]
+
+
+def test_a_programme_on_the_row_below_its_line():
+    text = """
+Line No  Daypart (Program)    Code   Gross  C/T  Dur  10/5  10/12  Total Spots
+      1  MTuWThF 5:00a-6:00a  EM    $75.00  C     30     2      1            3
+         DAYBREAK
+"""
+    rows = typed_rows(text, flight=OCTOBER)
+    assert brief(rows) == ["10/05-10/09 2x75", "10/12-10/16 1x75"]
+    assert column(rows, "air_time") == ["5:00a-6:00a"] * 2
+
+
+def test_rows_that_repeat_a_programme_leave_it_blank():
+    rows = typed_rows("""
+Program   Time   Week of   Spots     Rate    Total
+Daybreak  5a-6a  10/05/20      2  $100.00  $200.00
+                 10/12/20      3  $100.00  $300.00
+""")
+    assert brief(rows) == ["10/05-10/11 2x100", "10/12-10/18 3x100"]
+    assert column(rows, "program") == ["Daybreak"] * 2

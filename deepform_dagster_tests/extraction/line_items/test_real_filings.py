@@ -75,3 +75,8 @@ def test_a_printout_of_changes_is_not_filled_up_to_its_total(corpus_pdf):
     schedule = read_schedule(read_pdf(corpus_pdf("51bda07c").read_bytes()))
     rows = schedule.rows(Decimal(22750), date(2019, 12, 30), date(2020, 3, 29))
     assert sum(row["amount"] for row in rows) == 9600
+
+
+def test_a_missed_spot_leaves_the_week_that_its_makegood_names(rows_of):
+    expected = ["04/16-04/17 2x125", "04/20-04/20 1x125", "04/18-04/18 1x125"]
+    assert brief(rows_of("0dc85e6e")[:3]) == expected
