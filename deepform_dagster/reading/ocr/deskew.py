@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 Image = NDArray[np.uint8]
 
 MAX_SKEW_DEGREES = 12.0
+LEVEL_DEGREES = 0.1  # less skew than this is not worth the blur of turning
 _QUARTER_TURNS = {1: cv2.ROTATE_90_CLOCKWISE, 2: cv2.ROTATE_180, 3: cv2.ROTATE_90_COUNTERCLOCKWISE}
 
 
@@ -23,13 +24,24 @@ def turn(image: Image, angle: float) -> Image:
     return np.asarray(cv2.warpAffine(image, matrix, (width, height), borderValue=(255, 255, 255)))
 
 
-def find_skew(x: NDArray[np.float32], y: NDArray[np.float32], step: float) -> float:
-    """The clockwise turn that gathers the points into the sharpest rows, each `step` high."""
+def find_skew(letters: NDArray[np.float64], ink: NDArray[np.int32]) -> float:
+    """The clockwise turn that gathers points (x, y) into the sharpest rows.
+
+    The letters' centres choose it, because a scanner's straight black edge would outvote the
+    text; the ink's pixels, table rules above all, then make it exact.
+    """
+    choices = sorted(np.arange(-MAX_SKEW_DEGREES, MAX_SKEW_DEGREES + 0.1, 0.3), key=abs)
+    rough = _sharpest(letters[:: len(letters) // 1500 + 1] / 3, np.array(choices))
+    skew = _sharpest(ink.astype(np.float64), rough + np.arange(-0.48, 0.5, 0.06))
+    return round(skew, 2) if abs(skew) >= LEVEL_DEGREES else 0.0
+
+
+def _sharpest(points: NDArray[np.float64], choices: NDArray[np.float64]) -> float:
+    x, y = np.ascontiguousarray(points.T, np.float32)
 
     def sharpness(degrees: float) -> float:
-        rows = (y + x * np.tan(np.radians(degrees))) / step
+        rows = y + x * np.float32(np.tan(np.radians(degrees)))
         counts = np.bincount((rows - rows.min()).astype(np.intp))
         return float(counts @ counts)
 
-    rough = max(np.arange(-MAX_SKEW_DEGREES, MAX_SKEW_DEGREES + 0.1, 0.25), key=sharpness)
-    return round(float(max(rough + np.arange(-0.25, 0.26, 0.05), key=sharpness)), 2)
+    return float(max(choices, key=sharpness))

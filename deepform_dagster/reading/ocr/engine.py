@@ -1,15 +1,23 @@
-"""A grey page image in, upright words out."""
+"""A grey page image in, upright words out. docs/ocr.md explains the method."""
 
 from typing import NamedTuple
 
 import cv2
 import numpy as np
-import pytesseract
 from numpy.typing import NDArray
 
-from deepform_dagster.reading.ocr.deskew import Image, find_skew, turn
+from deepform_dagster.reading.ocr.deskew import Image, turn
+from deepform_dagster.reading.ocr.ink import Boxes, flatten, invert_dark_bands
+from deepform_dagster.reading.ocr.layout import find_phrases
+from deepform_dagster.reading.ocr.phrases import legibility, read_phrases
+from deepform_dagster.reading.ocr.recognizer import Phrase
+from deepform_dagster.reading.ocr.survey import Lie, Survey
 
-ENGINE_VERSION = "0"
+ENGINE_VERSION = "1"  # change it with the weights, or with anything else that changes the words
+TEXT_HEIGHTS = (12, 26)  # pixels; a page with smaller or larger text is rescaled
+MAX_ENLARGED_PIXELS = 16_000_000
+SMALLEST_SIDE = 8
+LEGIBLE = 0.4  # a trial this good settles which way the lines run
 
 
 class ImageText(NamedTuple):
@@ -23,31 +31,88 @@ class ImageText(NamedTuple):
     height: int
 
 
+class _Sheet(NamedTuple):
+    """A page made level, flat and of a size to read, with its phrases found."""
+
+    ink: Image
+    boxes: Boxes
+    text_height: float
+    scale: float
+    angle: float
+
+    def flipped(self) -> "_Sheet":
+        height, width = self.ink.shape
+        boxes = np.array([width, height] * 2, np.int32) - self.boxes[:, [2, 3, 0, 1]]
+        return self._replace(ink=turn(self.ink, 180), boxes=boxes, angle=self.angle + 180)
+
+
 def read_image(image: Image, *, is_upright: bool = False) -> ImageText:
-    if is_upright:
-        return _read(image, 0.0)
-    best = None
-    for quarter in (0, 90, 270, 180):
-        y, x = np.nonzero(turn(image, quarter)[::3, ::3] < 128)
-        skew = find_skew(x[::5].astype("f4"), y[::5].astype("f4"), 1) if len(x) > 100 else 0.0
-        text = _read(turn(image, quarter + skew), quarter + skew)
-        if best is None or (text.confidences > 0.8).sum() > (best.confidences > 0.8).sum():
-            best = text
-        if not text.words or text.confidences.mean() > 0.65:
+    """`is_upright` says that the image needs no turning at all, not even for skew."""
+    sheet = _upright_sheet(image, is_upright) if min(image.shape) >= SMALLEST_SIDE else None
+    if sheet is None:
+        return _image_text([], 1.0, 0.0, image)
+    phrases = read_phrases(sheet.ink, sheet.boxes, sheet.text_height)
+    return _image_text(phrases, sheet.scale, sheet.angle if phrases else 0.0, image)
+
+
+def _upright_sheet(image: Image, is_upright: bool) -> _Sheet | None:
+    survey = Survey(image)
+    quarter_turns = survey.quarter_turns()
+    if is_upright and quarter_turns:
+        return _prepare(image, survey.lie(0, is_level=True))
+    best, best_score = None, -1.0
+    for quarter_turn in quarter_turns:
+        sheet = _prepare(image, survey.lie(quarter_turn, is_level=False))
+        as_it_lies, flipped = legibility(sheet.ink, sheet.boxes, sheet.text_height)
+        if quarter_turn == 0:
+            as_it_lies += 0.05  # what cannot be read either way stays as it is
+        if max(as_it_lies, flipped) > best_score:
+            best_score = max(as_it_lies, flipped)
+            best = sheet.flipped() if flipped > as_it_lies else sheet
+        if best_score > LEGIBLE:
             break
-    assert best is not None
     return best
 
 
-def _read(image: Image, angle: float) -> ImageText:
-    ink = (image < 140).astype(np.uint8)
-    image = image.copy()
-    for shape in ((1, 60), (60, 1)):
-        image[cv2.morphologyEx(ink, cv2.MORPH_OPEN, np.ones(shape, np.uint8)) > 0] = 255
-    data = pytesseract.image_to_data(image, config="--psm 6", output_type="dict")
-    keys = ("text", "left", "top", "width", "height", "conf")
-    rows = [row for row in zip(*(data[key] for key in keys), strict=True) if row[0].strip()]
-    boxes = np.array([(x, y, x + w, y + h) for _, x, y, w, h, _ in rows], "f4").reshape(-1, 4)
-    confidences = np.array([row[5] / 100 for row in rows], "f4")
-    words = ["".join(row[0].split()) for row in rows]
-    return ImageText(words, boxes, confidences, angle, image.shape[1], image.shape[0])
+def _prepare(image: Image, lie: Lie) -> _Sheet:
+    scale = 1.0
+    if lie.text_height > TEXT_HEIGHTS[1]:
+        scale = max(18 / lie.text_height, SMALLEST_SIDE / min(image.shape))
+    elif lie.text_height < TEXT_HEIGHTS[0]:
+        scale = max(min(16 / lie.text_height, (MAX_ENLARGED_PIXELS / image.size) ** 0.5), 1.0)
+    if scale != 1.0:
+        method = cv2.INTER_AREA if scale <= 0.5 else cv2.INTER_LINEAR
+        image = np.asarray(cv2.resize(image, None, fx=scale, fy=scale, interpolation=method))
+    text_height = lie.text_height * scale
+    ink = flatten(invert_dark_bands(turn(image, lie.angle), text_height), text_height)
+    return _Sheet(ink, find_phrases(ink, text_height), text_height, scale, lie.angle)
+
+
+def _in_reading_order(phrases: list[Phrase]) -> list[Phrase]:
+    rows: list[list[Phrase]] = []
+    for phrase in sorted(phrases, key=lambda phrase: phrase.baseline):
+        if rows and phrase.baseline - rows[-1][0].baseline < (phrase.baseline - phrase.cap_top) / 2:
+            rows[-1].append(phrase)
+        else:
+            rows.append([phrase])
+    return [phrase for row in rows for phrase in sorted(row, key=lambda p: p.words[0].x0)]
+
+
+def _image_text(phrases: list[Phrase], scale: float, angle: float, image: Image) -> ImageText:
+    height, width = image.shape[:: -1 if round(angle / 90) % 2 else 1]
+    words, boxes = [], []
+    for phrase in _in_reading_order(phrases):
+        # As high as a text layer's boxes: a font's ascent and descent, measured in capitals.
+        cap = phrase.baseline - phrase.cap_top
+        y0, y1 = phrase.baseline - 1.26 * cap, phrase.baseline + 0.3 * cap
+        words += phrase.words
+        boxes += [(word.x0, y0, word.x1, y1) for word in phrase.words]
+    scaled = np.array(boxes).reshape(-1, 4) / scale
+    return ImageText(
+        [word.text for word in words],
+        np.clip(scaled, 0, [width, height] * 2).astype(np.float32),
+        np.array([word.confidence for word in words], np.float32),
+        angle,
+        width,
+        height,
+    )
