@@ -1,23 +1,120 @@
-"""Pictures of pages."""
+"""Grey pictures of pages: a scan's own pixels where they can be had, else a rendering."""
 
+import math
+
+import cv2
 import numpy as np
 import pypdfium2 as pdfium
-from numpy.typing import NDArray
+import pypdfium2.raw as raw
+from pypdfium2 import PdfMatrix
 
+from deepform_dagster.reading import native
+from deepform_dagster.reading.drawing import Drawing, Shape, check_pixels, pixel_size
+from deepform_dagster.reading.frame import Frame
+from deepform_dagster.reading.ocr.deskew import Image, turn
 from deepform_dagster.reading.opening import open_sheets
-from deepform_dagster.reading.page import Page
+from deepform_dagster.reading.page import Box, Page
 
-Image = NDArray[np.uint8]
-
-
-def render(pdf_page: pdfium.PdfPage, scale: float) -> Image:
-    """The page as displayed, in grey."""
-    return np.array(pdf_page.render(scale, grayscale=True).to_numpy())
+OCR_SCALE = 200 / 72
+# Page sizes are often not true sizes, so scales are bounded by a letter page's pixels.
+LONG_SIDE_AT_200_DPI = 2200
+SHORT_SIDE_AT_400_DPI = 3400
 
 
 def render_upright(data: bytes, page: Page, scale: float) -> Image:
     """A grey picture in which a box of `page` lies at its points times `scale`."""
-    from deepform_dagster.reading.ocr.deskew import turn
-
     with open_sheets(data) as sheets, sheets[page.number - 1].load() as pdf_page:
         return turn(render(pdf_page, scale), page.angle)
+
+
+def render(pdf_page: pdfium.PdfPage, scale: float) -> Image:
+    """The page as displayed."""
+    check_pixels(*(side * scale for side in pdf_page.get_size()))
+    return _grey(pdf_page.render(scale, grayscale=True))
+
+
+def render_region(drawing: Drawing, frame: Frame, region: Box, scale: float) -> Image:
+    """A part of the page as it lies in `frame`, without annotations."""
+    width, height = (math.ceil(side * scale) for side in np.subtract(region[2:], region[:2]))
+    check_pixels(width, height)
+    bitmap = pdfium.PdfBitmap.new_native(width, height, raw.FPDFBitmap_Gray)
+    bitmap.fill_rect((255, 255, 255, 255), 0, 0, width, height)
+    turned = drawing.frame.inverse.multiply(frame.matrix)
+    matrix = turned.translate(-region.x0, -region.y0).scale(scale, scale).to_raw()
+    clip = raw.FS_RECTF(0, 0, width, height)
+    raw.FPDF_RenderPageBitmapWithMatrix(bitmap, drawing.pdf_page, matrix, clip, raw.FPDF_GRAYSCALE)
+    return _grey(bitmap)
+
+
+def ocr_scale(drawing: Drawing) -> float:
+    """Pixels to the point: those of the sharpest picture, and no fewer than 200 to the inch."""
+    short, long = sorted([drawing.frame.width, drawing.frame.height])
+    usual = min(max(OCR_SCALE, LONG_SIDE_AT_200_DPI / long), LONG_SIDE_AT_200_DPI / short)
+    sharpest = max((_own_scale(drawing, picture) for picture in drawing.large_pictures), default=0)
+    return max(usual, _within_400_dpi(sharpest, drawing.frame))
+
+
+def page_image(drawing: Drawing) -> Image:
+    """The whole page as displayed, for OCR."""
+    is_one_picture = len(drawing.addresses) - len(drawing.hidden_texts) == 1 and drawing.is_scan
+    if is_one_picture:
+        pixels = _decode(drawing, drawing.pictures[0])
+        # A mask or an inverted picture comes out dark; only rendering shows it as it is meant.
+        if pixels is not None and pixels[::16, ::16].mean() > 128:
+            return _place(drawing, drawing.pictures[0], pixels)
+    return render(drawing.pdf_page, ocr_scale(drawing))
+
+
+def _own_scale(drawing: Drawing, picture: Shape) -> float:
+    matrix, (width, height) = drawing.matrix(picture), pixel_size(picture)
+    across, down = math.hypot(matrix.a, matrix.b), math.hypot(matrix.c, matrix.d)
+    return max(width / across, height / down) if across and down else 0.0
+
+
+def _within_400_dpi(scale: float, frame: Frame) -> float:
+    return scale / max(math.ceil(scale * min(frame.width, frame.height) / SHORT_SIDE_AT_400_DPI), 1)
+
+
+def _decode(drawing: Drawing, picture: Shape) -> Image | None:
+    image = pdfium.PdfObject(native.as_object(picture.address), page=drawing.pdf_page)
+    try:
+        if image.get_filters(skip_simple=True) != ["DCTDecode"]:
+            return _grey(image.get_bitmap())
+    except pdfium.PdfiumError:
+        return None
+    # Decoding only a JPEG's brightness takes a third of the time.
+    jpeg = np.frombuffer(image.get_data(decode_simple=True), np.uint8)
+    pixels = cv2.imdecode(jpeg, cv2.IMREAD_GRAYSCALE | cv2.IMREAD_IGNORE_ORIENTATION)
+    return None if pixels is None else np.asarray(pixels, np.uint8)
+
+
+def _place(drawing: Drawing, picture: Shape, pixels: Image) -> Image:
+    """Turns, stretches and shifts a picture's pixels to where the page shows them."""
+    own_scale = _own_scale(drawing, picture)
+    scale = _within_400_dpi(own_scale, drawing.frame)
+    if scale < own_scale:
+        shrink = scale / own_scale
+        pixels = np.asarray(cv2.resize(pixels, None, None, shrink, shrink, cv2.INTER_AREA))
+    size = round(drawing.frame.width * scale), round(drawing.frame.height * scale)
+    check_pixels(*size)
+    height, width = pixels.shape
+    from_pixels = PdfMatrix(1 / width, 0, 0, -1 / height, 0.5 / width, 1 - 0.5 / height)
+    to_page = from_pixels.multiply(drawing.matrix(picture)).scale(scale, scale)
+    matrix = np.reshape(to_page.translate(-0.5, -0.5).get(), (3, 2)).T
+    # Moving by whole pixels keeps them sharp.
+    whole = matrix.round()
+    if np.allclose(matrix[:, :2], whole[:, :2], rtol=0, atol=1e-3):
+        matrix = whole
+        if size == (width, height) and np.array_equal(matrix, np.eye(2, 3)):
+            return pixels
+    return np.asarray(cv2.warpAffine(pixels, matrix, size, borderValue=(255,)))
+
+
+def _grey(bitmap: pdfium.PdfBitmap) -> Image:
+    """A copy, since the bitmap's memory goes with it."""
+    pixels = bitmap.to_numpy()
+    return (
+        np.array(pixels)
+        if pixels.ndim == 2
+        else np.asarray(cv2.cvtColor(pixels, cv2.COLOR_BGR2GRAY))
+    )

@@ -1,5 +1,6 @@
 """Opens a file's bytes as a run of PDF pages, or refuses them and says why."""
 
+import re
 import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
@@ -14,6 +15,7 @@ MAX_BYTES = 200_000_000
 MAX_PAGES = 2_000
 MAX_ATTACHMENT_DEPTH = 3
 
+HEADER = b"%PDF-"
 OTHER_FORMATS = {
     b"PK\x03\x04": "a Word, Excel or ZIP file",
     b"\xd0\xcf\x11\xe0": "a Word or Excel file",
@@ -23,6 +25,13 @@ OTHER_FORMATS = {
     b"II*\x00": "a TIFF image",
     b"MM\x00*": "a TIFF image",
 }
+HTML = re.compile(rb"<(!doctype html|html|head|body|script|title)\b", re.IGNORECASE)
+OBJECT_START = re.compile(rb"\s{0,9}\d{1,10}\s{1,9}\d{1,5}\s{1,9}obj")
+CROSS_REFERENCE = re.compile(rb"(\d{10}) \d{5} n")
+LOAD_ERRORS = {
+    raw.FPDF_ERR_PASSWORD: "a password is needed to open the PDF",
+    raw.FPDF_ERR_SECURITY: "the PDF is encrypted with a certificate or rights management",
+}
 
 # PDFium is not thread-safe, even across documents.
 _pdfium_lock = threading.RLock()
@@ -31,7 +40,6 @@ _pdfium_lock = threading.RLock()
 class Sheet(NamedTuple):
     """Where one page of a file is kept: in the file itself, or in a PDF attached to it."""
 
-    data: bytes
     document: pdfium.PdfDocument
     position: int  # in `document`, from 0
 
@@ -42,10 +50,90 @@ class Sheet(NamedTuple):
 @contextmanager
 def open_sheets(data: bytes) -> Iterator[list[Sheet]]:
     """The file's own pages, then those of each attached PDF."""
-    with _pdfium_lock, ExitStack() as documents:
-        yield list(_sheets(data, documents))
+    with _pdfium_lock, ExitStack() as cleanup:
+        portfolio = _Portfolio(cleanup)
+        portfolio.add(data, depth=0)
+        yield portfolio.sheets
 
 
-def _sheets(data: bytes, documents: ExitStack) -> Iterator[Sheet]:
-    document = documents.enter_context(closing(pdfium.PdfDocument(data)))
-    yield from (Sheet(data, document, position) for position in range(len(document)))
+def check_size(byte_count: int) -> None:
+    if byte_count > MAX_BYTES:
+        raise UnreadableFileError(f"the file is larger than the limit of {MAX_BYTES // 10**6} MB")
+
+
+class _Portfolio:
+    """Gathers the pages of a PDF and its attachments, holding them to the limits together."""
+
+    def __init__(self, cleanup: ExitStack) -> None:
+        self.cleanup = cleanup
+        self.sheets: list[Sheet] = []
+        self.byte_count = 0
+
+    def add(self, data: bytes, depth: int) -> None:
+        self.byte_count += len(data)
+        check_size(self.byte_count)
+        if depth > MAX_ATTACHMENT_DEPTH:
+            raise UnreadableFileError(
+                f"attachments are nested deeper than the limit of {MAX_ATTACHMENT_DEPTH}"
+            )
+        document = self.cleanup.enter_context(closing(_load(data)))
+        if len(self.sheets) + len(document) > MAX_PAGES:
+            raise UnreadableFileError(f"the PDF has more pages than the limit of {MAX_PAGES:,}")
+        document.init_forms()
+        self.sheets += [Sheet(document, position) for position in range(len(document))]
+        for index in range(document.count_attachments()):
+            self._add_attachment(document.get_attachment(index), depth + 1)
+
+    def _add_attachment(self, attachment: pdfium.PdfAttachment, depth: int) -> None:
+        name = attachment.get_name()
+        try:
+            data = bytes(attachment.get_data())
+        except pdfium.PdfiumError:
+            data = b""
+        try:
+            if name.lower().endswith(".pdf") or data.startswith(HEADER):
+                self.add(data, depth)
+        except UnreadableFileError as error:
+            raise UnreadableFileError(f"attachment {name[:80]!r}: {error}") from error
+
+
+def _load(data: bytes) -> pdfium.PdfDocument:
+    _refuse_other_formats(data)
+    data = data[data.index(HEADER) :]
+    if _is_cut_off(data):
+        raise UnreadableFileError("the PDF is cut off before its end; download it again")
+    if _has_wrong_offsets(data):
+        # PDFium would take the objects for missing. With no table it searches for them.
+        data = data.replace(b"\nstartxref", b"\n%tartxref").replace(b"\rstartxref", b"\r%tartxref")
+    try:
+        return pdfium.PdfDocument(data)
+    except pdfium.PdfiumError as error:
+        cause = LOAD_ERRORS.get(error.err_code, "the PDF is damaged or has no pages")
+        raise UnreadableFileError(cause) from error
+
+
+def _refuse_other_formats(data: bytes) -> None:
+    for signature, name in OTHER_FORMATS.items():
+        if data.startswith(signature):
+            raise UnreadableFileError(f"the file is {name}, not a PDF")
+    if HEADER in data:
+        return
+    if not data.strip(b" \t\r\n\0"):
+        raise UnreadableFileError("the file is empty")
+    if HTML.search(data[:4096]):
+        raise UnreadableFileError("the file is an HTML page, not a PDF")
+    raise UnreadableFileError("the file is not a PDF")
+
+
+def _is_cut_off(data: bytes) -> bool:
+    """PDFium opens what is left of some cut files, and shows the lost pages as blank."""
+    end = data.rfind(b"startxref")
+    if end < 0:
+        end = data.rfind(b"%%EOF")
+    return end < 0 or b" 0 obj" in data[end:]
+
+
+def _has_wrong_offsets(data: bytes) -> bool:
+    table = data[max(data.rfind(b"\nxref"), 0) or len(data) :]
+    offsets = map(int, CROSS_REFERENCE.findall(table))
+    return not all(OBJECT_START.match(data, offset) for offset in offsets if offset)

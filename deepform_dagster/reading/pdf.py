@@ -1,24 +1,53 @@
-"""Reads a PDF into pages of tokens."""
+"""Reads a PDF into pages of tokens, choosing for each page between its text layer and OCR."""
 
-import numpy as np
 import pypdfium2 as pdfium
+import pypdfium2.raw as raw
 
 from deepform_dagster.errors import UnreadableFileError
-from deepform_dagster.reading.images import render
-from deepform_dagster.reading.opening import open_sheets
+from deepform_dagster.reading.drawing import Drawing
+from deepform_dagster.reading.form_fields import add_form_fields
+from deepform_dagster.reading.gibberish import is_gibberish
+from deepform_dagster.reading.ocr.engine import ENGINE_VERSION
+from deepform_dagster.reading.opening import Sheet, open_sheets
 from deepform_dagster.reading.page import Page
+from deepform_dagster.reading.scans import add_unread_words, read_scan
 from deepform_dagster.reading.text_layer import read_text_layer
+from deepform_dagster.workers import report_progress
 
-READER_VERSION = "1"
+READER_VERSION = f"1.{ENGINE_VERSION}"
+
+# Fewer words are a stamp or a fax header, which does not show which way up the picture lies.
+MIN_WORDS_BESIDE_PICTURE = 15
+MIN_WORDS_OVER_SCAN = 60
 
 
 def read_pdf(data: bytes) -> list[Page]:
+    """Every page of the file and of the PDFs attached to it, or `UnreadableFileError`."""
+    with open_sheets(data) as sheets:
+        return [_read_sheet(sheet, number) for number, sheet in enumerate(sheets, start=1)]
+
+
+def _read_sheet(sheet: Sheet, number: int) -> Page:
+    report_progress()
     try:
-        with open_sheets(data) as sheets:
-            pages = []
-            for number, sheet in enumerate(sheets, start=1):
-                with sheet.load() as pdf_page:
-                    pages.append(read_text_layer(pdf_page, number))
-            return pages
+        with sheet.load() as pdf_page:
+            return add_form_fields(_read_drawing(Drawing(pdf_page), number), pdf_page)
     except pdfium.PdfiumError as error:
-        raise UnreadableFileError(str(error)) from error
+        raise UnreadableFileError(f"page {number} of the PDF is damaged") from error
+
+
+def _read_drawing(drawing: Drawing, number: int) -> Page:
+    has_unread_shapes = drawing.large_pictures or drawing.outlines
+    if has_unread_shapes and drawing.is_text_hidden:
+        return read_scan(drawing, number)
+    page = read_text_layer(drawing.pdf_page, number)
+    if not page.words:
+        is_blank = not drawing.addresses and not raw.FPDFPage_GetAnnotCount(drawing.pdf_page)
+        return page if is_blank else read_scan(drawing, number)
+    if is_gibberish(page.words):
+        return read_scan(drawing, number)
+    if not has_unread_shapes:
+        return page
+    if len(page.words) < (MIN_WORDS_OVER_SCAN if drawing.is_scan else MIN_WORDS_BESIDE_PICTURE):
+        return read_scan(drawing, number)
+    return add_unread_words(page, drawing)

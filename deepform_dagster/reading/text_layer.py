@@ -1,93 +1,155 @@
-"""A page's words and boxes from its text layer, in as few calls to PDFium as possible."""
+"""A page's words and boxes from its text layer."""
 
 import ctypes
-from collections import deque
+import math
 from contextlib import closing
-from itertools import repeat
+from itertools import product, repeat
 
 import numpy as np
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
+from numpy.typing import NDArray
 
+from deepform_dagster.reading import native
+from deepform_dagster.reading.frame import Frame
 from deepform_dagster.reading.page import Page
+from deepform_dagster.reading.words import keep_words
 
-_get_box = ctypes.PYFUNCTYPE(ctypes.c_int)(
-    ctypes.cast(raw.FPDFText_GetLooseCharBox, ctypes.c_void_p).value
-)
-_get_box.argtypes = None
-_CHUNK = 4096
-_scratch = (ctypes.c_float * (4 * _CHUNK))()
-_slots = [ctypes.byref(_scratch, 16 * slot) for slot in range(_CHUNK)]
-_rects = np.frombuffer(_scratch, np.float32).reshape(-1, 4)
+SPACE = ord(" ")
+UNKNOWN = 0xFFFD
+ANGLE_SAMPLES = 15
+# Of the line's height: how far apart the two prints of an emboldened word can lie.
+OVERPRINT_SHIFT = 0.15
 
 
-def read_text_layer(pdf_page, number):
+def _plain_characters() -> NDArray[np.uint16]:
+    plain = np.arange(0x10000, dtype=np.uint16)
+    plain[:SPACE] = plain[0xD800:0xE000] = UNKNOWN
+    plain[0x2000:0x200C] = plain[[0, 9, 10, 13, 0x85, 0xA0, 0x1680, 0x2028, 0x2029]] = SPACE
+    plain[[0x202F, 0x205F, 0x3000, 0xFEFF]] = SPACE
+    # PDFium gives 2 or 0xFFFE for a hyphen that ends a line.
+    plain[[2, 0xAD, 0x2010, 0x2011, 0x2212, 0xFFFE]] = ord("-")
+    return plain
+
+
+PLAIN = _plain_characters()
+# A word that changes text object before one of these is still one word: "broa" "dcast", "(5" ")".
+CONTINUES_WORD = np.zeros(0x10000, bool)
+CONTINUES_WORD[list(b"abcdefghijklmnopqrstuvwxyz).,;%'")] = True
+
+
+def read_text_layer(pdf_page: pdfium.PdfPage, number: int) -> Page:
+    """Turned so that most of the text is upright."""
+    shown = pdf_page.get_rotation()
     with closing(pdf_page.get_textpage()) as text_page:
-        count = text_page.count_chars()
-        codes = np.zeros(count + 1, np.uint16)
-        got = raw.FPDFText_GetText(
-            text_page, 0, count, codes.ctypes.data_as(ctypes.POINTER(ctypes.c_ushort))
+        direction = _direction(text_page)
+        angle = 0.0 if direction is None else (direction - shown + 45) % 360 - 45
+        frame = Frame.of(pdf_page, angle)
+        if abs(angle) < 45:
+            return _read(text_page, frame, number, angle)
+    # PDFium orders and spaces text as the page is displayed.
+    pdf_page.set_rotation((shown + 90 * round(angle / 90)) % 360)
+    with closing(pdf_page.get_textpage()) as text_page:
+        pdf_page.set_rotation(shown)
+        return _read(text_page, frame, number, angle)
+
+
+def _direction(text_page: pdfium.PdfTextPage) -> float | None:
+    """Degrees anticlockwise at which most of the text runs."""
+    count = text_page.count_chars()
+    matrix = raw.FS_MATRIX()
+    directions = []
+    for index in range(0, count, count // ANGLE_SAMPLES + 1):
+        if not raw.FPDFText_IsGenerated(text_page, index):
+            raw.FPDFText_GetMatrix(text_page, index, matrix)
+            sign = math.copysign(1, raw.FPDFText_GetFontSize(text_page, index))
+            degrees = math.degrees(math.atan2(sign * matrix.b, sign * matrix.a))
+            directions.append(round(degrees, 1) % 360)
+    # Diagonal text is a watermark.
+    level = [degrees for degrees in directions if abs((degrees + 45) % 90 - 45) < 20]
+    return max(level, key=level.count, default=None)
+
+
+def _read(text_page: pdfium.PdfTextPage, frame: Frame, number: int, angle: float) -> Page:
+    codes = _characters(text_page)
+    indexes = np.flatnonzero(codes != SPACE)
+    codes = codes[indexes]
+    cells = frame.cells(native.character_rects(text_page, indexes))
+    words: list[str] = []
+    boxes = cells.T
+    if len(indexes):
+        starts = _word_starts(text_page, indexes, codes, cells)
+        words = np.insert(codes, starts[1:], SPACE).tobytes().decode("utf-16-le").split(" ")
+        corners = (
+            np.minimum.reduceat(cells[:2], starts, 1),
+            np.maximum.reduceat(cells[2:], starts, 1),
         )
-        codes = codes[:count]
-        if got - 1 != count:
-            codes = np.array(
-                [min(raw.FPDFText_GetUnicode(text_page, i), 0xFFFD) for i in range(count)],
-                np.uint16,
-            )
-        codes[(codes == 2) | (codes == 0xFFFE) | (codes == 0xAD)] = 45
-        codes[
-            (codes < 32)
-            | (codes == 0xA0)
-            | (codes == 0x85)
-            | ((codes >= 0x2000) & (codes <= 0x200B))
-        ] = 32
-        inked = np.flatnonzero(codes != 32)
-        handle = ctypes.byref(text_page.raw.contents)
-        rects = np.empty((len(inked), 4), np.float32)
-        for start in range(0, len(inked), _CHUNK):
-            part = inked[start : start + _CHUNK].tolist()
-            deque(map(_get_box, repeat(handle), part, _slots), 0)
-            rects[start : start + len(part)] = _rects[: len(part)]
-        shown = pdf_page.get_rotation()
-        turn = shown
-        if len(inked):
-            angles = [
-                round(raw.FPDFText_GetCharAngle(text_page, i) / (np.pi / 2)) % 4
-                for i in inked[:: len(inked) // 9 + 1].tolist()
-            ]
-            turn = -90 * max(angles, key=angles.count) % 360
-    left, bottom, right, top = pdf_page.get_bbox()
-    width, height = right - left, top - bottom
-    b = np.column_stack(
-        [rects[:, 0] - left, top - rects[:, 1], rects[:, 2] - left, top - rects[:, 3]]
-    )
-    for _ in range(turn // 90):
-        b = np.column_stack([height - b[:, 3], b[:, 0], height - b[:, 1], b[:, 2]])
-        width, height = height, width
-    if not len(b):
-        return Page(number, width, height, [], b, np.ones(0, np.float32))
-    h = b[1:, 3] - b[1:, 1]
-    gap = b[1:, 0] - b[:-1, 2]
-    is_start = np.ones(len(b), bool)
-    is_start[1:] = (
-        (np.diff(inked) > 1)
-        | (gap > 0.25 * h)
-        | (b[1:, 0] < b[:-1, 0] - 0.1 * h)
-        | (np.abs(np.diff(b[:, 3])) > 0.5 * h)
-    )
-    starts = np.flatnonzero(is_start)
-    boxes = np.hstack(
-        [np.minimum.reduceat(b[:, :2], starts), np.maximum.reduceat(b[:, 2:], starts)]
-    )
-    words = (
-        np.insert(codes[inked], starts[1:], 32).tobytes().decode("utf-16-le", "replace").split(" ")
-    )
-    return Page(
-        number,
-        width,
-        height,
-        words,
-        boxes,
-        np.ones(len(words), np.float32),
-        angle=float((turn - shown) % 360),
-    )
+        boxes = np.ascontiguousarray(np.concatenate(corners).T)
+    certain = np.ones(len(words), np.float32)
+    page = Page(number, frame.width, frame.height, words, boxes, certain, angle=angle)
+    return _without_overprint(_within_edges(page)) if words else page
+
+
+def _characters(text_page: pdfium.PdfTextPage) -> NDArray[np.uint16]:
+    """One code for each of PDFium's character indexes."""
+    count = text_page.count_chars()
+    buffer = (ctypes.c_ushort * (2 * count + 1))()
+    if raw.FPDFText_GetText(text_page, 0, count, buffer) - 1 == count:
+        return PLAIN[np.frombuffer(buffer, np.uint16, count)]
+    # The text left out some characters, so its positions are not their indexes.
+    codes = np.fromiter(map(raw.FPDFText_GetUnicode, repeat(text_page.raw), range(count)), np.intp)
+    return PLAIN[np.where(codes > 0xFFFF, UNKNOWN, codes)]
+
+
+def _word_starts(
+    text_page: pdfium.PdfTextPage,
+    indexes: NDArray[np.intp],
+    codes: NDArray[np.uint16],
+    cells: NDArray[np.float32],
+) -> NDArray[np.intp]:
+    """PDFium puts no space between columns that touch or overlap, so look for those seams too."""
+    x0, y0, x1, y1 = cells
+    height = np.maximum(y1 - y0, 0.01)[1:]
+    gap = (x0[1:] - x1[:-1]) / height
+    is_spaced = indexes[1:] - indexes[:-1] > 1
+    is_far = (gap > 0.2) | (gap < -0.6) | (np.abs(y1[1:] - y1[:-1]) > 0.5 * height)
+    is_uneven = ((gap > 0.06) | (gap < -0.04)) & ~CONTINUES_WORD[codes[1:]]
+    seams = np.flatnonzero((is_far | is_uneven) & ~is_spaced)
+
+    def objects(offset: int) -> NDArray[np.object_]:
+        around = (indexes[seams] + offset).tolist()
+        found = map(native.character_object, repeat(native.reference(text_page)), around)
+        return np.fromiter(found, object)
+
+    seams = seams[objects(0) != objects(1)]
+    # Where every letter is an object of its own, an uneven gap is only kerning.
+    is_between_strings = (objects(-1) == objects(0)) | (objects(1) == objects(2))
+    is_spaced[seams[is_far[seams] | is_between_strings]] = True
+    return np.concatenate([[0], np.flatnonzero(is_spaced) + 1])
+
+
+def _within_edges(page: Page) -> Page:
+    """Drops what the crop box hides, but keeps the end of a phrase that runs off the page."""
+    x0, y0, x1, y1 = page.boxes.T
+    is_inside = (x1 > 0) & (y1 > 0) & (x0 < page.width) & (y0 < page.height)
+    if is_inside.all():
+        return page
+    starts = page.phrase_starts
+    lengths = np.diff(starts, append=len(page.words))
+    return keep_words(page, np.logical_or.reduceat(is_inside, starts).repeat(lengths))
+
+
+def _without_overprint(page: Page) -> Page:
+    """Drops the second print of text that is drawn twice."""
+    reach = OVERPRINT_SHIFT * page.line_height
+    # Most pages have none, which shows quickly: sorted down each column, twins would be neighbours.
+    order = np.lexsort((page.boxes[:, 1], page.boxes[:, 0] // (8 * reach)))
+    if not (np.abs(np.diff(page.boxes[order], axis=0)) < reach).all(axis=1).any():
+        return page
+    seen: set[tuple[str, int, int]] = set()
+    is_first = []
+    cells = (page.boxes[:, :2] // reach).astype(int).tolist()
+    for word, (x, y) in zip(page.words, cells, strict=True):
+        is_first.append(seen.isdisjoint(product([word], (x - 1, x, x + 1), (y - 1, y, y + 1))))
+        seen.add((word, x, y))
+    return keep_words(page, np.array(is_first))

@@ -1,0 +1,165 @@
+"""What a page draws besides its text: pictures, and letters turned into outlines."""
+
+import ctypes
+from collections.abc import Iterable
+from functools import cached_property
+from itertools import compress, repeat
+from typing import NamedTuple
+
+import pypdfium2 as pdfium
+import pypdfium2.raw as raw
+from pypdfium2 import PdfMatrix
+
+from deepform_dagster.errors import UnreadableFileError
+from deepform_dagster.reading import native
+from deepform_dagster.reading.frame import Frame
+from deepform_dagster.reading.page import Box
+
+MAX_PIXELS = 120_000_000
+
+# Shares of the page's area. Station logos take up to 0.025, a rep firm's 0.05.
+MIN_PICTURE_SHARE = 0.03
+ICON_SHARE = 0.002
+SCAN_SHARE = 0.5
+# So many small pictures are slices of one, or letters.
+MIN_SLICES = 50
+# A letter's outline has about 30 segments and a box 5; rounded boxes add up to 300 a page.
+MIN_LETTER_SEGMENTS = 10
+MIN_OUTLINE_SEGMENTS = 600
+MAX_LETTER_HEIGHT = 0.03  # of the page's longer side
+
+
+class Shape(NamedTuple):
+    address: int
+    box: Box  # on the page as displayed
+
+    @property
+    def area(self) -> float:
+        return (self.box.x1 - self.box.x0) * (self.box.y1 - self.box.y0)
+
+
+class Drawing:
+    """The objects of a loaded page, those inside form objects included, in painting order."""
+
+    def __init__(self, pdf_page: pdfium.PdfPage) -> None:
+        self.pdf_page = pdf_page
+        self.frame = Frame.of(pdf_page)
+        self.addresses: list[int] = []
+        self.kinds = bytearray()
+        self._form_matrices: dict[int, PdfMatrix] = {}
+        indexes = range(raw.FPDFPage_CountObjects(pdf_page))
+        self._add(map(native.page_object, repeat(native.reference(pdf_page)), indexes), None)
+        self.pictures = [self._shape(address) for address in self.of_kind(raw.FPDF_PAGEOBJ_IMAGE)]
+        for picture in self.pictures:
+            check_pixels(*pixel_size(picture))
+
+    def of_kind(self, kind: int) -> list[int]:
+        if kind not in self.kinds:
+            return []
+        is_wanted = bytes(kind) + b"\1" + bytes(255 - kind)
+        return list(compress(self.addresses, self.kinds.translate(is_wanted)))
+
+    def matrix(self, shape: Shape) -> PdfMatrix:
+        """From the object's own coordinates to the page as displayed."""
+        return self._matrix(shape.address).multiply(self.frame.matrix)
+
+    def share(self, shapes: list[Shape]) -> float:
+        return sum(shape.area for shape in shapes) / (self.frame.width * self.frame.height)
+
+    @cached_property
+    def large_pictures(self) -> list[Shape]:
+        """The pictures, if together they have room for more than a logo."""
+        pictures = self.pictures
+        if len(pictures) >= MIN_SLICES:
+            return pictures
+        pictures = [picture for picture in pictures if self.share([picture]) > ICON_SHARE]
+        return pictures if self.share(pictures) >= MIN_PICTURE_SHARE else []
+
+    @cached_property
+    def outlines(self) -> list[Shape]:
+        """The letter-sized paths, if enough of them are as intricate as letters."""
+        paths = self.of_kind(raw.FPDF_PAGEOBJ_PATH)
+        counts = list(map(native.segment_count, paths))
+        if sum(filter(MIN_LETTER_SEGMENTS.__le__, counts)) < MIN_OUTLINE_SEGMENTS:
+            return []
+        limit = MAX_LETTER_HEIGHT * max(self.frame.width, self.frame.height)
+        letters, plain, segment_count = [], [], 0
+        for shape, count in zip(map(self._shape, paths), counts, strict=True):
+            thin, long = sorted([shape.box.x1 - shape.box.x0, shape.box.y1 - shape.box.y0])
+            if count >= MIN_LETTER_SEGMENTS and 0.05 * limit < thin < limit:
+                letters.append(shape)
+                segment_count += count
+            elif long < limit / 2:
+                plain.append(shape)  # such as "l", "-" and "."
+        return letters + plain if segment_count >= MIN_OUTLINE_SEGMENTS else []
+
+    @cached_property
+    def is_scan(self) -> bool:
+        return self.share(self.pictures) >= SCAN_SHARE
+
+    @cached_property
+    def hidden_texts(self) -> list[int]:
+        """Text that is invisible or lies under a scan: someone's OCR."""
+        texts = self.of_kind(raw.FPDF_PAGEOBJ_TEXT)
+        covered_count = 0
+        if self.is_scan:
+            largest = max(self.pictures, key=lambda picture: picture.area)
+            position = self.addresses.index(largest.address)
+            covered_count = self.kinds.count(raw.FPDF_PAGEOBJ_TEXT, 0, position)
+        return texts[:covered_count] + [
+            text
+            for text in texts[covered_count:]
+            if native.text_mode(text) == raw.FPDF_TEXTRENDERMODE_INVISIBLE
+        ]
+
+    @property
+    def is_text_hidden(self) -> bool:
+        return 2 * len(self.hidden_texts) >= self.kinds.count(raw.FPDF_PAGEOBJ_TEXT)
+
+    def draw_only(self, shapes: list[Shape]) -> None:
+        """Leaves all else out when this loaded page is rendered."""
+        wanted = {shape.address for shape in shapes}
+        for address in self.addresses:
+            native.set_is_drawn(address, address in wanted)
+
+    def _add(self, objects: Iterable[int], matrix: PdfMatrix | None) -> None:
+        addresses = list(objects)
+        kinds = bytes(map(native.object_type, addresses))
+        if matrix:
+            self._form_matrices.update(dict.fromkeys(addresses, matrix))
+        start = 0
+        while (end := kinds.find(raw.FPDF_PAGEOBJ_FORM, start)) >= 0:
+            self.addresses += addresses[start:end]
+            self.kinds += kinds[start:end]
+            form, start = addresses[end], end + 1
+            indexes = range(raw.FPDFFormObj_CountObjects(native.as_object(form)))
+            self._add(map(native.form_object, repeat(form), indexes), self._matrix(form))
+        self.addresses += addresses[start:]
+        self.kinds += kinds[start:]
+
+    def _matrix(self, address: int) -> PdfMatrix:
+        own = raw.FS_MATRIX()
+        raw.FPDFPageObj_GetMatrix(native.as_object(address), own)
+        return PdfMatrix.from_raw(own).multiply(self._form_matrices.get(address, PdfMatrix()))
+
+    def _shape(self, address: int) -> Shape:
+        edges = [ctypes.c_float() for _ in range(4)]
+        raw.FPDFPageObj_GetBounds(native.as_object(address), *edges)
+        left, bottom, right, top = (edge.value for edge in edges)
+        if form_matrix := self._form_matrices.get(address):
+            left, bottom, right, top = form_matrix.on_rect(left, bottom, right, top)
+        return Shape(address, self.frame.box((left, bottom, right, top)))
+
+
+def pixel_size(picture: Shape) -> tuple[int, int]:
+    width, height = ctypes.c_uint(), ctypes.c_uint()
+    raw.FPDFImageObj_GetImagePixelSize(native.as_object(picture.address), width, height)
+    return width.value, height.value
+
+
+def check_pixels(width: float, height: float) -> None:
+    if width * height > MAX_PIXELS:
+        raise UnreadableFileError(
+            f"a picture of {width:,.0f} by {height:,.0f} pixels is past the limit of "
+            f"{MAX_PIXELS // 10**6} million"
+        )

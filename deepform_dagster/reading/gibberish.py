@@ -1,0 +1,28 @@
+"""Tells a sound text layer from one whose fonts do not say which letter each glyph is."""
+
+import re
+
+MIN_WORDS = 12
+SAMPLE_WORDS = 400
+MIN_FAMILIAR_SHARE = 0.04
+MAX_ODD_SHARE = 0.04
+
+COMMON_WORDS = """
+    the and for not any are this that with from will all per our you your has have
+    advertiser agency station contract order invoice total totals gross net amount rate date dates
+    page spot spots week time line start end day days news political product estimate name address
+    """
+FAMILIAR = re.compile(
+    rf" (?:(?:{'|'.join(COMMON_WORDS.split())}):?(?= )|\d\d?/\d\d?\b|\$?[\d,]{{1,12}}\.\d\d\b|\d\d?:\d\d)"
+)
+# Control codes, private-use and foreign letters, and punctuation that filings hardly use.
+ODD = re.compile(r"[^ -\[\]_a-z|áéíóúñü\u2010-\u2027©®§°½]")
+
+
+def is_gibberish(words: list[str]) -> bool:
+    sample = words[:: len(words) // SAMPLE_WORDS + 1]
+    text = f" {' '.join(sample).lower()} "
+    if len(ODD.findall(text)) > MAX_ODD_SHARE * len(text):
+        return True
+    familiar_count = len(FAMILIAR.findall(text))
+    return len(sample) >= MIN_WORDS and familiar_count < MIN_FAMILIAR_SHARE * len(sample)

@@ -1,0 +1,66 @@
+"""Words by OCR, from a whole page or from the parts of it that its text layer lacks."""
+
+from dataclasses import replace
+
+import cv2
+import numpy as np
+
+from deepform_dagster.reading.drawing import Drawing, Shape
+from deepform_dagster.reading.frame import Frame
+from deepform_dagster.reading.images import ocr_scale, page_image, render_region
+from deepform_dagster.reading.ocr.engine import ImageText, read_image
+from deepform_dagster.reading.page import Box, Page
+from deepform_dagster.reading.words import blank_page, merge_words
+
+# A confidence of 1 marks a word of the text layer.
+MAX_CONFIDENCE = 0.999
+MARGIN_POINTS = 6.0
+# Logos have up to about 20 letters.
+MIN_LETTERS = 30
+LETTER_PIXELS = range(4, 50)
+
+
+def read_scan(drawing: Drawing, number: int) -> Page:
+    text = read_image(page_image(drawing))
+    frame = Frame.of(drawing.pdf_page, text.angle)
+    page = blank_page(number, frame.width, frame.height)
+    whole = Box(0, 0, frame.width, frame.height)
+    return _with_text(replace(page, angle=float(text.angle)), text, whole)
+
+
+def add_unread_words(page: Page, drawing: Drawing) -> Page:
+    """Reads pictures and outlines alone, with the text and rules around them left undrawn."""
+    frame = Frame.of(drawing.pdf_page, page.angle)
+    scale = ocr_scale(drawing)
+    shapes = drawing.large_pictures + drawing.outlines
+    drawing.draw_only(shapes)
+    region = _region_around(shapes, drawing, frame)
+    if not drawing.outlines and not _has_text(drawing, frame, region, scale):
+        return page
+    text = read_image(render_region(drawing, frame, region, scale), is_upright=True)
+    return merge_words(page, _with_text(page, text, region))
+
+
+def _region_around(shapes: list[Shape], drawing: Drawing, frame: Frame) -> Box:
+    boxes = np.array([shape.box for shape in shapes])
+    around = [*boxes[:, :2].min(axis=0) - MARGIN_POINTS, *boxes[:, 2:].max(axis=0) + MARGIN_POINTS]
+    return frame.box(drawing.frame.inverse.on_rect(*around))
+
+
+def _has_text(drawing: Drawing, frame: Frame, region: Box, scale: float) -> bool:
+    """Counts letter-sized blots, so that a logo costs no OCR."""
+    is_ink = render_region(drawing, frame, region, 0.7 * scale) < 170
+    heights = cv2.connectedComponentsWithStats(is_ink.view(np.uint8))[2][1:, cv2.CC_STAT_HEIGHT]
+    return int(np.isin(heights, LETTER_PIXELS).sum()) >= MIN_LETTERS
+
+
+def _with_text(page: Page, text: ImageText, region: Box) -> Page:
+    scale = (region.x1 - region.x0) / text.width, (region.y1 - region.y0) / text.height
+    boxes = text.boxes * np.tile(scale, 2) + np.tile(region[:2], 2)
+    return replace(
+        page,
+        words=text.words,
+        boxes=boxes.astype(np.float32),
+        confidences=np.minimum(text.confidences, np.float32(MAX_CONFIDENCE)),
+        is_ocr=True,
+    )
