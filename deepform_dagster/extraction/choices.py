@@ -19,7 +19,7 @@ MOST_CANDIDATES = 12  # the rest have no chance worth adding up
 MOST_CHOICES = 5
 LONGEST_FLIGHT_DAYS = 400
 # How much a relation that holds, or one that cannot, multiplies the odds.
-CONFIRMED, IMPOSSIBLE = 20.0, 0.002
+CONFIRMED, IMPOSSIBLE = 5.0, 0.002
 
 _BUY_FIELDS = frozenset(FIELDS)
 _ORDER_FIELDS = _BUY_FIELDS - {"invoice_num", "billing_from", "billing_to"}
@@ -94,7 +94,7 @@ def _amounts_fit(gross: Decimal | None, net: Decimal | None) -> float:
     if not gross or not net:
         return 1.0
     if is_usual_net(gross, net):
-        return CONFIRMED / 4
+        return CONFIRMED
     return 1.0 if 0.7 <= net / gross <= 1 else IMPOSSIBLE * 10
 
 

@@ -20,7 +20,7 @@ COLUMN_CELLS = 4  # more like-shaped cells in one column are the body of a table
 PAGE_CELLS = 500  # bounds the search for neighbours, which is quadratic
 LARGEST_AMOUNTS = 6
 _TOTAL_WORDS = [TRAIT[concept] for concept in ("total", "gross", "net", "due", "grand")]
-_BELOW = SLOTS.index("below")
+_BELOW, _RIGHT = SLOTS.index("below"), SLOTS.index("right")
 
 
 class Candidate(NamedTuple):
@@ -85,7 +85,7 @@ def find_candidates(sheets: list[Sheet], kind: str) -> Candidates:
                 if index in totals if figure.type == "amount" else number < header_pages:
                     by_type[figure.type].append(Candidate(figure, (position,)))
         if number < header_pages:
-            for candidate in _header_candidates(cells, offset, boxes[-1], slots[:, _BELOW]):
+            for candidate in _header_candidates(cells, offset, boxes[-1], slots):
                 by_type[candidate.mention.type].append(candidate)
     return Candidates(
         sheets,
@@ -126,23 +126,30 @@ def _outside_tables(sheet: Sheet, totals: set[int]) -> list[int]:
 
 
 def _header_candidates(
-    cells: list[Cell], offset: int, boxes: NDArray[np.float32], below: NDArray[np.intp]
+    cells: list[Cell], offset: int, boxes: NDArray[np.float32], slots: NDArray[np.intp]
 ) -> Iterator[Candidate]:
-    drops = np.append(boxes[:, 1], np.inf)[below] - boxes[:, 1]
-    indents = np.append(boxes[:, 0], np.inf)[below] - boxes[:, 0]
-    can_wrap = ((drops < 1.5) & (indents > -8) & (indents < 1.5)).tolist()
-    for index, cell in enumerate(cells[offset : offset + HEADER_CELLS]):
+    x0, y0 = np.append(boxes[:, 0], np.inf), np.append(boxes[:, 1], np.inf)
+    below, right = slots[:, _BELOW], slots[:, _RIGHT]
+    indents = x0[below] - boxes[:, 0]
+    can_wrap = (y0[below] - boxes[:, 1] < 1.5) & (indents > -8) & (indents < 1.5)
+    next_line = np.where(can_wrap, below + offset, 0).tolist()
+    next_part = np.where(x0[right] - boxes[:, 2] < 1.5, right + offset, 0).tolist()
+    for index, cell in enumerate(cells[offset : offset + HEADER_CELLS], offset):
         if cell.is_caption:
             continue
         for mention in _header_values(cell.text):
-            yield Candidate(mention, (offset + index,))
-            lines, text = [index], cell.text[mention.start :]
-            while mention.type == "name" and len(lines) < 3 and can_wrap[lines[-1]]:
-                lines.append(int(below[lines[-1]]))
-                text += " " + cells[offset + lines[-1]].text
-                if name := _wrapped_name(text):
-                    wrapped = mention._replace(value=name.value, key=name.key)
-                    yield Candidate(wrapped, tuple(offset + line for line in lines))
+            yield Candidate(mention, (index,))
+            if mention.type != "name":
+                continue
+            # A name may go on after a wide space, and may wrap onto two more lines.
+            part, second = next_part[index - offset], next_line[index - offset]
+            third = second and next_line[second - offset]
+            for rest in ((part,), (second,), (second, third)):
+                if all(rest) and not cells[rest[-1]].is_caption:
+                    lines = [cell.text[mention.start :], *[cells[line].text for line in rest]]
+                    if name := _joined_name(" ".join(lines)):
+                        joined = mention._replace(value=name.value, key=name.key)
+                        yield Candidate(joined, (index, *rest))
 
 
 @lru_cache(maxsize=32768)
@@ -150,4 +157,4 @@ def _header_values(text: str) -> tuple[Mention, ...]:
     return tuple(header_values_in(text))
 
 
-_wrapped_name = lru_cache(maxsize=16384)(name_in)
+_joined_name = lru_cache(maxsize=16384)(name_in)

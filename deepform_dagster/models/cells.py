@@ -96,7 +96,9 @@ def _is_boundary(words: list[str], start: int, index: int, is_ocr: bool) -> bool
     is_figure_before, concepts, is_caption_before = _role(before, is_ocr)
     is_figure_after, _, is_caption_after = _role(after, is_ocr)
     if is_figure_before:
-        return after not in _CONNECTORS and (is_caption_after or before[0] == "$")
+        is_house_number = index == 1 and before.isdigit() and len(before) < 6 and len(words) > 2
+        is_ended = is_caption_after or before[0] == "$"
+        return is_ended and not is_house_number and after not in _CONNECTORS
     if before[-1] == ":":
         return concepts_in(" ".join(words[start:index]), is_ocr)[1] > 0
     if is_caption_after:

@@ -1,5 +1,6 @@
 """What the ranker sees of a candidate: the words around it, its place and its arithmetic."""
 
+import re
 from collections import Counter
 from collections.abc import Callable
 from datetime import date
@@ -44,8 +45,11 @@ def features_by_type(found: Candidates) -> dict[ValueType, Matrix]:
     for value_type, candidates in found.by_type.items():
         count = len(candidates)
         first = np.array([candidate.cells[0] for candidate in candidates])
+        seen = traits[slots[first]]
+        if value_type == "name":
+            seen[:, _OWN] |= traits[[candidate.cells[-1] for candidate in candidates]]
         blocks = [
-            traits[slots[first]].reshape(count, -1),
+            seen.reshape(count, -1),
             place[first],
             np.broadcast_to(whole, (count, len(whole))),
             _text_features(found, candidates),
@@ -186,7 +190,9 @@ def _identifier_features(found: Candidates, candidates: list[Candidate]) -> Arra
 def _name_features(found: Candidates, candidates: list[Candidate]) -> ArrayLike:
     """A name may be wrapped, so the ranker also sees its last line and what follows that."""
     last = np.array([where[-1] for _, where in candidates])
-    following = found.around[last, _BELOW]
+    first = np.array([where[0] for _, where in candidates])
+    following, above = found.around[last, _BELOW], found.around[first, _ABOVE]
+    is_text = found.traits[:, TRAIT["is_text"]] > 0
     lines = np.column_stack([last, found.around[last, _LEFT], following])
     lines = np.column_stack([lines, found.around[following, _LEFT]])
     tops, lefts = found.boxes[:, 1], found.boxes[:, 0]
@@ -194,8 +200,12 @@ def _name_features(found: Candidates, candidates: list[Candidate]) -> ArrayLike:
         (len(where), str(mention.value).count(" "), len(found.cells[where[-1]].text))
         for mention, where in candidates
     ]
+    is_aligned = (np.abs(lefts[first] - lefts[above]) < 0.5) & (tops[first] - tops[above] < 1.3)
+    is_uncaptioned = ~(lefts[first] - found.boxes[found.around[first, _LEFT], 2] < 10)
     return np.column_stack([
         words,
+        is_aligned & is_text[above] & is_uncaptioned,  # it continues the line above
+        tops[last] - tops[first],
         np.nan_to_num(tops[following] - tops[last], nan=999),
         np.nan_to_num(lefts[last] - found.boxes[lines[:, 1], 2], nan=999),
         np.nan_to_num(lefts[following] - found.boxes[lines[:, 3], 2], nan=999),
@@ -203,6 +213,7 @@ def _name_features(found: Candidates, candidates: list[Candidate]) -> ArrayLike:
     ])  # fmt: skip
 
 
+_CALL_SIGN = re.compile(r"\b[KW][A-Z]{2,3}\b")
 _LINE_TRAITS = [
     TRAIT[trait]
     for trait in (
@@ -213,7 +224,9 @@ _LINE_TRAITS = [
 
 
 def _station_features(found: Candidates, candidates: list[Candidate]) -> ArrayLike:
-    text = " ".join([cell.text for cell in found.sheets[0].cells])
+    text = " ".join([" ".join(sheet.page.words) for sheet in found.sheets[:3]])
+    counts = {call: text.count(call) for call in {str(each.mention.value) for each in candidates}}
+    most = max([count for call, count in counts.items() if len(call) == 4], default=1)
     rows = []
     for mention, where in candidates:
         call, own = str(mention.value), found.cells[where[0]].text
@@ -223,9 +236,11 @@ def _station_features(found: Candidates, candidates: list[Candidate]) -> ArrayLi
             "+" in call,
             "(" in own[: mention.start],
             "(" in own[mention.end :],
-            text.count(call),
-            text.count(f"({call}"),
-            text.count(f"{call}-"),
+            counts[call],
+            counts[call] / most,
+            f"({call}" in text,
+            call[1:] in {other[1:] for other in counts if other != call},  # a subchannel's code
+            bool(_CALL_SIGN.search(own, 0, mention.start)),
         ))  # fmt: skip
     return rows
 

@@ -66,7 +66,8 @@ CAPTIONS = {
     "phone": "phone fax tel ph fx main",
     "page": "page pg",
     "other_caption": "type types status terms priority calendar separation handling comments "
-    "comment notes note remarks package revenue service category class",
+    "comment notes note remarks package revenue service category class sales account acct "
+    "special last",
     "schedule_column": "line ln program length len days day time isci daypart weekdays air",
 }
 # Words of names and addresses.

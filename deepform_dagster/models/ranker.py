@@ -24,6 +24,8 @@ from deepform_dagster.models.interface import Floats, Lesson, Settings
 from deepform_dagster.models.mentions import TYPE_OF_FIELD
 from deepform_dagster.models.targets import main_candidates, right_candidates
 
+Loss = Callable[[Floats, lightgbm.Dataset], tuple[Floats, Floats]]
+
 
 class Question(NamedTuple):
     """One field of one document."""
@@ -39,6 +41,7 @@ class Ranker:
         "learning_rate": 0.15,
         "leaves": 16,
         "feature_fraction": 0.25,
+        "generated_weight": 0.4,
         "seed": 0,
     }
     boosters: dict[str, lightgbm.Booster]
@@ -54,12 +57,15 @@ class Ranker:
     @classmethod
     def train(cls, lesson: Lesson) -> Self:
         asked = [_questions_of(example) for example in lesson.examples + lesson.generated]
+        weights = np.ones(len(asked))
+        weights[len(lesson.examples) :] = lesson.settings["generated_weight"]
         boosters = {}
         for field in TYPE_OF_FIELD:
             questions = [of_example[field] for of_example in asked if field in of_example]
             if any(question.is_right.any() for question in questions):
                 losses = lesson.curves[f"{field}_loss"] = []
-                boosters[field] = _fit(questions, lesson.settings, losses)
+                loss = _listwise_loss(questions, weights[[field in each for each in asked]], losses)
+                boosters[field] = _fit(questions, loss, lesson.settings)
         return cls(boosters)
 
     @classmethod
@@ -86,9 +92,9 @@ def _questions_of(example: Example) -> dict[str, Question]:
     return _QUESTIONS[example]
 
 
-def _fit(questions: list[Question], settings: Settings, losses: list[float]) -> lightgbm.Booster:
+def _fit(questions: list[Question], loss: Loss, settings: Settings) -> lightgbm.Booster:
     parameters = COMMON_PARAMETERS | {
-        "objective": _listwise_loss(questions, losses),
+        "objective": loss,
         "learning_rate": settings["learning_rate"],
         "num_leaves": settings["leaves"],
         "feature_fraction": settings["feature_fraction"],
@@ -104,9 +110,7 @@ def _fit(questions: list[Question], settings: Settings, losses: list[float]) -> 
     return lightgbm.train(parameters, data, num_boost_round=settings["rounds"])
 
 
-def _listwise_loss(
-    questions: list[Question], losses: list[float]
-) -> Callable[[Floats, lightgbm.Dataset], tuple[Floats, Floats]]:
+def _listwise_loss(questions: list[Question], weights: Floats, losses: list[float]) -> Loss:
     """Softmax over a document's candidates and "not printed", whose score is zero.
 
     Unlike LambdaRank's, these scores are probabilities and can say that a field is absent. A value
@@ -116,6 +120,7 @@ def _listwise_loss(
     sizes = [len(question.is_right) for question in questions]
     starts = np.cumsum([0, *sizes[:-1]])
     is_absent = ~np.logical_or.reduceat(is_right, starts)
+    weight = np.repeat(weights, sizes)
 
     def gradients(scores: Floats, _: lightgbm.Dataset) -> tuple[Floats, Floats]:
         odds = np.exp(np.minimum(scores, 50))
@@ -123,6 +128,7 @@ def _listwise_loss(
         right = is_absent + np.add.reduceat(odds * is_right, starts)
         losses.append(float(np.log(total / right).mean()))
         chances = odds / np.repeat(total, sizes)
-        return chances - odds * is_right / np.repeat(right, sizes), chances * (1 - chances)
+        wanted = odds * is_right / np.repeat(right, sizes)
+        return weight * (chances - wanted), weight * chances * (1 - chances)
 
     return gradients
