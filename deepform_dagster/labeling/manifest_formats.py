@@ -45,15 +45,8 @@ def _renamed(row: TextRow, columns: dict[str, str]) -> TextRow:
     return {ours: row[theirs] for ours, theirs in columns.items() if row.get(theirs)}
 
 
-def _call_sign(text: str | None) -> str:
-    return (text or "").strip().upper().removesuffix("-TV")
-
-
 def _propublica_2012(row: TextRow) -> TextRow:
-    known = _renamed(row, _COLUMNS_2012) | {"year": "2012"}
-    if "station" in known:
-        known["station"] = _call_sign(known["station"])
-    return known
+    return _renamed(row, _COLUMNS_2012) | {"year": "2012"}
 
 
 def _byrnes_2014(row: TextRow) -> TextRow:
@@ -61,7 +54,7 @@ def _byrnes_2014(row: TextRow) -> TextRow:
     known = _renamed(row, _COLUMNS_2014) | _renamed(row, {"advertiser": "advertiser_original"})
     station, underscore, _ = (row.get("id") or "").partition("_")
     if underscore:
-        known["station"] = _call_sign(station)
+        known["station"] = station
     order, *revision = re.split(r" [-/] ", row.get("order_revision") or "", maxsplit=1)
     if order:
         known["contract_num"] = order.replace(" ", "")  # gaps left by OCR

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from datetime import date
 from pathlib import Path
 from typing import Any, NamedTuple
+from unicodedata import normalize
 
 from deepform_dagster.errors import DeepformError
 from deepform_dagster.labeling.label import Label, Section
@@ -104,8 +105,9 @@ def _label(row: TextRow, malformed: list[Malformed]) -> Label:
         raise ValueError("it has no file id")
     values: dict[str, Value | None] = {}
     for field in (field for field in FIELDS if field in row):
-        text = " ".join((row[field] or "").split())
-        value = _PARSERS[FIELD_TYPES[field]](text) if text else None
+        text = normalize("NFC", " ".join((row[field] or "").split()))
+        parse = _call_sign if field == "station" else _PARSERS[FIELD_TYPES[field]]
+        value = parse(text) if text else None
         if text and value is None:
             malformed.append(Malformed(file_id, field, text))
         else:
@@ -133,6 +135,10 @@ _PARSERS: dict[str, Callable[[str], Value | None]] = {
     "date": lambda text: parse_date(_MIDNIGHT.sub("", text)),
     "money": parse_amount,
 }
+
+
+def _call_sign(text: str) -> str:
+    return text.upper().removesuffix("-TV")
 
 
 def _whole_number(row: TextRow, name: str) -> int | None:

@@ -124,7 +124,7 @@ def _as_text(value: object) -> str | None:
         return json.dumps(value, ensure_ascii=False, default=str)
     if isinstance(value, float) and value.is_integer():  # an id in a column that has gaps
         return str(int(value))
-    return None if value is None else str(value)
+    return None if value is None or value != value else str(value)  # pandas writes null as NaN
 
 
 def _from_delimited(text: str, wanted: dict[str, str]) -> tuple[list[str], list[TextRow]]:

@@ -166,3 +166,11 @@ def test_a_bad_manifest_names_its_cause(saved, lines, message):
 def test_the_real_manifests(shared, name, files, malformed):
     manifest = combine_manifests([shared / "corpus" / name])
     assert (len(manifest.labels), len(manifest.malformed)) == (files, malformed)
+
+
+def test_labels_are_tidied_as_the_fields_are_defined(saved):
+    line = (
+        '{"file_id": "a", "station": "wqxz-tv", "advertiser": " Pen\\u0303a  PAC", "agency": NaN}'
+    )
+    [label] = read_manifests([saved("a.jsonl", line)])
+    assert label.values == {"station": "WQXZ", "advertiser": "Peña PAC", "agency": None}
