@@ -164,7 +164,8 @@ def _wrap_width(sheet: Sheet) -> float:
 
 
 def _tab(sheet: Sheet, entries: Sequence[Entry]) -> float:
-    return max(sheet.measure(_caption(sheet, entry)) for entry in entries) + sheet.size
+    widest = max(sheet.measure(_caption(sheet, entry)) for entry in entries)
+    return widest + sheet.size * sheet.style.pick("tab", [1, 1, 2, 4])
 
 
 def _widest_value(sheet: Sheet, entries: Sequence[Entry]) -> float:

@@ -7,6 +7,8 @@ from deepform_dagster.samples.content import Document
 from deepform_dagster.samples.style import Style
 from deepform_dagster.samples.words import any_of, digits, letters, person, phone, word_lists
 
+_CODED_NAMES = ["{0} ({1})", "{0} ({1})", "{0} - {1}", "({1}) {0}", "{0} #{1}"]
+
 
 def number_entries(document: Document, style: Style) -> list[Entry]:
     """The issuer's number for the buy, with its revision and the invoice's number."""
@@ -36,7 +38,8 @@ def _order_entries(document: Document, style: Style) -> list[Entry]:
         "revision", ["apart", "apart", "slash", "slash", "bracket", "words", "none"]
     )
     if manner == "slash":
-        text = f"{number} / {revision}" if revision else number + style.pick("bare", [" /", ""])
+        joint = style.pick("revision joint", [" / ", " / ", " / ", "/", "-", " - "])
+        text = number + (joint + revision if revision else style.pick("bare", [" /", ""]))
         return [Entry(style.caption("order_with_revision"), text, of_number | of_revision)]
     if manner == "bracket" and revision:
         pattern = style.pick("bracket", ["{} (Rev {})", "{} Rev {}", "{} Rev. {}", "{} Ver {}"])
@@ -96,7 +99,7 @@ def agency_entry(document: Document, style: Style) -> Entry:
 
 
 def _with_code(document: Document, style: Style, name: str) -> str:
-    pattern = style.pick("account code", [*["{0}"] * 13, "{0} ({1})", "{0} ({1})", "{0} - {1}"])
+    pattern = style.pick("account code", [*["{0}"] * 18, *_CODED_NAMES])
     return pattern.format(name, digits(document.random(name), 5, 6))
 
 
@@ -164,6 +167,7 @@ def aside_entries(document: Document, style: Style) -> dict[str, list[Entry]]:
         f"{day.month}/{day.day}" for day in (document.flight_from, document.flight_to)
     )
     surname = max(document.advertiser.replace("/", " ").split() or [""], key=len)
+    other_sum = document.gross * rng.choice([2, 3, 7]) + rng.randrange(0, 500, 25)
     choices = {
         "estimate": [estimate, estimate, digits(rng, 5, 6), ""],
         "product": [
@@ -192,6 +196,7 @@ def aside_entries(document: Document, style: Style) -> dict[str, list[Entry]]:
         "due_date": [style.day(document.issued + timedelta(30))],
         "election": [style.day(document.flight_to + timedelta(rng.randint(1, 60)))],
         "rating": [f"{rng.uniform(5, 900):.2f}"],
+        "other_sum": [style.money(other_sum), style.money(other_sum * 0)],
         "comment": [
             f"Paid by check {digits(rng, 4, 5)}",
             f"Replaces {digits(rng, 6, 7)}",
@@ -207,7 +212,7 @@ def aside_entries(document: Document, style: Style) -> dict[str, list[Entry]]:
             style.usually(f"has {name}", 0.8)
             if name in ("estimate", "product", "salesperson")
             else style.sometimes(
-                f"has {name}", share / 3 if name in ("election", "due_date") else share
+                f"has {name}", share / 3 if name in ("election", "due_date", "other_sum") else share
             )
         )
     }

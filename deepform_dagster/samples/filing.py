@@ -3,11 +3,13 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import timedelta
+from decimal import Decimal
 from random import Random
 
 from deepform_dagster.labeling.label import Label, Section
 from deepform_dagster.samples import history, papers
 from deepform_dagster.samples.content import Document, random_buy
+from deepform_dagster.samples.letterhead import stamp_fax_line
 from deepform_dagster.samples.orders import draw_order
 from deepform_dagster.samples.sheet import Sheet, pdf_of
 from deepform_dagster.samples.style import PLAIN, Style
@@ -30,6 +32,8 @@ _FORMS: dict[str, tuple[Callable[[Sheet, Document], None], int]] = {
 FORMS = tuple(_FORMS)
 _BUNDLE_SHARE = 0.2
 _CABLE_SHARE = 0.1
+_CLIPPED_SHARE = 0.1
+_ODD_COMMISSION_SHARE = 0.08
 
 
 @dataclass(frozen=True)
@@ -56,6 +60,8 @@ def render(
         )
         sheet = Sheet(its_style, is_landscape=is_landscape and document.form != "disclosure")
         _FORMS[document.form][0](sheet, document)
+        if its_style.sometimes("faxed", 0.08):
+            stamp_fax_line(sheet, document)
         sheets.append(sheet)
         sections.append(Section(pages + 1, pages + len(sheet.pages), document.kind))
         line_items += [
@@ -90,6 +96,10 @@ def random_document(seed: int, form: str) -> Document:
     buy = random_buy(seed)
     if rng.random() < _CABLE_SHARE:
         buy = replace(buy, station=None)
+    if rng.random() < _CLIPPED_SHARE:  # by a narrow field in the traffic system
+        buy = replace(buy, advertiser=buy.advertiser[: rng.choice([25, 30, 34])].rstrip(" /-,("))
+    if rng.random() < _ODD_COMMISSION_SHARE:
+        buy = replace(buy, commission=Decimal(rng.choice(["0", "0.1", "0.125", "0.15"])))
     if form in ("invoice", "credit_memo"):
         invoice = _varied_invoice(rng, rng.choice(history.invoices(buy)))
         return invoice if form == "invoice" else history.credit_memo(invoice)

@@ -1,23 +1,32 @@
 """The top of a document: letterhead, title, address blocks and captioned values."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 
 from deepform_dagster.samples import entries
-from deepform_dagster.samples.captioned import Entry, draw_entries, draw_running
+from deepform_dagster.samples.captioned import Entry, draw_entries
 from deepform_dagster.samples.content import Document
-from deepform_dagster.samples.sheet import Align, Sheet
-from deepform_dagster.samples.words import address, any_of, organisation, person, phone
+from deepform_dagster.samples.letterhead import draw_letterhead, letterhead_kind, print_date_place
+from deepform_dagster.samples.sheet import Sheet
+from deepform_dagster.samples.words import address, any_of, organisation, person
 
 Block = list[Entry]  # the first entry's caption heads it; each entry is a line
 
+_REPEATED = ("advertiser", "flight", "station")  # on later pages, beside the numbers
 _ADDRESS_SHARE = 0.36  # of the page's width, where address blocks stand beside the values
 
 
-def draw_header(sheet: Sheet, document: Document, sums: Sequence[Entry] = ()) -> None:
+def draw_header(
+    sheet: Sheet, document: Document, more: Mapping[str, list[Entry]] | None = None
+) -> None:
+    """`more` has further groups of entries, by name, such as the flight and the sums."""
     style = sheet.style
-    groups = _groups(document, sheet)
-    if sums:
-        groups["sums"] = list(sums)
+    groups = _groups(document, sheet) | {**(more or {})} | entries.aside_entries(document, style)
+    numbers = groups["number"]
+    title = style.wording("title", document.form)
+    if title and style.sometimes("number in title", 0.12):
+        number, *groups["number"] = numbers
+        title = f"{number.caption} {number.text}"
+        sheet.values.update(number.values)
     blocks = _address_blocks(document, sheet, groups)
     # Fields lean towards the top, as they do on real forms.
     leading = ("number", "advertiser", "flight")
@@ -27,20 +36,13 @@ def draw_header(sheet: Sheet, document: Document, sums: Sequence[Entry] = ()) ->
     values = [entry for name in order for entry in groups[name]]
 
     def draw_top() -> None:
-        draw_letterhead(sheet, document, style.wording("title", document.form))
+        draw_letterhead(sheet, document, title)
         _draw_values_and_blocks(sheet, values, blocks)
 
     def draw_reminder() -> None:
-        names = [
-            "number",
-            *(
-                name
-                for name in ("advertiser", "flight", "station")
-                if style.usually(f"repeat {name}", 0.6)
-            ),
-        ]
+        names = [name for name in _REPEATED if style.usually(f"repeat {name}", 0.6)]
         repeated = [entry for name in names for entry in groups.get(name, [])]
-        draw_entries(sheet, repeated, sheet.left, sheet.right)
+        draw_entries(sheet, numbers + repeated, sheet.left, sheet.right)
 
     draw_top()
     can_repeat = sheet.y < sheet.bottom / 2
@@ -58,15 +60,13 @@ def _groups(document: Document, sheet: Sheet) -> dict[str, list[Entry]]:
         "advertiser": [entries.advertiser_entry(document, style)],
         "dates": entries.date_entries(document, style),
     }
-    has_own_letterhead = document.form != "rep_order" and _letterhead_kind(sheet) == "station"
+    has_own_letterhead = document.form != "rep_order" and letterhead_kind(sheet) == "station"
     if style.usually("station caption", 0.55 if has_own_letterhead else 0.96):
         groups["station"] = [entries.station_entry(document, style)]
-    if document.form in ("contract", "rep_order", "invoice"):
-        groups |= entries.period_groups(document, style)
-    if _print_date_place(document, sheet) == "header":
+    if print_date_place(document, sheet) == "header":
         is_only_date = not groups["dates"]
         groups["printed"] = [entries.print_date_entry(document, style, is_only_date=is_only_date)]
-    return groups | entries.aside_entries(document, style)
+    return groups
 
 
 def _address_blocks(
@@ -144,102 +144,3 @@ def _draw_block(sheet: Sheet, block: Block, left: float, width: float) -> None:
     if style.sometimes("boxed blocks", 0.3):
         sheet.frame(left, top - 2, width + 4, sheet.y - top + 7)
     sheet.y += sheet.leading * 1.2
-
-
-def draw_letterhead(sheet: Sheet, document: Document, title: str) -> None:
-    places: list[tuple[Align, Align]] = [
-        ("left", "right"),
-        ("left", "center"),
-        ("right", "left"),
-        ("center", "center"),
-    ]
-    name_align, title_align = sheet.style.pick("letterhead place", places)
-    top = sheet.y
-    if _letterhead_kind(sheet) != "none":
-        _draw_issuer(sheet, document, name_align)
-    size = sheet.size * sheet.style.pick("title size", [1.7, 1.1, 1.4])
-    is_under = name_align == title_align or sheet.measure(title, size) > sheet.width / 4
-    title_top = sheet.y if is_under else top
-    for line in sheet.wrap(title, sheet.width, size):
-        sheet.text(
-            sheet.anchor(title_align), title_top, line, size=size, bold=True, align=title_align
-        )
-        title_top += size * 1.3
-    sheet.y = max(sheet.y, title_top) + sheet.leading * 0.5
-    if sheet.style.usually("rule under letterhead", 0.4):
-        sheet.frame(sheet.left, sheet.y, sheet.width)
-    sheet.y += sheet.leading * 0.7
-
-
-def _draw_issuer(sheet: Sheet, document: Document, align: Align) -> None:
-    style, rng = sheet.style, document.random("letterhead")
-    city = entries.market(document)
-    if document.form == "rep_order":
-        name, city = organisation(rng, "rep_firm"), "New York NY"
-    elif document.station is None:
-        name = organisation(rng, "cable_system")
-    elif _letterhead_kind(sheet) == "owner":
-        name = organisation(document.random("owner"), "owner")
-    else:
-        patterns = ["{0}-TV", "{0}", "{0}", "{0} {2}", "{0}-TV {1}", "{0} {3} {2}", "{3} {2} {0}"]
-        channel, network = rng.randint(2, 62), any_of(rng, "network")
-        name = style.pick("letterhead name", patterns).format(
-            document.station, city[:-3], channel, network
-        )
-        sheet.values["station"] = document.station
-    size = min(
-        sheet.size * style.pick("name size", [1.7, 1, 1.3, 2.2]),
-        sheet.width / 3 / sheet.measure(name, 1),
-    )
-    sheet.text(sheet.anchor(align), sheet.y, name, size=size, bold=True, align=align)
-    sheet.y += size * 1.35
-    if style.usually("letterhead address", 0.8):
-        for line in [*address(rng, city), style.pick("phone", ["", "Main: ", "Tel "]) + phone(rng)]:
-            sheet.text(sheet.anchor(align), sheet.y, line, align=align)
-            sheet.y += sheet.size * 1.2
-
-
-def stamp_margins(sheet: Sheet, document: Document) -> None:
-    """The print date and page numbers, once all of the pages exist."""
-    place = _print_date_place(document, sheet)
-    if place in ("top", "bottom"):
-        is_only_date = sheet.values["revision_date"] is None
-        entry = entries.print_date_entry(document, sheet.style, is_only_date=is_only_date)
-        sheet.stamp(
-            f"{entry.caption}{sheet.style.colon} {entry.text}", "left", is_at_top=place == "top"
-        )
-        sheet.values.update(entry.values)
-    stamp_page_numbers(sheet)
-
-
-def stamp_page_numbers(sheet: Sheet) -> None:
-    style = sheet.style
-    patterns = [
-        *["Page {page} of {pages}"] * 5,
-        "Page {page}",
-        "Page: {page}",
-        "{page} of {pages}",
-        "Page {page}/{pages}",
-        "",
-    ]
-    if pattern := style.pick("page numbers", patterns):
-        pattern = pattern.replace("Page", style.cased("Page"))
-        sheet.stamp(pattern, "right", is_at_top=style.usually("page number at top", 0.6))
-
-
-def draw_signatures(sheet: Sheet, captions: Sequence[str]) -> None:
-    sheet.make_room(sheet.leading * 5)
-    sheet.y += sheet.leading
-    draw_running(sheet, [Entry(caption, "_" * 18) for caption in captions], sheet.left, sheet.right)
-
-
-def _letterhead_kind(sheet: Sheet) -> str:
-    return sheet.style.pick("letterhead", [*["station"] * 5, "owner", "none"])
-
-
-def _print_date_place(document: Document, sheet: Sheet) -> str:
-    if document.invoice_num and not sheet.style.sometimes("invoice print date", 0.25):
-        return "nowhere"
-    return sheet.style.pick(
-        "print date", ["nowhere", "top", "top", "top", "bottom", "bottom", "header"]
-    )

@@ -5,9 +5,11 @@ from decimal import Decimal
 
 from deepform_dagster.samples.captioned import Entry, draw_above, draw_running, draw_stack
 from deepform_dagster.samples.content import Document
+from deepform_dagster.samples.entries import period_groups
 from deepform_dagster.samples.grid import GridRow, draw_grid
-from deepform_dagster.samples.header import draw_header, draw_signatures, stamp_margins
+from deepform_dagster.samples.header import draw_header
 from deepform_dagster.samples.history import broadcast_month, lines_between
+from deepform_dagster.samples.letterhead import draw_signatures, stamp_margins
 from deepform_dagster.samples.schedule import draw_schedule
 from deepform_dagster.samples.sheet import Sheet
 from deepform_dagster.samples.style import MONTHS, Style
@@ -21,7 +23,12 @@ def draw_order(sheet: Sheet, document: Document) -> None:
     place = style.pick(
         "sums", ["stack", "stack", "stack", "header", "header", "row", "line", "months"]
     )
-    draw_header(sheet, document, sums if place == "header" else ())
+    groups = period_groups(document, style)
+    if place == "header":
+        groups["sums"] = sums
+    elif place in ("row", "line") and style.sometimes("flight at the foot", 0.35):
+        sums = groups.pop("flight", []) + sums
+    draw_header(sheet, document, groups)
     has_months = place == "months" or style.sometimes("months", 0.25)
     are_months_first = style.sometimes("months first", 0.35)
     if has_months and are_months_first:
@@ -65,31 +72,39 @@ def _has_net(document: Document, style: Style) -> bool:
 
 
 def _draw_months(sheet: Sheet, document: Document) -> None:
-    style = sheet.style
-
-    def row(name: str, part: Document) -> dict[str, str]:
-        gross, net = style.money(part.gross), style.money(part.net)
-        return {"month": name, "spots": str(part.spots), "amount": gross, "net": net}
-
-    rows = []
-    for start, end in sorted(
-        {broadcast_month(day) for line in document.lines for day in line.air_dates}
-    ):
+    """Subtotals by broadcast month and their total, down the page or across it."""
+    style, parts = sheet.style, {}
+    days = {day for line in document.lines for day in line.air_dates}
+    for start, end in sorted(set(map(broadcast_month, days))):
         name = f"{MONTHS[end.month - 1]} {end.year}"
         if style.sometimes("months as periods", 0.4):
             name = style.period(start, end, is_in_table=True)
-        rows.append(
-            GridRow(row(name, replace(document, lines=lines_between(document, start, end))))
-        )
-    rows.append(GridRow(row(style.caption("totals_row"), document), is_bold=True))
-    columns = {"month": "month", "spots": "spots", "amount": "gross"}
+        parts[name] = replace(document, lines=lines_between(document, start, end))
+    parts[style.caption("totals_row")] = document
     sheet.values["gross_amount"] = document.gross
+    if style.sometimes("months across", 0.25):
+        sheet.make_room(sheet.leading * 7)
+        cells = [Entry(name, style.money(part.gross)) for name, part in parts.items()]
+        draw_above(sheet, cells, sheet.left, sheet.left + sheet.width * 0.7)
+        return
+    columns = {"month": "month", "spots": "spots", "amount": "gross"}
     if _has_net(document, style):
         columns["net"] = "net"
         sheet.values["net_amount"] = document.net
-    draw_grid(
-        sheet, {name: style.caption(caption) for name, caption in columns.items()}, rows, share=0.5
-    )
+    rows = [
+        GridRow(
+            {
+                "month": name,
+                "spots": str(part.spots),
+                "amount": style.money(part.gross),
+                "net": style.money(part.net),
+            },
+            is_bold=part is document,
+        )
+        for name, part in parts.items()
+    ]
+    headings = {name: style.caption(caption) for name, caption in columns.items()}
+    draw_grid(sheet, headings, rows, share=0.5)
 
 
 def _draw_small_print(sheet: Sheet, document: Document) -> None:

@@ -8,8 +8,8 @@ from deepform_dagster.samples import entries
 from deepform_dagster.samples.captioned import Entry, draw_beside, draw_entries, draw_stack
 from deepform_dagster.samples.content import Document
 from deepform_dagster.samples.grid import GridRow, draw_grid
-from deepform_dagster.samples.header import (
-    draw_header,
+from deepform_dagster.samples.header import draw_header
+from deepform_dagster.samples.letterhead import (
     draw_letterhead,
     draw_signatures,
     stamp_margins,

@@ -112,9 +112,11 @@ class Sheet:
         if self.continuation:
             self.continuation()
 
-    def stamp(self, text: str, align: Align, *, is_at_top: bool) -> None:
-        """In the margin of every page so far, with `{page}` and `{pages}` filled in."""
-        y = self.top - 14 if is_at_top else self.bottom + 22
+    def margin_line(self, *, is_at_top: bool) -> float:
+        return self.top - 14 if is_at_top else self.bottom + 22
+
+    def stamp(self, text: str, align: Align, y: float) -> None:
+        """On every page so far, with `{page}` and `{pages}` filled in."""
         for number, marks in enumerate(self.pages, start=1):
             filled = text.format(page=number, pages=len(self.pages))
             x = self.anchor(align) - _SHARE_LEFT_OF_ANCHOR[align] * self.measure(filled, bold=False)
