@@ -4,8 +4,13 @@ import sys
 
 import typer
 
+from deepform_dagster.cli.doccano import doccano
 from deepform_dagster.cli.doctor import doctor
 from deepform_dagster.cli.extract import extract
+from deepform_dagster.cli.link import fec, link
+from deepform_dagster.cli.review import review
+from deepform_dagster.cli.run import backfill, run
+from deepform_dagster.cli.train import promote, train
 from deepform_dagster.errors import DeepformError
 
 app = typer.Typer(
@@ -15,6 +20,14 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 app.command()(extract)
+app.command()(run)
+app.command()(backfill)
+app.command()(train)
+app.command()(promote)
+app.command()(link)
+app.command()(fec)
+app.command()(review)
+app.add_typer(doccano, name="doccano")
 app.command()(doctor)
 
 

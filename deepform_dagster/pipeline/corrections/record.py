@@ -48,7 +48,8 @@ def in_force(record: pa.Table) -> pa.Table:
     return record.filter(pc.invert(is_void))
 
 
-def undo(lake: Lake, reviewer: str, change_id: str) -> None:
+def undo(lake: Lake, reviewer: str, change_id: str) -> Row:
+    """Returns the first row of the change that it took back."""
     record = table(lake).read()
     rows = rows_where(record, "change_id", [change_id]).to_pylist()
     if not rows:
@@ -57,6 +58,7 @@ def undo(lake: Lake, reviewer: str, change_id: str) -> None:
         raise DeepformError("that change has already been undone")
     about = {name: rows[0][name] for name in ("sha256", "file_id", "first_page")}
     append(lake, change(reviewer, [about | {"action": "undo", "undoes": change_id}]))
+    return dict(rows[0])
 
 
 def sponsor_overrides(lake: Lake) -> pa.Table:

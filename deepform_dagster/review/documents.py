@@ -1,0 +1,216 @@
+"""One document: its pages beside its fields, and the forms that correct them."""
+
+from collections.abc import Mapping
+from math import isfinite
+
+from flask import Blueprint, abort, flash, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+
+from deepform_dagster.errors import DeepformError
+from deepform_dagster.extraction.choices import FIELDS_OF_KIND
+from deepform_dagster.extraction.review_reasons import SURE_OF_VALUE
+from deepform_dagster.labeling.label import Section
+from deepform_dagster.pipeline.corrections.changes import Fix
+from deepform_dagster.pipeline.corrections.overlay import reread_lines
+from deepform_dagster.pipeline.corrections.record import rows_where
+from deepform_dagster.pipeline.corrections.reviews import section_of, sections_as_text
+from deepform_dagster.reading.page import Box, Page
+from deepform_dagster.review.desk import Filing, desk
+from deepform_dagster.review.entry import located, marked_value, typed_value
+from deepform_dagster.review.history import changes_in
+from deepform_dagster.review.queue import trail
+from deepform_dagster.review.wording import FIELD_NAMES, as_typed, sentence
+from deepform_dagster.schema.documents import KINDS
+from deepform_dagster.schema.table import Row
+
+views = Blueprint("documents", __name__)
+
+
+class ConflictError(DeepformError):
+    """The form was filled in from a state that has since changed."""
+
+
+@views.get("/files/<sha256:sha256>/<int:first_page>")
+def show(sha256: str, first_page: int) -> str:
+    filing = desk().filing(sha256)
+    return _render(filing, filing.document_at(first_page), {})
+
+
+@views.post("/files/<sha256:sha256>/<int:first_page>")
+def save(sha256: str, first_page: int) -> ResponseReturnValue:
+    """Saves the fields that were edited. With `accept`, also confirms the rest and moves on."""
+    is_accepted = "accept" in request.form
+    edits = _edits()
+    with desk().saving:
+        filing = _stored(sha256)
+        document = filing.document_at(first_page)
+        try:
+            _refuse_if_changed(filing, document, FIELD_NAMES if is_accepted else edits)
+            fixes = _fixes(document, edits)
+        except DeepformError as error:
+            flash(f"{sentence(str(error))}. Nothing is saved yet.", "error")
+            status = 409 if isinstance(error, ConflictError) else 400
+            return _render(filing, document, edits), status
+        with desk().changes() as changes:
+            record = changes.accept if is_accepted else changes.set_values
+            record(filing.file, filing.file_id, document, fixes)
+    said = [f"{FIELD_NAMES[n]} is now {as_typed(fix.value) or 'blank'}" for n, fix in fixes.items()]
+    if changes.rows:
+        flash(". ".join([*said, *[f"Accepted {filing.file_id}"] * is_accepted]) + ".", "saved")
+    place = {"sha256": sha256, "first_page": first_page, **trail()}
+    if is_accepted and "stake" in place:
+        return redirect(url_for("queue.step", way="next", **place), 303)
+    return redirect(url_for(".show", field=next(iter(edits), None), **place), 303)
+
+
+@views.get("/files/<sha256:sha256>/<int:first_page>/split")
+def split(sha256: str, first_page: int) -> str:
+    filing = _stored(sha256)
+    return render_template(
+        "split.html",
+        filing=filing,
+        document=filing.document_at(first_page),
+        pages=desk().pages(sha256),
+        kinds=KINDS,
+        shown=_split_of(filing),
+    )
+
+
+@views.post("/files/<sha256:sha256>/<int:first_page>/split")
+def save_split(sha256: str, first_page: int) -> ResponseReturnValue:
+    place = {"sha256": sha256, "first_page": first_page, **trail()}
+    with desk().saving:
+        filing, pages = _stored(sha256), desk().pages(sha256)
+        starts = [p.number for p in pages if p.number == 1 or f"start.{p.number}" in request.form]
+        sections = [
+            Section(first, end - 1, request.form[f"kind.{first}"])
+            for first, end in zip(starts, [*starts[1:], len(pages) + 1], strict=True)
+        ]
+        if any(section.kind not in KINDS for section in sections):
+            raise DeepformError(f"a document's kind is one of {', '.join(KINDS)}")
+        if request.form["shown"] != _split_of(filing):
+            flash("The split changed while you were looking. This is how it stands.", "error")
+            return redirect(url_for(".split", **place), 303)
+        if sections_as_text(sections) != _split_of(filing):
+            extracted = desk().extract(desk().pdf(sha256), pages, sections)
+            with desk().changes() as changes:
+                changes.split(filing.file, filing.file_id, extracted)
+            flash("Saved. The fields were read again from the new pages.", "saved")
+    return redirect(url_for(".show", **place), 303)
+
+
+@views.post("/drop")
+def drop() -> ResponseReturnValue:
+    upload = request.files["pdf"]
+    sha256 = desk().drop(upload.filename or "the file", upload.read())
+    main = next(row for row in desk().filing(sha256).file.documents if row["is_main"])
+    return redirect(url_for(".show", sha256=sha256, first_page=main["first_page"]), 303)
+
+
+def own_pages(document: Row) -> list[Page]:
+    return desk().pages(document["sha256"])[document["first_page"] - 1 : document["last_page"]]
+
+
+def _stored(sha256: str) -> Filing:
+    filing = desk().filing(sha256)
+    if filing.is_dropped:
+        abort(400, "A dropped file is not in the lake, so it cannot be corrected.")
+    return filing
+
+
+def _split_of(filing: Filing) -> str:
+    return sections_as_text(list(map(section_of, filing.file.documents)))
+
+
+def _edits() -> dict[str, tuple[str, str]]:
+    """Each edited field's text, and the page and box that it was taken from, if any."""
+    form = request.form
+    return {
+        name: (form[name], form.get(f"place.{name}", ""))
+        for name in FIELD_NAMES
+        if name in form and (form[name] != form.get(f"shown.{name}") or form.get(f"place.{name}"))
+    }
+
+
+def _refuse_if_changed(filing: Filing, document: Row, fields: Mapping[str, object]) -> None:
+    if request.form["shown"] != sections_as_text([section_of(document)]):
+        raise ConflictError("this document's pages or kind changed while you were looking")
+    vouched = filing.file.review.vouched(section_of(document))
+    for name in fields:
+        if request.form.get(f"shown.{name}") != as_typed(document[name]):
+            who = vouched[name]["reviewer"] if name in vouched else "an undo or a new model"
+            now = as_typed(document[name]) or "blank"
+            raise ConflictError(
+                f"while you were looking, {who} changed {FIELD_NAMES[name]} to {now}"
+            )
+
+
+def _fixes(document: Row, edits: Mapping[str, tuple[str, str]]) -> dict[str, Fix]:
+    fixes = {}
+    for name, (text, place) in edits.items():
+        value = (marked_value if place else typed_value)(name, text)
+        if place and value is not None:
+            fixes[name] = Fix(value, *_place(place, document))
+        elif value != document[name]:
+            fixes[name] = located(name, value, own_pages(document))
+    return fixes
+
+
+def _place(text: str, document: Row) -> tuple[int, str]:
+    try:
+        number, corners = text.split(" ", 1)
+        page, box = int(number), Box.parse(corners)
+    except (ValueError, TypeError) as error:
+        raise DeepformError("a place is a page and the four sides of a box") from error
+    if not (document["first_page"] <= page <= document["last_page"] and all(map(isfinite, box))):
+        raise DeepformError("that place is not on this document's pages")
+    return page, str(box)
+
+
+def _render(filing: Filing, document: Row, edits: Mapping[str, tuple[str, str]]) -> str:
+    sha256, index = filing.file.sha256, desk().index
+    if document["lines_add_up"] is None:
+        reread_lines(document, desk().pages(sha256))
+    listed = index.rows(
+        "FROM documents WHERE sha256 = ? AND file_id = ? AND first_page = ?",
+        *(sha256, filing.file_id, document["first_page"]),
+    )
+    vouched = filing.file.review.vouched(section_of(document))
+    usual = FIELDS_OF_KIND[document["kind"]]
+    fields = [
+        _field(document, name, vouched.get(name), edits.get(name))
+        for name in FIELD_NAMES
+        if name in usual or name in edits or document[name] is not None
+    ]
+    doubted = (document["review_reason"] or "").replace(";", " ").split()
+    wanted = [request.args.get("field"), *edits, *(n for n in FIELD_NAMES if n in doubted)]
+    names = [field["name"] for field in fields]
+    return render_template(
+        "document.html",
+        filing=filing,
+        document=document,
+        listed=listed[0] if listed else None,
+        is_accepted=filing.file.review.is_accepted(section_of(document)),
+        fields=fields,
+        active=next((name for name in wanted if name in names), names[0]),
+        doubted=doubted,
+        shown=sections_as_text([section_of(document)]),
+        pages=own_pages(document),
+        changes=changes_in(rows_where(index.record(), "sha256", [sha256])),
+    )
+
+
+def _field(document: Row, name: str, entry: Row | None, edit: tuple[str, str] | None) -> Row:
+    confidence, box = document[f"{name}_confidence"] or 0.0, document[f"{name}_box"]
+    text, place = edit or (as_typed(document[name]), "")
+    by_model = "sure" if confidence >= SURE_OF_VALUE else "unsure"
+    return {
+        "name": name,
+        "text": text,
+        "place": place,
+        "confidence": confidence,
+        "state": entry["action"] if entry else by_model,
+        "entry": entry,
+        "page": document[f"{name}_page"],
+        "box": box and Box.parse(box),
+    }

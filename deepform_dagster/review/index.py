@@ -1,0 +1,126 @@
+"""The lists behind the page, in memory: the last count, with later corrections laid over it."""
+
+import subprocess
+import sys
+import threading
+import time
+from typing import Any
+
+import duckdb
+import pyarrow as pa
+
+from deepform_dagster.lake.lake import Lake
+from deepform_dagster.pipeline import corrections, release
+from deepform_dagster.pipeline.corrections.overlay import load_files
+from deepform_dagster.review import counting
+from deepform_dagster.schema.ledger import RELEASED_DOCUMENTS
+from deepform_dagster.schema.table import Row
+
+PATIENCE = 10  # a count that nobody is waiting for takes at most a tenth of the time
+
+_OWN = pa.schema(map(RELEASED_DOCUMENTS.arrow.field, counting.OWN_COLUMNS))
+_DERIVED = """
+    abs(coalesce(gross_amount, net_amount, 0)) AS at_stake,
+    lower(concat_ws(' ', sponsor, advertiser)) AS names,
+    lower(concat_ws(' ', sponsor, advertiser, agency, station, call_sign, file_id,
+        contract_num, linked_num, invoice_num)) AS words
+"""
+_SET_UP = f"""
+    CREATE OR REPLACE TABLE documents AS SELECT *, {_DERIVED} FROM documents;
+    CREATE TABLE spellings AS SELECT sponsor_id, sponsor, advertiser, count(*) AS documents
+    FROM documents WHERE sponsor_id IS NOT NULL GROUP BY ALL
+"""
+# A document that is new since the count takes its file's id, and has no verdict yet.
+_CORRECTED = f"""
+    CREATE OR REPLACE TEMP TABLE fresh AS
+    WITH old AS MATERIALIZED (
+        SELECT sha256, first_page, {", ".join(counting.LEDGER_COLUMNS)}
+        FROM documents WHERE sha256 IN (SELECT sha256 FROM corrected)
+    )
+    SELECT *, {_DERIVED} FROM corrected
+    JOIN (SELECT DISTINCT sha256, file_id, call_sign FROM old) USING (sha256)
+    LEFT JOIN (SELECT * EXCLUDE (call_sign) FROM old) USING (sha256, file_id, first_page);
+    DELETE FROM documents WHERE sha256 IN (SELECT sha256 FROM corrected);
+    INSERT INTO documents BY NAME FROM fresh
+"""
+
+
+class Index:
+    """Safe to share between threads. Tables: `documents`, `spellings`, `buys`, `spending`."""
+
+    def __init__(self, lake: Lake) -> None:
+        self._lake = lake
+        self._lock = threading.RLock()
+        self._record = ("", corrections.table(lake).read({"action": []}))
+        self._counter: threading.Thread | None = None
+        self._failed_inputs = ""
+        self._patient_until = 0.0
+        self.failure: str | None = None  # why the last count failed
+        if not self._load():
+            counting.count(lake)
+            self._load()
+
+    def record(self) -> pa.Table:
+        """The corrections as they stand, those saved by other processes included."""
+        table = corrections.table(self._lake)
+        with self._lock:
+            if (version := table.version()) != self._record[0]:
+                self._record = (version, table.read())
+            return self._record[1]
+
+    def rows(self, sql: str, *parameters: Any) -> list[Row]:
+        with self._lock:
+            self._catch_up()
+            found = self._database.execute(sql, parameters).to_arrow_table()
+        return list(found.to_pylist())
+
+    @property
+    def is_counting(self) -> bool:
+        return self._counter is not None and self._counter.is_alive()
+
+    def refresh(self, is_urgent: bool) -> None:
+        """Starts a new count in the background if the lake has changed since the last."""
+        with self._lock:
+            if self.is_counting or (not is_urgent and time.monotonic() < self._patient_until):
+                return
+            inputs = release.inputs_version(self._lake)
+            if inputs != self._failed_inputs:
+                self.failure = None
+            if inputs not in (self._inputs, self._failed_inputs):
+                self._counter = threading.Thread(target=self._recount, args=[inputs], daemon=True)
+                self._counter.start()
+
+    def wait(self) -> None:
+        """Until the count in progress, if there is one, has ended."""
+        if counter := self._counter:
+            counter.join()
+
+    def _recount(self, inputs: str) -> None:
+        command = [sys.executable, "-P", "-m", counting.__name__]
+        done = subprocess.run(command, capture_output=True, text=True, check=False)
+        if done.returncode:
+            self._failed_inputs = inputs
+            self.failure = (done.stderr.strip() or "it was stopped").splitlines()[-1]
+        else:
+            self._load()
+
+    def _load(self) -> bool:
+        database = duckdb.connect()
+        count = counting.load_count(database)
+        if count is None:
+            return False
+        database.execute(_SET_UP)
+        with self._lock:
+            self._database, self._inputs, self._applied = database, count.inputs, count.corrections
+            self._patient_until = time.monotonic() + PATIENCE * count.seconds
+            self._catch_up()
+        return True
+
+    def _catch_up(self) -> None:
+        record = self.record()
+        if sha256s := record["sha256"][self._applied :].drop_null().unique().to_pylist():
+            files = load_files(self._lake, record, sha256s).values()
+            rows = [row for file in files for row in file.documents]
+            self._database.register("corrected", pa.Table.from_pylist(rows, _OWN))
+            self._database.execute(_CORRECTED)
+        self._applied = len(record)

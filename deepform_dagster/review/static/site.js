@@ -1,0 +1,108 @@
+// What every view shares: keys, moving between rows, dropping a PDF, and local times.
+
+const all = (selector) => [...document.querySelectorAll(selector)];
+const TEXT_BOX = "input:not([type=checkbox], [type=file])";
+
+export const isTyping = (event) => event.target.matches(TEXT_BOX);
+export const isShortcut = (event) => event.ctrlKey || event.metaKey || event.altKey;
+
+// A view's own keys, which come before those here. Each returns false to pass the key on.
+export const viewKeys = {};
+
+function say(message) {
+  const line = Object.assign(document.createElement("p"), { className: "error", textContent: message });
+  document.getElementById("messages").replaceChildren(line);
+}
+
+function moveFocus(step) {
+  const rows = all("[data-row]:not(:disabled)").filter((row) => getComputedStyle(row).visibility === "visible");
+  rows[Math.max(rows.indexOf(document.activeElement) + step, 0)]?.focus();
+}
+
+function press(event) {
+  const { key, target } = event;
+  const control = all("[data-key]").find((each) => each.dataset.key === key);
+  if (viewKeys[key] && viewKeys[key](event) !== false) return true;
+  if (control?.matches(TEXT_BOX)) control.select();
+  // A held key must not accept one unseen document after another.
+  else if (control) event.repeat || control.click();
+  else if (key === "j" || key === "k") moveFocus(key === "j" ? 1 : -1);
+  else if (key === "Enter" && target.matches("[data-enter-submits] select")) target.form.requestSubmit();
+  else return false;
+  return true;
+}
+
+addEventListener("keydown", (event) => {
+  if (isShortcut(event) || (event.key === "Escape" && document.querySelector(":popover-open"))) return;
+  if (!isTyping(event)) press(event) && event.preventDefault();
+  else if (event.key === "Escape") event.target.blur();
+});
+
+addEventListener("click", ({ target }) => {
+  if (target.closest("a, button, input") || String(getSelection())) return;
+  target.closest("tr")?.querySelector("a[data-row]")?.click();
+});
+
+// A second submission would be taken for another reviewer's change.
+let isSubmitted = false;
+addEventListener("submit", (event) => {
+  if (isSubmitted) event.preventDefault();
+  isSubmitted = true;
+});
+
+const veil = document.getElementById("veil");
+const pdf = document.getElementById("pdf");
+
+function sendPdf() {
+  const [file] = pdf.files;
+  const { mostMb } = pdf.dataset;
+  veil.hidden = true;
+  if (!file) return;
+  if (file.size > mostMb * 1e6) return say(`${file.name} is too large. A PDF may be up to ${mostMb} MB.`);
+  veil.textContent = `Reading ${file.name}…`;
+  veil.hidden = false;
+  pdf.form.requestSubmit();
+}
+
+pdf.addEventListener("change", sendPdf);
+addEventListener("dragover", (event) => {
+  if (!event.dataTransfer.types.includes("Files")) return;
+  event.preventDefault();
+  veil.hidden = false;
+});
+veil.addEventListener("dragleave", () => (veil.hidden = true));
+addEventListener("drop", (event) => {
+  const { files } = event.dataTransfer;
+  if (!files.length) return;
+  event.preventDefault();
+  veil.hidden = true;
+  if (files.length > 1) return say("Drop one PDF at a time.");
+  pdf.files = files;
+  sendPdf();
+});
+
+for (const select of all("[data-submits]")) select.addEventListener("change", () => select.form.requestSubmit());
+document.querySelector(".who input").addEventListener("change", ({ target }) => target.form.requestSubmit());
+document.querySelector("[data-back]")?.addEventListener("click", (event) => {
+  if (history.length === 1) return;
+  event.preventDefault();
+  history.back();
+});
+addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
+
+for (const time of all("time")) {
+  time.textContent = new Date(time.dateTime).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
+}
+
+// New totals replace the page by themselves, unless someone has begun to use it.
+const counting = document.getElementById("counting");
+if (counting) {
+  let isInUse = false;
+  for (const type of ["keydown", "pointerdown"]) addEventListener(type, () => (isInUse = true));
+  const check = async () => {
+    if (await (await fetch(counting.dataset.url)).json()) setTimeout(check, 700);
+    else if (isInUse) counting.textContent = "Show the new totals";
+    else location.reload();
+  };
+  check();
+}
