@@ -37,6 +37,7 @@ _timeout_seconds = 0.0  # set in workers only
 class Failure:
     cause: str
     is_permanent: bool = False  # the file was refused, so another try would end the same way
+    is_crash: bool = False  # the process ended, or was ended for its time or memory
 
 
 def usable_cores() -> int:
@@ -117,7 +118,7 @@ class _Worker:
         try:
             return self.connection.recv()
         except (EOFError, OSError):
-            return Failure(self._explain(self._reap()))
+            return Failure(self._explain(self._reap()), is_crash=True)
 
     def stop(self) -> None:
         if not self.connection.closed:

@@ -1,5 +1,7 @@
 """Reads a PDF into pages of tokens, choosing for each page between its text layer and OCR."""
 
+from pathlib import Path
+
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
@@ -8,7 +10,7 @@ from deepform_dagster.reading.drawing import Drawing
 from deepform_dagster.reading.form_fields import add_form_fields
 from deepform_dagster.reading.gibberish import is_gibberish
 from deepform_dagster.reading.ocr.engine import ENGINE_VERSION
-from deepform_dagster.reading.opening import Sheet, open_sheets
+from deepform_dagster.reading.opening import Sheet, check_size, open_sheets
 from deepform_dagster.reading.page import Page
 from deepform_dagster.reading.scans import add_unread_words, read_scan
 from deepform_dagster.reading.text_layer import read_text_layer
@@ -19,6 +21,12 @@ READER_VERSION = f"1.{ENGINE_VERSION}"
 # Fewer words are a stamp or a fax header, which does not show which way up the picture lies.
 MIN_WORDS_BESIDE_PICTURE = 15
 MIN_WORDS_OVER_SCAN = 60
+
+
+def read_file(path: Path) -> bytes:
+    """Refuses a file past the size limit without loading it."""
+    check_size(path.stat().st_size)
+    return path.read_bytes()
 
 
 def read_pdf(data: bytes) -> list[Page]:
