@@ -18,6 +18,7 @@ Run = tuple[int, ...]  # indexes into the tokens of all the pages, in order
 
 MIN_SCORE = 0.8  # below it, even the best run is not taken for the value
 _SPARE_TOKENS = 4  # a run may have this many more tokens than the label has words
+_LONGEST_RUN = 32
 _SHORTEST_PLACED = 3  # characters: a revision number such as `1` matches all over a page
 _WORD = re.compile(r"[^\W_]+|/")
 _JOINT = re.compile(r"[/:#()]|-TV\b")  # as in `Order#123`, `792/ECR268` and `WTLV-TV`
@@ -62,7 +63,8 @@ class _Tokens:
     @cached_property
     def by_value(self) -> dict[date | Decimal, list[Run]]:
         found: dict[date | Decimal, list[Run]] = {}
-        for value, run in (*self._dates(), *self._amounts()):
+        printed: list[tuple[date | Decimal, Run]] = [*self._dates(), *self._amounts()]
+        for value, run in printed:
             if self.page_of[run[0]] == self.page_of[run[-1]]:
                 found.setdefault(value, []).append(run)
         return found
@@ -98,7 +100,7 @@ def _match_text(tokens: _Tokens, text: str) -> Match:
     key, count = comparable(text), len(tokens.words)
     scores = np.zeros(count, np.float32)
     good: list[tuple[float, Run]] = []
-    for length in range(1, min(len(_WORD.findall(text)) + _SPARE_TOKENS, count) + 1):
+    for length in range(1, min(len(_WORD.findall(text)) + _SPARE_TOKENS, _LONGEST_RUN, count) + 1):
         ratios = process.cdist([key], tokens.run_keys(length), scorer=fuzz.ratio)[0] / 100
         ratios[tokens.page_of[: len(ratios)] != tokens.page_of[length - 1 :]] = 0
         if length == 1:
@@ -122,7 +124,7 @@ def _wrapped_runs(tokens: _Tokens, key: str) -> Iterator[Run]:
             yield run
             return
         for index in _neighbours(tokens, run):
-            if rest.startswith(tokens.keys[index]) and len(run) < 2 * len(key):
+            if rest.startswith(tokens.keys[index]) and len(run) < _LONGEST_RUN:
                 yield from continued((*run, index), rest[len(tokens.keys[index]) :])
                 if tokens.keys[index]:
                     return

@@ -73,7 +73,7 @@ def _hints(word: str) -> tuple[float, float, float, float]:
         len(word),
         sum(map(str.isdigit, word)) / max(len(word), 1),
         amount is not None and bool(_DOLLAR_MARK.search(word)),
-        math.log1p(abs(amount or 0)),
+        math.log1p(abs(float(amount or 0))),
     )
 
 
