@@ -48,10 +48,16 @@ _CAPTION = re.compile(  # OCR often loses the spaces
     "|".join(f"(?P<{role}>{wording.replace(' ', ' ?')})" for role, wording in _WORDINGS.items())
 )
 _LONG_WORDS = sorted(set(re.findall(r"[a-z]{5,}", " ".join(_WORDINGS.values()))))
+_CAPITAL_INSIDE = re.compile(r"(?<=[a-z]{2})(?=[A-Z])")
 _PLAIN_WORD = re.compile(r"[a-z\d]+|[$#]")
 
 MONEY_ROLES = frozenset({"rate", "amount", "price"})
 COUNT_ROLES = ("spots", "per_week", "weeks")
+
+
+def word_parts(word: str) -> list[str]:
+    """Two captions that touch, `RateType`, come as one word."""
+    return _CAPITAL_INSIDE.split(word)
 
 
 def plain(text: str) -> str:
@@ -75,9 +81,8 @@ def role_of_misread(caption: str) -> str | None:
 
 
 @lru_cache(maxsize=16384)
-def split_captions(phrase: str) -> tuple[tuple[str | None, int, int], ...]:
+def split_captions(words: tuple[str, ...]) -> tuple[tuple[str | None, int, int], ...]:
     """Captions can stand as close as words: the role, first word and last word of each."""
-    words = phrase.split(" ")
     captions = []
     first = 0
     while first < len(words):

@@ -1,10 +1,12 @@
 """Cuts a printed phrase into typed cells: dates, money, times, lengths, days and plain words."""
 
 import re
+from bisect import bisect
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
 from functools import lru_cache
+from itertools import accumulate
 from typing import Any, Literal, NamedTuple
 
 from deepform_dagster.extraction.line_items.days import DAY_NAME, parse_mask, parse_names
@@ -37,11 +39,14 @@ _CELL = re.compile(
     re.IGNORECASE | re.VERBOSE | re.ASCII,
 )
 _DIGITS = re.compile(r"\d+")
-# What OCR makes of a table's rules, a run of dashes, a dollar sign and the digits 0 and 1.
+# What OCR makes of a table's rules, dashes, the spaces around a date, a dollar sign, 0 and 1.
 _MISREADINGS = (
     (re.compile(r"[|\[\]{}_~\u2018\u201c]"), " "),
     (re.compile(r"[\u2014\u2013]"), "-"),
-    (re.compile(r"(?<!\d)1(?=\d\d/\d\d/\d\d)"), " "),
+    (re.compile(r"^1(?=\d\d/\d\d/\d\d)"), ""),
+    (re.compile(r"^\d+(?=[01]\d/\d\d/\d\d)"), r"\g<0> "),
+    (re.compile(r"/\d\d/(?:20)?\d\d(?=\d\d?:\d\d|\d\d/\d\d/)"), r"\g<0> "),
+    (re.compile(r"(?<=[A-Z])\$(?=\d+[A-Z])"), "S"),
     (re.compile(r"(?<!\w)[S\u00a7](?=[\d,]+[.,]\d\d\b)"), "$"),
     (re.compile(r"(?<=[\d$,./])[Oo](?=[\dOo,./]|\b)|\b[Oo](?=\d/)"), "0"),
     (re.compile(r"(?<=[\d$/])[lI](?=[\d,./])|^[lI]$"), "1"),
@@ -72,14 +77,20 @@ class Cell:
 
 @lru_cache(maxsize=32768)
 def cut(phrase: str, is_ocr: bool) -> tuple[Piece, ...]:
-    text = phrase
-    if is_ocr:
-        for misreading, meant in _MISREADINGS:
-            text = misreading.sub(meant, text)
+    words = [_mended(word) for word in phrase.split(" ")] if is_ocr else phrase.split(" ")
+    text = " ".join(words)
+    ends = list(accumulate(len(word) + 1 for word in words))
     return tuple(
-        Piece(kind, text[start:end], value, phrase.count(" ", 0, start), phrase.count(" ", 0, end))
+        Piece(kind, text[start:end], value, bisect(ends, start), bisect(ends, end))
         for kind, value, start, end in _spans(text)
     )
+
+
+@lru_cache(maxsize=32768)
+def _mended(word: str) -> str:
+    for misreading, meant in _MISREADINGS:
+        word = misreading.sub(meant, word)
+    return word
 
 
 def _spans(text: str) -> Iterator[tuple[Kind, Any, int, int]]:

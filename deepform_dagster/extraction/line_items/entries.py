@@ -105,7 +105,9 @@ def speaks_for_itself(entry: Entry) -> bool:
     if not entry.dates or not entry.is_priced:
         return False
     kinds = {cell.kind for cell in entry.row.cells}
-    return bool(kinds & {"length", "mask"}) or ("slot" in kinds and entry.has_count)
+    if kinds & {"length", "mask"} or ("slot" in kinds and entry.has_count):
+        return True
+    return {"time", "money"} <= kinds and wording.ad_id_of(entry.row.cells, None) is not None
 
 
 def says_total(cells: list[Cell]) -> bool:

@@ -107,8 +107,13 @@ def _is_one_slip_from(printed: Decimal, meant: Decimal) -> bool:
 
 def _repair(figures: Figures, counted: int | None, confidences: dict[str, float]) -> None:
     """Mends the one misread figure of three from the other two."""
-    spots, rate, amount = figures.spots, figures.rate, figures.amount
-    if not spots or not rate or not amount:
+    rate, amount = figures.rate, figures.amount
+    if not rate or not amount or figures.spots == 0:
+        return
+    figures.spots = spots = (
+        figures.spots or exact_spots(amount, rate) or counted or figures.per_week
+    )
+    if not spots or _multiplies(figures):
         return
     implied_rate = exact_rate(amount, spots)
     can_mend_rate = implied_rate is not None and _is_one_slip_from(rate, implied_rate)

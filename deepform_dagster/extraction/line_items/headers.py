@@ -10,6 +10,7 @@ from deepform_dagster.extraction.line_items.captions import (
     role_of,
     role_of_misread,
     split_captions,
+    word_parts,
 )
 from deepform_dagster.extraction.line_items.cells import Cell
 from deepform_dagster.extraction.line_items.days import weekday_of
@@ -132,7 +133,8 @@ def _holds_values(row: PrintedRow) -> bool:
     """Other than dates, which can be captions."""
     if row.has_money or not row.figure_count:
         return row.has_money
-    return any(cell.kind in ("money", "slot", "time", "length") for cell in row.cells)
+    values = sum(cell.kind in ("money", "slot", "time", "length") for cell in row.cells)
+    return values * 8 > row.caption_count  # OCR can make a time, 5a, of the caption Sa
 
 
 def _may_be_header(row: PrintedRow) -> bool:
@@ -141,9 +143,8 @@ def _may_be_header(row: PrintedRow) -> bool:
     return is_mostly_captions and not _holds_values(row)
 
 
-def _money_roles(row: PrintedRow) -> set[str | None]:
-    found = {role for _, phrase in row.phrases() for role, _, _ in split_captions(phrase)}
-    return found & MONEY_ROLES
+def _has_rate(row: PrintedRow) -> bool:
+    return any(column.role == "rate" for column in _caption_columns(row))
 
 
 def _stacked(rows: list[PrintedRow], index: int, step: int) -> list[int]:
@@ -154,7 +155,7 @@ def _stacked(rows: list[PrintedRow], index: int, step: int) -> list[int]:
         row = rows[i]
         if row.has_money or abs(row.middle - middle) > STACK_HEIGHT:
             break
-        if row.caption_count >= 4 and "rate" in _money_roles(row) & _money_roles(rows[index]):
+        if row.caption_count >= 4 and _has_rate(row) and _has_rate(rows[index]):
             break
         is_mostly_captions = row.caption_count * 2 >= len(row.words)
         if (is_mostly_captions or _is_calendar(row)) and not _holds_values(row):
@@ -181,17 +182,20 @@ def _grid_columns(row: PrintedRow) -> list[Column]:
 
 
 def _caption_columns(row: PrintedRow) -> list[Column]:
-    sheet = row.sheet
-    return [
-        Column(
-            role or "unknown",
-            " ".join(sheet.page.words[start + first : start + last + 1]),
-            sheet.x0[start + first],
-            sheet.x1[start + last],
-        )
-        for start, phrase in row.phrases()
-        for role, first, last in split_captions(phrase)
-    ]
+    columns = []
+    for start, phrase in row.phrases():
+        parts = []
+        for index, word in enumerate(phrase.split(" "), start):
+            x0 = row.sheet.x0[index]
+            letter_width = (row.sheet.x1[index] - x0) / len(word)
+            for part in word_parts(word):
+                parts.append((part, x0, x0 := x0 + letter_width * len(part)))
+        texts, lefts, rights = zip(*parts, strict=True)
+        columns += [
+            Column(role or "unknown", " ".join(texts[first : last + 1]), lefts[first], rights[last])
+            for role, first, last in split_captions(texts)
+        ]
+    return columns
 
 
 def _overlapping(columns: list[Column], other: Column) -> Column | None:
@@ -212,12 +216,13 @@ def _header(stack: list[PrintedRow]) -> Header | None:
         if column.role == "unknown":
             column.role = role_of_misread(column.text) or column.role
     grid = max(map(_grid_columns, sorted(stack, key=lambda row: -row.middle)), key=len)
+    if not grid and main.figure_count and any(cell.kind == "date" for cell in main.cells):
+        return None  # a letterhead, with values beside its captions
     columns = [column for column in columns if not _overlapping(grid, column)] + grid
     return Header(columns, main.sheet.page.line_height) if _heads_a_table(columns) else None
 
 
 def _heads_a_table(columns: list[Column]) -> bool:
-    """Captions beside their values, as in a letterhead, do not."""
     roles = {column.role for column in columns} - {"unknown", "other", "line"}
     if "grid" in roles and not roles & {"program", "slot", "length", "days"}:
         return False

@@ -84,6 +84,8 @@ def _dates(entry: Entry, flight: Flight) -> tuple[date, date] | None:
         return None
     if len(entry.dates) == 1 and _is_week_start(entry):
         last = first + timedelta(days=6)
+    if entry.row.sheet.page.is_ocr:  # one misread digit can stretch a line over months
+        first, last = _within(first, last, flight.first, flight.last)
     parent = entry.parent
     if parent and len(parent.dates) == 2 and not entry.length and (line := _dates(parent, flight)):
         return _within(first, last, *line)

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
-from deepform_dagster.extraction.line_items.captions import role_of
+from deepform_dagster.extraction.line_items.captions import role_of, word_parts
 from deepform_dagster.extraction.line_items.cells import Cell, cut
 from deepform_dagster.reading.page import Box, Page
 
@@ -19,7 +19,8 @@ _HAS_MONEY = re.compile(r"\$.?\d|\d[.,]\d\d")
 def _traits(word: str) -> int:
     if _HAS_DIGIT.search(word):
         return _FIGURE + _MONEY * bool(_HAS_MONEY.search(word))
-    return _CAPTION * (word in ":|" or any(map(role_of, (word, *word.split("/")))))
+    parts = {word, *word.split("/"), *word_parts(word)}
+    return _CAPTION * (word in ":|" or any(map(role_of, parts)))
 
 
 class Sheet:

@@ -1,5 +1,6 @@
 """Walks a document's pages and collects the entries of its tables, each under its own header."""
 
+from deepform_dagster.extraction.line_items.captions import MONEY_ROLES
 from deepform_dagster.extraction.line_items.entries import (
     Entry,
     read_entry,
@@ -34,7 +35,19 @@ def read_entries(pages: list[Page]) -> list[Entry]:
                     found[index] = entry
                     entries.append(entry)
         _attach_nearby_rows(rows, found, headers)
-    return entries
+    return _without_stray_numbers(entries)
+
+
+def _without_stray_numbers(entries: list[Entry]) -> list[Entry]:
+    """Where prices are printed as money, an undated row's bare number is not a price."""
+    prices = {
+        entry: "".join(c.text for c in entry.row.cells if c.role in MONEY_ROLES)
+        for entry in entries
+        if entry.is_priced and not entry.dates
+    }
+    bare = {entry for entry, text in prices.items() if text.replace(",", "").isdigit()}
+    is_money_usual = 2 * len(bare) <= sum(entry.is_priced for entry in entries)
+    return [entry for entry in entries if entry not in bare] if is_money_usual else entries
 
 
 def _entry(

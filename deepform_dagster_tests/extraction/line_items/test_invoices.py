@@ -68,3 +68,15 @@ Tue  10/06/20  :60  6:10a                  1  $20.00  $20.00
 Wed  10/07/20  :60  6:12a                  1  $20.00  $20.00
 """)
     assert brief(rows) == ["10/05-10/05 3x20", "10/06-10/06 1x20", "10/07-10/07 1x20"]
+
+
+def test_a_scan_with_words_run_together():
+    text = """
+Line  Air DateAir Time  Length  Ad-ID          RateType
+1     10/05/206:14AM    30      VOTE$01H     $45.00
+    210/06/20 7:02AM    30      VOTES01H     $45.00
+"""
+    rows = typed_rows(text, is_ocr=True)
+    assert brief(rows) == ["10/05-10/05 1x45", "10/06-10/06 1x45"]
+    assert column(rows, "air_time") == ["6:14AM", "7:02AM"]
+    assert column(rows, "ad_id") == ["VOTES01H"] * 2

@@ -260,3 +260,12 @@ Daybreak  5a-6a  10/05/20      2  $100.00  $200.00
 """)
     assert brief(rows) == ["10/05-10/11 2x100", "10/12-10/18 3x100"]
     assert column(rows, "program") == ["Daybreak"] * 2
+
+
+def test_counts_printed_below_the_prices_are_not_prices():
+    text = """
+Program        Rate  10/5  10/6  10/7  Cost
+Daybreak       $230     1     1        $460
+M-F 6a-7a         2                       2
+"""
+    assert brief(typed_rows(text, flight=OCTOBER)) == ["10/05-10/06 2x230"]
