@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from deepform_dagster.reading import native
 from deepform_dagster.reading.frame import Frame
 from deepform_dagster.reading.page import Page
+from deepform_dagster.reading.seams import word_starts
 from deepform_dagster.reading.words import keep_words
 
 SPACE = ord(" ")
@@ -33,9 +34,6 @@ def _plain_characters() -> NDArray[np.uint16]:
 
 
 PLAIN = _plain_characters()
-# A word that changes text object before one of these is still one word: "broa" "dcast", "(5" ")".
-CONTINUES_WORD = np.zeros(0x10000, bool)
-CONTINUES_WORD[list(b"abcdefghijklmnopqrstuvwxyz).,;%'")] = True
 
 
 def read_text_layer(pdf_page: pdfium.PdfPage, number: int) -> Page:
@@ -78,7 +76,7 @@ def _read(text_page: pdfium.PdfTextPage, frame: Frame, number: int, angle: float
     words: list[str] = []
     boxes = cells.T
     if len(indexes):
-        starts = _word_starts(text_page, indexes, codes, cells)
+        starts = word_starts(text_page, indexes, codes, cells)
         words = np.insert(codes, starts[1:], SPACE).tobytes().decode("utf-16-le").split(" ")
         corners = (
             np.minimum.reduceat(cells[:2], starts, 1),
@@ -99,33 +97,6 @@ def _characters(text_page: pdfium.PdfTextPage) -> NDArray[np.uint16]:
     # The text left out some characters, so its positions are not their indexes.
     codes = np.fromiter(map(raw.FPDFText_GetUnicode, repeat(text_page.raw), range(count)), np.intp)
     return PLAIN[np.where(codes > 0xFFFF, UNKNOWN, codes)]
-
-
-def _word_starts(
-    text_page: pdfium.PdfTextPage,
-    indexes: NDArray[np.intp],
-    codes: NDArray[np.uint16],
-    cells: NDArray[np.float32],
-) -> NDArray[np.intp]:
-    """PDFium puts no space between columns that touch or overlap, so look for those seams too."""
-    x0, y0, x1, y1 = cells
-    height = np.maximum(y1 - y0, 0.01)[1:]
-    gap = (x0[1:] - x1[:-1]) / height
-    is_spaced = indexes[1:] - indexes[:-1] > 1
-    is_far = (gap > 0.2) | (gap < -0.6) | (np.abs(y1[1:] - y1[:-1]) > 0.5 * height)
-    is_uneven = ((gap > 0.06) | (gap < -0.04)) & ~CONTINUES_WORD[codes[1:]]
-    seams = np.flatnonzero((is_far | is_uneven) & ~is_spaced)
-
-    def objects(offset: int) -> NDArray[np.object_]:
-        around = (indexes[seams] + offset).tolist()
-        found = map(native.character_object, repeat(native.reference(text_page)), around)
-        return np.fromiter(found, object)
-
-    seams = seams[objects(0) != objects(1)]
-    # Where every letter is an object of its own, an uneven gap is only kerning.
-    is_between_strings = (objects(-1) == objects(0)) | (objects(1) == objects(2))
-    is_spaced[seams[is_far[seams] | is_between_strings]] = True
-    return np.concatenate([[0], np.flatnonzero(is_spaced) + 1])
 
 
 def _within_edges(page: Page) -> Page:
