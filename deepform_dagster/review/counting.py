@@ -77,7 +77,7 @@ def load_count(database: duckdb.DuckDBPyConnection) -> Count | None:
 
 def _folder() -> Path:
     name = sha256_of(repr([settings.lake_root(), _COLUMNS]).encode())[:12]
-    folder = settings.home() / "cache" / "review" / name
+    folder = settings.cache_folder() / "review" / name
     folder.mkdir(parents=True, exist_ok=True)
     return folder
 

@@ -71,7 +71,7 @@ class Index:
     def rows(self, sql: str, *parameters: Any) -> list[Row]:
         with self._lock:
             self._catch_up()
-            found = self._database.execute(sql, parameters).to_arrow_table()
+            found: pa.Table = self._database.execute(sql, parameters).to_arrow_table()
         return list(found.to_pylist())
 
     @property

@@ -40,7 +40,7 @@ def later_examples(lake: Lake) -> Iterator[Example]:
             own = pages[row["first_page"] - 1 : row["last_page"]]
             name = f"{_file_id(file)}#{row['first_page']}"
             label = Label(name, _values(file, row), (Section(1, len(own), row["kind"]),))
-            yield Example(label, own, sha256, lake.pdf_path(sha256, settings.home() / "cache"))
+            yield Example(label, own, sha256, lake.pdf_path(sha256, settings.cache_folder()))
 
 
 def _reviewed_files(lake: Lake) -> list[ReviewedFile]:

@@ -1,0 +1,57 @@
+import shutil
+
+import pytest
+
+from deepform_dagster import samples
+from deepform_dagster.lake.lake import Lake
+from deepform_dagster.pipeline import settings
+from deepform_dagster.review import counting
+from deepform_dagster.review.app import create_app
+from deepform_dagster_tests.pipeline.conftest import home  # noqa: F401
+from deepform_dagster_tests.pipeline.helpers import ingest
+from deepform_dagster_tests.review.helpers import Reviewer, new_model
+
+
+@pytest.fixture(scope="session")
+def sample_lake(tmp_path_factory):
+    """The samples, as read by a model that doubts two of them."""
+    folder = tmp_path_factory.mktemp("sample-lake")
+    lake = Lake.at(folder)
+    ingest(lake, samples.FOLDER)
+    sure = {"needs_review": False, "review_reason": None}
+    doubt = {"needs_review": True, "review_reason": "gross_amount is uncertain; pages are missing"}
+    for pdf in samples.FOLDER.glob("*.pdf"):
+        is_doubted = pdf.stem in ("bridges-kxqw-order", "lunquist-wqxz-invoice")
+        new_model(lake, pdf.stem, **(doubt if is_doubted else sure))
+    return folder
+
+
+@pytest.fixture
+def lake(sample_lake, home):  # noqa: F811
+    shutil.copytree(sample_lake, home)
+    return settings.open_lake()
+
+
+@pytest.fixture
+def app(lake, monkeypatch):
+    made = create_app()
+    made.testing = True
+    index = made.extensions["desk"].index
+
+    def count_here(inputs):  # a process of its own costs seconds; test_sponsors has one start
+        counting.count(lake)
+        index._load()
+
+    monkeypatch.setattr(index, "_recount", count_here)
+    yield made
+    index.wait()
+
+
+@pytest.fixture
+def ana(app):
+    return Reviewer(app, "ana")
+
+
+@pytest.fixture
+def ben(app):
+    return Reviewer(app, "ben")

@@ -1,0 +1,133 @@
+"""`deepform review` in headless Chromium."""
+
+import csv
+import os
+import re
+import shutil
+import socket
+import subprocess
+import sys
+from decimal import Decimal
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+from typer.testing import CliRunner
+
+from deepform_dagster.cli import app as cli
+from deepform_dagster.errors import DeepformError
+from deepform_dagster.pipeline.training import training_examples
+from deepform_dagster_tests.orchestration.conftest import (  # noqa: F401
+    empty_mlflow_database,
+    registry,
+)
+from deepform_dagster_tests.pipeline.helpers import filing
+from deepform_dagster_tests.review.helpers import BUNDLE, INVOICE, ORDER, hash_of, url_of
+
+PATIENCE_MS = 60_000
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not (chromium := shutil.which("chromium")):
+        pytest.skip("needs chromium")
+    expect.set_options(timeout=PATIENCE_MS)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(
+            executable_path=chromium,
+            chromium_sandbox=os.geteuid() != 0,  # it refuses to start in one as root
+            args=["--disable-background-networking"],
+        )
+
+
+@pytest.fixture
+def page(browser, lake):
+    command = [Path(sys.executable).with_name("deepform"), "review", "--port", "0"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            url = re.search(r"http://127.0.0.1:\d+", server.stdout.readline())[0]
+            opened, faults = browser.new_page(base_url=url), []
+            opened.set_default_timeout(PATIENCE_MS)
+            opened.on("pageerror", lambda error: faults.append(error))
+            opened.on("request", lambda r: r.url.startswith(url) or faults.append(r.url))
+            yield opened
+            opened.close()
+            assert not faults
+        finally:
+            server.terminate()
+
+
+def press(page, *keys):
+    """The last key loads a page."""
+    with page.expect_navigation():
+        for key in keys:
+            page.keyboard.press(key)
+
+
+def test_a_correction_reaches_the_release_and_the_training_labels(page, lake, home, request):
+    page.goto("/")
+    press(page, "j", "Enter")
+    expect(page.locator(".field.active")).to_contain_text("Gross")
+    page.keyboard.press("Enter")
+    page.keyboard.type("54,000")
+    press(page, "Enter")
+    expect(page.locator("#gross_amount")).to_have_value("$54,000.00")
+    press(page, "a")
+    expect(page.locator(".source")).to_contain_text(INVOICE)
+
+    request.getfixturevalue("registry")
+    assert CliRunner().invoke(cli, ["run"], catch_exceptions=False).exit_code == 0
+
+    def released(name):
+        with (home / f"release/2020/{name}.csv").open(encoding="utf-8-sig") as file:
+            return list(csv.DictReader(file))
+
+    [row] = [row for row in released("documents") if row["file_id"] == ORDER]
+    marks = [row[name] for name in ("gross_amount", "corrected_fields", "needs_review")]
+    assert marks == ["54000.00", "gross_amount", "false"]
+    [buy] = [buy for buy in released("buys") if buy["buy_id"] == row["buy_id"]]
+    assert buy["ordered_amount"] == "54000.00"
+    [example] = training_examples(lake)
+    assert example.sha256 == hash_of(ORDER)
+    assert example.label.values["gross_amount"] == Decimal("54000.00")
+
+
+def test_every_other_way_to_correct(page, tmp_path):
+    page.goto(url_of(ORDER))
+    gross = page.locator("#gross_amount")
+    runner_up = page.locator(".active .options span").first.inner_text()
+    press(page, "1")
+    expect(gross).to_have_value(runner_up)
+    press(page, "u")
+    expect(gross).to_have_value("$55,150.00")
+
+    net = page.locator(".box[data-field=net_amount]")
+    net.scroll_into_view_if_needed()
+    net.click(force=True)
+    expect(page.locator(".picked")).to_have_count(1)
+    press(page, "Enter")
+    expect(gross).to_have_value("$46,877.50")
+
+    page.goto(f"{url_of(ORDER)}?field=advertiser")
+    page.keyboard.press("w")
+    expect(page.locator(".pointer")).to_have_count(1)
+    press(page, "ArrowRight", "ArrowRight", " ", "ArrowRight", " ", "Enter")
+    expect(page.locator("#advertiser")).to_have_value("Safer Bridges")
+    press(page, "j", "x")
+    expect(page.locator("#station")).to_have_value("")
+
+    page.goto(url_of(BUNDLE))
+    press(page, "s")
+    expect(page.locator("[name='kind.1']")).to_be_focused()
+    press(page, "ArrowDown", "j", " ", "Enter")
+    expect(page.locator(".about .tag")).to_have_text("Rep order, pages 1\N{EN DASH}2")
+
+    (tmp_path / "new.pdf").write_bytes(filing(1).pdf)
+    page.set_input_files("#pdf", tmp_path / "new.pdf")
+    expect(page.locator("#contract_num")).to_have_value(filing(1).label.values["contract_num"])
+
+
+def test_a_port_in_use_is_named():
+    with socket.create_server(("127.0.0.1", 0)) as taken, pytest.raises(DeepformError, match="use"):
+        port = str(taken.getsockname()[1])
+        CliRunner().invoke(cli, ["review", "--port", port], catch_exceptions=False)

@@ -1,0 +1,53 @@
+"""The drill-down, and merging and separating sponsors."""
+
+from deepform_dagster.pipeline import release
+from deepform_dagster_tests.review.helpers import ORDER, url_of
+
+LUNQUIST, BRIDGES = "Thea Lunquist for Senate", "Neighbors for Safer Bridges"
+CODED = "POL/Thea Lunquist/I/Senate"
+
+
+def totals(app, reviewer):
+    """Each sponsor's address and ordered dollars, once the count is up to date."""
+    reviewer.open("/sponsors")
+    app.extensions["desk"].index.wait()
+    rows = [row for row in reviewer.open("/sponsors").select("tr") if row.a]
+    return {row.a.text: (row.a["href"], row.b.text) for row in rows}
+
+
+def test_from_a_total_to_the_box_on_the_page(app, ana):
+    url, ordered = totals(app, ana)[LUNQUIST]
+    assert ordered == "$7,462"
+    buy = ana.open(ana.open(url).select_one("td [data-row]")["href"])
+    counted, superseded = (table.text for table in buy.select("table"))
+    assert "lunquist-wqxz-contract-revised" in counted and "$6,700.00" in superseded
+    document = ana.open(buy.select_one("[data-row]")["href"])
+    assert document.select_one("#fields")["data-active"] == "gross_amount"
+    assert document.select(".box[data-field=gross_amount]")
+
+
+def test_a_correction_changes_the_total(app, ana):
+    ana.correct(url_of(ORDER), gross_amount="1,000")
+    assert totals(app, ana)[BRIDGES][1] == "$1,000"
+
+
+def test_merge_and_undo(app, lake, ana):
+    before = totals(app, ana)
+    ana.post(f"{before[LUNQUIST][0]}/merge", {"other": before[BRIDGES][0].split("/")[-1]})
+    after = totals(app, ana)
+    assert BRIDGES not in after and after[LUNQUIST][1] == "$62,612"
+    assert BRIDGES not in release.build(lake).buys["sponsor"].to_pylist()
+    ana.post("/undo")
+    assert totals(app, ana) == before
+
+
+def test_separate_and_merge_again(app, ana):
+    url = totals(app, ana)[LUNQUIST][0]
+    ana.post(f"{url}/separate", {"name": ""}, 400)
+    ana.post(f"{url}/separate", {"spelling": CODED, "name": LUNQUIST.upper()}, 400)
+    ana.post(f"{url}/separate", {"spelling": CODED, "name": "Another Lunquist"})
+    apart = totals(app, ana)
+    assert (apart[LUNQUIST][1], apart["Another Lunquist"][1]) == ("$7,060", "$402")
+    offered = ana.open(apart[LUNQUIST][0]).select_one("button[name=other]")
+    ana.post(offered.parent["action"], {"other": offered["value"]})
+    assert totals(app, ana)[LUNQUIST][1] == "$7,462"
