@@ -47,8 +47,10 @@ _MISREADINGS = (
     (re.compile(r"^\d+(?=[01]\d/\d\d/\d\d)"), r"\g<0> "),
     (re.compile(r"/\d\d/(?:20)?\d\d(?=\d\d?:\d\d|\d\d/\d\d/)"), r"\g<0> "),
     (re.compile(r"(?<=[A-Z])\$(?=\d+[A-Z])"), "S"),
+    (re.compile(r"(?<=\d)\$(?=\d*\.\d\d$)"), "5"),
+    (re.compile(r"^(\$\d+)/(?=\d+\.\d\d$)"), r"\1"),
     (re.compile(r"(?<!\w)[S\u00a7](?=[\d,]+[.,]\d\d\b)"), "$"),
-    (re.compile(r"(?<=[\d$,./])[Oo](?=[\dOo,./]|\b)|\b[Oo](?=\d/)"), "0"),
+    (re.compile(r"(?<=[\d$,./])[Oo](?=[\dOo,./]|\b)|\b[Oo](?=\d/)|^O$"), "0"),
     (re.compile(r"(?<=[\d$/])[lI](?=[\d,./])|^[lI]$"), "1"),
 )
 

@@ -55,7 +55,7 @@ class Header:
         previous = None
         for column in columns:
             previous = column.weekday = weekday_of(plain(column.text), previous)
-            if len(columns) < 5:
+            if len(columns) < 3:
                 column.role = "unknown"
 
     def _settle_price(self) -> None:

@@ -65,14 +65,14 @@ def _is_change(entry: Entry, line: Entry) -> bool:
 
 
 def _is_week(entry: Entry, line: Entry) -> bool:
-    if not entry.dates or not entry.is_priced or entry.grid:
+    if not entry.dates or not (entry.is_priced or entry.has_count) or entry.grid:
         return False
     if entry.row.cells[0].text.lower().startswith(("week", "wk")) and not entry.length:
         return True
     if entry.slot or entry.length or entry.program:
         return False
     return (
-        not line.is_priced
+        not (line.is_priced and entry.is_priced)
         or (line.figures.amount is not None and entry.figures.amount is None)
         or (entry.header and entry.header.roles) != (line.header and line.header.roles)
         or entry.span < WEEK <= line.span

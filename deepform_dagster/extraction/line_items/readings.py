@@ -32,7 +32,7 @@ def total(charges: list[Charge]) -> Decimal:
 
 def readings(lines: list[Line], spots: list[Entry]) -> list[list[Charge]]:
     """Most likely first. Each applies one rule to the whole table, never to chosen rows."""
-    listed = [_one_spot(spot) for spot in spots]
+    listed = _with_dollar_signs([_one_spot(spot) for spot in spots])
     aired = _aired(listed)
     by_line = [(line, _line_charges(line)) for line in lines]
     live = [(line, charges) for line, charges in by_line if not is_cancelled(line.entry)]
@@ -67,6 +67,19 @@ def _one_spot(entry: Entry) -> Charge:
     figures = entry.figures
     price = figures.amount if figures.amount is not None else figures.rate or Decimal("0.00")
     return Charge(entry, 1, price, price)
+
+
+def _with_dollar_signs(spots: list[Charge]) -> list[Charge]:
+    """OCR can read `$200.00` as `4200.00`, which shows where other spots cost `$200.00`."""
+    if not any(spot.entry.row.sheet.page.is_ocr for spot in spots):
+        return spots
+    signed = {spot.amount for spot in spots if "$" in spot.entry.row.text}
+    for spot in spots:
+        if spot.amount >= 10 and "$" not in spot.entry.row.text:
+            meant = Decimal(str(spot.amount)[1:])
+            if meant in signed and spot.amount not in signed:
+                spot.rate = spot.amount = meant
+    return spots
 
 
 def _aired(listed: list[Charge]) -> list[Charge]:
@@ -133,7 +146,19 @@ def _line_charges(line: Line) -> list[Charge]:
     """Its weeks if they agree with its amount, else the line as it is printed."""
     own = _own_charge(line.entry)
     parts = _week_charges(line)
-    if own is None or (parts and line.entry.figures.amount in (None, total(parts))):
+    if own is None:
+        return parts
+    if (
+        total(parts)
+        and own.rate
+        and own.spots
+        and own.rate * own.spots + total(parts) == own.amount
+    ):
+        return [
+            Charge(own.entry, own.spots, own.rate, own.rate * own.spots),
+            *parts,
+        ]  # its first week
+    if parts and line.entry.figures.amount in (None, total(parts)):
         return parts
     if own.spots is None and parts and (rate := parts[0].rate):
         own.spots, own.rate = exact_spots(own.amount, rate), rate

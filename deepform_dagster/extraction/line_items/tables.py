@@ -41,7 +41,9 @@ def read_entries(pages: list[Page]) -> list[Entry]:
 def _without_stray_numbers(entries: list[Entry]) -> list[Entry]:
     """Where prices are printed as money, an undated row's bare number is not a price."""
     prices = {
-        entry: "".join(c.text for c in entry.row.cells if c.role in MONEY_ROLES)
+        entry: "".join(
+            c.text for c in entry.row.cells if c.role in MONEY_ROLES and c.kind != "word"
+        )
         for entry in entries
         if entry.is_priced and not entry.dates
     }
@@ -67,7 +69,12 @@ def _entry(
     if is_in_table and previous and _is_later_that_day(entry, previous):
         entry.dates, entry.program = previous.dates, entry.program or previous.program
         return entry
-    return entry if is_in_table and (stands_in_table(entry) or _is_heading(entry)) else None
+    return (
+        entry
+        if is_in_table
+        and (stands_in_table(entry) or _is_heading(entry) or _is_further_week(entry, previous))
+        else None
+    )
 
 
 def _is_later_that_day(entry: Entry, previous: Entry) -> bool:
@@ -82,6 +89,12 @@ def _may_be_unpriced_entry(row: PrintedRow) -> bool:
         return False
     has_figures = row.figure_count > 1 and any(cell.kind in ("number", "money") for cell in cells)
     return has_figures or cells[0].kind == "number"
+
+
+def _is_further_week(entry: Entry, previous: Entry | None) -> bool:
+    """More dates and spots at the rate of the line above."""
+    is_same_table = previous is not None and previous.header is entry.header
+    return is_same_table and len(entry.dates) == 2 and entry.has_count and not entry.program
 
 
 def _is_heading(entry: Entry) -> bool:

@@ -80,3 +80,14 @@ Line  Air DateAir Time  Length  Ad-ID          RateType
     assert brief(rows) == ["10/05-10/05 1x45", "10/06-10/06 1x45"]
     assert column(rows, "air_time") == ["6:14AM", "7:02AM"]
     assert column(rows, "ad_id") == ["VOTES01H"] * 2
+
+
+def test_a_dollar_sign_read_as_a_digit_is_known_by_the_other_spots():
+    text = """
+Air Date  Air Time  Length   Amount
+10/05/20  6:14 AM   :30     $200.00
+10/06/20  6:14 AM   :30     4200.00
+10/07/20  6:14 AM   :30     4300.00
+"""
+    assert column(typed_rows(text, is_ocr=True), "amount") == [200, 200, 4300]
+    assert column(typed_rows(text), "amount") == [200, 4200, 4300]

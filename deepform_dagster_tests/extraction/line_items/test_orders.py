@@ -269,3 +269,12 @@ Daybreak       $230     1     1        $460
 M-F 6a-7a         2                       2
 """
     assert brief(typed_rows(text, flight=OCTOBER)) == ["10/05-10/06 2x230"]
+
+
+def test_further_weeks_below_a_line_share_its_rate_and_total():
+    rows = typed_rows("""
+Ln  Program   Len     Rate  Dates              Spots  Total Cost
+1   Daybreak  :30  $175.00  10/05/20-10/09/20      1     $525.00
+                            10/19/20-10/23/20      2
+""")
+    assert brief(rows) == ["10/05-10/09 1x175", "10/19-10/23 2x175"]
