@@ -1,6 +1,6 @@
 """The few ways in which a document's table can be meant, each as a list of charges."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from decimal import Decimal
 
@@ -36,6 +36,8 @@ def readings(lines: list[Line], spots: list[Entry]) -> list[list[Charge]]:
     aired = _aired(listed)
     by_line = [(line, _line_charges(line)) for line in lines]
     live = [(line, charges) for line, charges in by_line if not is_cancelled(line.entry)]
+    if by_line and not live and not spots:
+        return [[]]  # a cancelled order, which adds up to nothing
     ordered = [charge for _, charges in live for charge in charges]
     is_invoice = len(spots) * 2 >= len(lines)
     found = [aired, ordered] if is_invoice else [ordered, aired]
@@ -49,8 +51,6 @@ def readings(lines: list[Line], spots: list[Entry]) -> list[list[Charge]]:
         [charge for line, charges in live for charge in _week_charges(line) or charges],
         [_as_amount(charge) for charge in ordered],
     ]
-    if by_line and not live:
-        return [[]]
     return [reading for reading in found if reading]
 
 
@@ -83,7 +83,7 @@ def _with_dollar_signs(spots: list[Charge]) -> list[Charge]:
 
 
 def _aired(listed: list[Charge]) -> list[Charge]:
-    """Where most spots have a time, one without it did not air, unless OCR just missed the time."""
+    """Where spots have times, one without did not air, unless OCR just missed its time."""
     is_timed = any(charge.entry.air_time for charge in listed)
     return [
         charge
@@ -148,16 +148,9 @@ def _line_charges(line: Line) -> list[Charge]:
     parts = _week_charges(line)
     if own is None:
         return parts
-    if (
-        total(parts)
-        and own.rate
-        and own.spots
-        and own.rate * own.spots + total(parts) == own.amount
-    ):
-        return [
-            Charge(own.entry, own.spots, own.rate, own.rate * own.spots),
-            *parts,
-        ]  # its first week
+    first_week = (own.rate or 0) * (own.spots or 0)
+    if 0 < first_week == own.amount - total(parts) < own.amount:  # printed on the line itself
+        return [replace(own, amount=own.amount - total(parts)), *parts]
     if parts and line.entry.figures.amount in (None, total(parts)):
         return parts
     if own.spots is None and parts and (rate := parts[0].rate):

@@ -11,7 +11,7 @@ from deepform_dagster.extraction.line_items.headers import Header, HeaderFinder,
 from deepform_dagster.extraction.line_items.rows import PrintedRow, printed_rows
 from deepform_dagster.reading.page import Page
 
-NESTING = 3  # headers in force at once: a line's, its weeks' and its spots'
+NESTING = 4  # headers in force at once: a line's, its weeks', its spots' and a summary's
 WRAP_DISTANCE = 1.7  # line heights from a row to the next line of its text
 WRAP_LINES = 4
 
@@ -28,7 +28,7 @@ def read_entries(pages: list[Page]) -> list[Entry]:
         for index, row in enumerate(rows):
             if header := headers.get(index):
                 others = [other for other in in_force if other.roles != header.roles]
-                in_force = [header, *others][: NESTING + 1]
+                in_force = [header, *others][:NESTING]
             elif row.figure_count:
                 previous = entries[-1] if entries else None
                 if entry := _entry(row, in_force, previous, is_in_table=index >= top):
@@ -66,15 +66,13 @@ def _entry(
     entry = read_entry(row, best_fitting(headers, row.cells))
     if entry is None or speaks_for_itself(entry):
         return entry
-    if is_in_table and previous and _is_later_that_day(entry, previous):
+    if not is_in_table:
+        return None
+    if previous and _is_later_that_day(entry, previous):
         entry.dates, entry.program = previous.dates, entry.program or previous.program
         return entry
-    return (
-        entry
-        if is_in_table
-        and (stands_in_table(entry) or _is_heading(entry) or _is_further_week(entry, previous))
-        else None
-    )
+    belongs = stands_in_table(entry) or _is_heading(entry) or _is_further_week(entry, previous)
+    return entry if belongs else None
 
 
 def _is_later_that_day(entry: Entry, previous: Entry) -> bool:
