@@ -61,6 +61,16 @@ class Lake:
         except FileNotFoundError as error:
             raise StorageError(f"the lake holds no PDF with the hash {sha256}") from error
 
+    def pdf_path(self, sha256: str, cache: Path) -> Path | None:
+        """The lake's own file or, from S3, a copy in `cache`. None if it holds no such PDF."""
+        key = _pdf_key(sha256)
+        if not self.store.exists(key):
+            return None
+        disk = self.store if isinstance(self.store, DiskStore) else DiskStore(cache)
+        if not disk.exists(key):
+            disk.put(key, self.get_pdf(sha256))
+        return Path(disk.location(key))
+
     def table(
         self, table: Table, sort_by: str | None = None, partition: str | None = None
     ) -> ShardedTable:

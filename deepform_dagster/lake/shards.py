@@ -6,7 +6,7 @@ none of it. A writer that loses the race for the manifest reads it again and rep
 
 import json
 import uuid
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import Any, NamedTuple
 
 import pyarrow as pa
@@ -48,10 +48,11 @@ def read_shard(
 
 def _filter(where: Where) -> pc.Expression:
     condition = pc.scalar(True)
-    for column, values in where.items():
+    for column, given in where.items():
+        values = given if isinstance(given, pa.Array) else pa.array(given)
+        field, bounds = pc.field(column), pc.min_max(values)
         # The bounds let the reader skip whole groups by their statistics.
-        field = pc.field(column)
-        condition &= (field >= min(values)) & (field <= max(values)) & field.isin(list(values))
+        condition &= (field >= bounds["min"]) & (field <= bounds["max"]) & field.isin(values)
     return condition
 
 
@@ -73,7 +74,7 @@ class ShardedTable:
 
     def read(self, where: Where | None = None, columns: list[str] | None = None) -> pa.Table:
         nothing = self._schema.empty_table().select(columns or self._schema.names)
-        if where and not all(where.values()):
+        if where and not all(map(len, where.values())):
             return nothing
         while True:
             shards, tag = self._load()
@@ -92,9 +93,10 @@ class ShardedTable:
             self._update(lambda shards: shards if new in shards else [*shards, new])
             self._merge_small_shards()
 
-    def replace(self, rows: pa.Table) -> None:
-        new = self._write(rows)
-        self._update(lambda _: [new])
+    def replace(self, rows: pa.Table | Iterable[pa.Table]) -> None:
+        """Rows too many for memory can come in parts. They still appear all at once."""
+        new = [self._write(part) for part in ([rows] if isinstance(rows, pa.Table) else rows)]
+        self._update(lambda _: new)
 
     def _merge_small_shards(self) -> None:
         """Only shards of like size merge, so a row is rewritten a logarithmic number of times."""

@@ -1,0 +1,88 @@
+"""`deepform train` and `deepform promote`."""
+
+import json
+import time
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from deepform_dagster.cli.pipeline_report import running
+from deepform_dagster.errors import DeepformError
+
+
+def train(
+    manifest: Annotated[Path, typer.Argument(help="The labels: JSON Lines, CSV or TSV.")],
+    pdfs: Annotated[
+        Path | None,
+        typer.Option(help="The folder of PDFs or token files. Default: the manifest's URLs."),
+    ] = None,
+    model: Annotated[str, typer.Option(help="The kind of model.")] = "ranker",
+    setting: Annotated[
+        list[str] | None, typer.Option("--set", help="A setting of the model, as NAME=VALUE.")
+    ] = None,
+    only: Annotated[
+        bool, typer.Option("--only", help="Leave out the manifests that were read before.")
+    ] = False,
+) -> None:
+    """Add a manifest's labels, train on all labels, and register the model."""
+    started = time.perf_counter()
+    from deepform_dagster.orchestration import jobs
+    from deepform_dagster.pipeline import labels
+    from deepform_dagster.schema.documents import FIVE_FIELDS
+    from deepform_dagster.training.recipe import settings_of
+
+    changes = dict(map(_parse_setting, setting or []))
+    settings_of(model, changes)
+    source = labels.label_source(manifest, pdfs)
+    labels.read_manifest(source)
+    config = jobs.config_of("label_manifest", path=source.path, pdfs=source.pdfs or "")
+    config["ops"] |= jobs.config_of(
+        "trained_model", model=model, settings=changes, manifests=[source.name] if only else []
+    )["ops"]
+    with running() as runner:
+        runner.execute(jobs.train, [source.name], config)
+
+    [read], [files], [trained] = (
+        runner.facts[asset] for asset in ("label_manifest", "training_tokens", "trained_model")
+    )
+    typer.echo(
+        f"Labels: {read['labels']:,} ({files['labels_without_a_file']:,} without a file, "
+        f"{read['malformed_values']:,} values unreadable)."
+    )
+    for cause, count in files["causes"].items():
+        typer.echo(f"  {count:,} left out: {cause}")
+    typer.echo(
+        f"Registered version {trained['version']} ({trained['model']}), trained on "
+        f"{trained['training_files']:,} files in {time.perf_counter() - started:.1f} s."
+    )
+    scores = trained["scores"]
+    if shown := [f"{n} {scores[n]:.1f}" for n in ("five_fields", *FIVE_FIELDS) if n in scores]:
+        typer.echo(f"Percent right on held-out files: {', '.join(shown)}.")
+    verdict = "It is now the champion." if trained["is_champion"] else "The champion stays."
+    typer.echo(f"{trained['reason']} {verdict}")
+
+
+def promote(
+    version: Annotated[str, typer.Argument(help="Its number in the registry, or shipped.")],
+) -> None:
+    """Make a registered version the champion, whatever its score. Also rolls back."""
+    from deepform_dagster.pipeline.settings import open_registry
+
+    registry = open_registry()
+    before, chosen = registry.champion(), registry.find(version)
+    registry.set_champion(chosen)
+    typer.echo(
+        f"Version {chosen.number} ({chosen.model_version}) is the champion; it was "
+        f"{before.number}. The next run extracts with it, and repeats no OCR."
+    )
+
+
+def _parse_setting(text: str) -> tuple[str, Any]:
+    name, equals, value = (part.strip() for part in text.partition("="))
+    if not name or not equals:
+        raise DeepformError(f"--set takes NAME=VALUE, not {text!r}")
+    try:
+        return name, json.loads(value.lower())
+    except ValueError:
+        return name, value

@@ -1,0 +1,1 @@
+"""Assets, checks, jobs, schedules, sensors and resources: the only code that imports Dagster."""

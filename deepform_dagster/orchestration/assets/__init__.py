@@ -1,0 +1,1 @@
+"""Thin assets: each finds its partition, calls the pipeline and reports what happened."""

@@ -1,0 +1,41 @@
+"""A job cannot mix ways of partitioning, so each row of the graph has its own."""
+
+from typing import Any
+
+import dagster as dg
+
+FROM_DOWNLOAD = ["filing_pdfs", "ocr_pages", "token_parquet", "extracted_documents"]
+_TRAINING = ["label_manifest", "training_tokens", "token_vocabulary", "labeled_tokens"]
+
+
+def _job(name: str, assets: list[str], description: str) -> Any:
+    return dg.define_asset_job(name, dg.AssetSelection.assets(*assets), description=description)
+
+
+ingest = _job("ingest", ["fcc_filings", *FROM_DOWNLOAD], "Lists, fetches, reads and extracts days.")
+catch_up = _job("catch_up", FROM_DOWNLOAD, "Finishes days that are already listed.")
+reextract = _job("reextract", ["extracted_documents"], "Runs the champion on stored tokens.")
+make_searchable = _job("make_searchable", ["searchable_pdfs"], "Makes searchable copies of scans.")
+link = _job("link", ["sponsors"], "Links sponsors, and finds which election years there are.")
+release = _job("release", ["sponsors", "ad_dataset"], "Publishes election years.")
+train = _job("train", [*_TRAINING, "trained_model"], "Reads a manifest and trains on all labels.")
+retrain = _job("retrain", ["trained_model"], "Trains on the labels and corrections in the lake.")
+list_stations = _job("list_stations", ["fcc_stations"], "Asks the FCC which stations there are.")
+walk_station = _job("walk_station", ["station_filings"], "Lists a station's folder of one year.")
+
+JOBS = [
+    ingest,
+    catch_up,
+    reextract,
+    make_searchable,
+    link,
+    release,
+    train,
+    retrain,
+    list_stations,
+    walk_station,
+]
+
+
+def config_of(asset: str, **config: Any) -> dict[str, Any]:
+    return {"ops": {asset: {"config": config}}}

@@ -1,0 +1,93 @@
+"""The four ways in which assets are partitioned, and the keys of a run."""
+
+import warnings
+from collections.abc import Callable, Sequence
+from datetime import date
+from itertools import groupby
+
+import dagster as dg
+
+from deepform_dagster.errors import DeepformError
+from deepform_dagster.pipeline.listing import FIRST_DAY, today
+from deepform_dagster.sources.fcc.source import EASTERN
+
+DAYS = dg.DailyPartitionsDefinition(
+    start_date=FIRST_DAY.isoformat(), timezone=EASTERN.key, end_offset=1
+)
+YEARS = dg.DynamicPartitionsDefinition(name="election_years")
+MANIFESTS = dg.DynamicPartitionsDefinition(name="manifests")
+STATIONS = dg.DynamicPartitionsDefinition(name="stations")
+
+DAYS_PER_RUN = 14  # in a backfill, where a run for each day would add seconds of overhead to each
+warnings.filterwarnings("ignore", ".*backfill_policy", dg.BetaWarning)
+
+_KEY_TAG = "dagster/partition"
+_RANGE_TAGS = ("dagster/asset_partition_range_start", "dagster/asset_partition_range_end")
+
+
+def check_day(text: str) -> date:
+    try:
+        day = date.fromisoformat(text)
+    except ValueError:
+        day = None
+    if day is None or day.isoformat() != text or not FIRST_DAY <= day <= today():
+        raise DeepformError(f"{text!r} is not a day from {FIRST_DAY} to today, as YYYY-MM-DD")
+    return day
+
+
+def days_between(first: str, last: str) -> list[date]:
+    start, end = check_day(first), check_day(last)
+    if start > end:
+        raise DeepformError(f"the first day, {first}, is after the last, {last}")
+    return [date.fromordinal(number) for number in range(start.toordinal(), end.toordinal() + 1)]
+
+
+def days_of(context: dg.AssetExecutionContext) -> list[date]:
+    """Dagster lets a mistyped tag through to the asset, so it is checked here."""
+    return days_between(*_bounds(context, "2020-10-01"))
+
+
+def keys_of(
+    context: dg.AssetExecutionContext,
+    partitions: dg.DynamicPartitionsDefinition,
+    example: str,
+    check: Callable[[str], object],
+) -> list[str]:
+    """A new key that passes `check` becomes a partition, so that any instance can run it."""
+    first, last = _bounds(context, example)
+    if first != last:
+        return list(context.partition_keys)
+    check(first)
+    add_keys(context.instance, partitions, [first])
+    return [first]
+
+
+def add_keys(
+    instance: dg.DagsterInstance, partitions: dg.DynamicPartitionsDefinition, keys: Sequence[str]
+) -> list[str]:
+    """Returns all the keys, in the order that ranges follow."""
+    instance.add_dynamic_partitions(str(partitions.name), keys)
+    return list(instance.get_dynamic_partitions(str(partitions.name)))
+
+
+def range_tags(keys: Sequence[object]) -> dict[str, str]:
+    """For one run over consecutive keys."""
+    if len(keys) == 1:
+        return {_KEY_TAG: str(keys[0])}
+    return dict(zip(_RANGE_TAGS, (str(keys[0]), str(keys[-1])), strict=True))
+
+
+def day_ranges(days: Sequence[date]) -> list[list[date]]:
+    """Sorted days as runs of consecutive ones, none longer than one run should take."""
+    runs = groupby(enumerate(days), key=lambda pair: pair[1].toordinal() - pair[0])
+    stretches = [[day for _, day in run] for _, run in runs]
+    return [s[i : i + DAYS_PER_RUN] for s in stretches for i in range(0, len(s), DAYS_PER_RUN)]
+
+
+def _bounds(context: dg.AssetExecutionContext, example: str) -> tuple[str, str]:
+    tags = context.run.tags
+    first, last = (tags.get(name) or tags.get(_KEY_TAG) for name in _RANGE_TAGS)
+    if not first or not last:
+        hint = f'{{"{_KEY_TAG}": "{example}"}}'
+        raise DeepformError(f"this job needs a partition, as in --tags '{hint}'")
+    return first, last

@@ -1,0 +1,101 @@
+"""Reads each distinct file into pages of tokens once, for extraction and training alike."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from deepform_dagster.errors import DeepformError
+from deepform_dagster.lake.lake import Lake
+from deepform_dagster.pipeline import settings
+from deepform_dagster.pipeline.stage import (
+    Progress,
+    Stage,
+    Tally,
+    Task,
+    inputs_by_batch,
+    no_progress,
+    text_column,
+    with_sha256,
+)
+from deepform_dagster.reading.page import Page
+from deepform_dagster.reading.pdf import READER_VERSION, read_pdf
+from deepform_dagster.reading.token_table import (
+    page_table,
+    pages_from_tables,
+    read_token_file,
+    token_table,
+)
+from deepform_dagster.schema.lake import READINGS
+from deepform_dagster.workers import map_files
+
+STAGE = Stage("Reading", READINGS)
+
+
+def due(lake: Lake, sha256s: pa.ChunkedArray) -> dict[str, Task]:
+    return STAGE.due(lake, sha256s, READER_VERSION)
+
+
+def read_files(
+    lake: Lake,
+    sha256s: pa.ChunkedArray,
+    progress: Progress = no_progress,
+    load: Callable[[str], bytes | Path] | None = None,
+) -> Tally:
+    """`load` gives a PDF's bytes or a token file's path. By default, the lake's PDF."""
+    tasks = due(lake, sha256s)
+    files = ((sha256, (load or lake.get_pdf)(sha256)) for sha256 in tasks)
+    results = ((file[0], tables) for file, tables in map_files(_read, files, jobs=settings.jobs()))
+    return STAGE.save(lake, tasks, results, progress)
+
+
+def _read(file: tuple[str, bytes | Path]) -> dict[str, pa.Table]:
+    sha256, content = file
+    pages = read_token_file(content) if isinstance(content, Path) else read_pdf(content)
+    return {
+        "pages": with_sha256(page_table(pages), sha256),
+        "tokens": with_sha256(token_table(pages), sha256),
+    }
+
+
+def load_pages(lake: Lake, sha256: str) -> list[Page]:
+    for _, pages in iter_pages(lake, [sha256]):
+        return pages
+    raise DeepformError(f"the lake holds no pages of the file with the hash {sha256}")
+
+
+def iter_pages(lake: Lake, sha256s: list[str]) -> Iterator[tuple[str, list[Page]]]:
+    """Those of the files that were read, with one batch in memory at a time."""
+    for batch, members in inputs_by_batch(STAGE.outcomes(lake, text_column(sha256s))).items():
+        tokens, pages = (
+            lake.read_batch(name, batch, {"sha256": members}) for name in ("tokens", "pages")
+        )
+        tokens_of, pages_of = _by_file(tokens), _by_file(pages)
+        for sha256 in members:
+            yield sha256, pages_from_tables(tokens_of.get(sha256, tokens[:0]), pages_of[sha256])
+
+
+def page_tables(lake: Lake, sha256s: pa.ChunkedArray) -> Iterator[pa.Table]:
+    """A row for each page of the files that were read, a batch at a time."""
+    for batch, members in inputs_by_batch(STAGE.outcomes(lake, sha256s)).items():
+        yield lake.read_batch("pages", batch, {"sha256": members})
+
+
+def count_pages(lake: Lake, sha256s: pa.ChunkedArray) -> Counter[str]:
+    counts = Counter({"pages": 0})
+    for pages in page_tables(lake, sha256s):
+        counts["pages"] += pages.num_rows
+        counts["pages_by_ocr"] += pc.sum(pages["is_ocr"]).as_py()
+        counts["pages_turned"] += pc.sum(pc.not_equal(pages["angle"], 0)).as_py()
+    return counts
+
+
+def _by_file(rows: pa.Table) -> dict[str, pa.Table]:
+    """A file's rows are consecutive."""
+    files, start = {}, 0
+    for run in pc.value_counts(rows["sha256"]).to_pylist():
+        files[run["values"]] = rows.slice(start, run["counts"])
+        start += run["counts"]
+    return files

@@ -1,0 +1,152 @@
+"""What the stages share: finding the inputs that are due, and saving outcomes as they come."""
+
+import time
+from collections.abc import Callable, Generator, Mapping
+from contextlib import closing
+from dataclasses import dataclass, field
+from datetime import UTC, datetime, timedelta
+from typing import Any, NamedTuple
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from deepform_dagster.lake.lake import Lake
+from deepform_dagster.lake.shards import ShardedTable
+from deepform_dagster.schema.table import Row, Table
+from deepform_dagster.workers import Failure
+
+Progress = Callable[[str, int, int], None]
+"""Is told the task, how many items are done and how many there are."""
+
+# Work is saved at whichever comes first, which bounds both memory and what a crash loses.
+BATCH_FILES = 250
+BATCH_BYTES = 48 * 2**20
+BATCH_SECONDS = 120.0
+
+# A file that keeps hanging or crashing its worker must not hold up every later run.
+CRASHES_BEFORE_REST = 3
+REST = timedelta(days=7)
+
+
+def no_progress(task: str, done: int, total: int) -> None:
+    pass
+
+
+class Task(NamedTuple):
+    version: str
+    failures: int
+
+
+@dataclass
+class Tally:
+    """What one call of a stage did."""
+
+    done: int = 0
+    failed: int = 0
+    seconds: float = 0.0
+    batches: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Stage:
+    activity: str
+    record: Table
+
+    def table(self, lake: Lake) -> ShardedTable:
+        return lake.table(self.record, sort_by="input")
+
+    def outcomes(self, lake: Lake, inputs: pa.ChunkedArray) -> pa.Table:
+        """The outcome in force for each input, in the same order. All null where there is none."""
+        newest_first = self.table(lake).read({"input": pc.unique(inputs.drop_null())})[::-1]
+        return newest_first.take(pc.index_in(inputs, newest_first["input"].combine_chunks()))
+
+    def due(
+        self, lake: Lake, inputs: pa.ChunkedArray, versions: str | pa.ChunkedArray
+    ) -> dict[str, Task]:
+        """The inputs with no outcome at their version, or with a failure worth another try."""
+        last = self.outcomes(lake, inputs)
+        wanted = pa.repeat(versions, len(inputs)) if isinstance(versions, str) else versions
+        is_same = pc.equal(last["version"], wanted).fill_null(False)
+        is_retry = pc.less_equal(last["retry_at"], datetime.now(UTC)).fill_null(False)
+        tasks = pa.table(
+            [inputs, wanted, pc.if_else(is_same, last["failures"], 0)], ["input", *Task._fields]
+        ).filter(pc.or_(pc.invert(is_same), is_retry))
+        return {row.pop("input"): Task(**row) for row in tasks.drop_null().to_pylist()}
+
+    def save(
+        self,
+        lake: Lake,
+        tasks: Mapping[str, Task],
+        results: Generator[tuple[str, Any], None, None],
+        progress: Progress,
+    ) -> Tally:
+        """A result is a `Failure`, the text of an output, or tables by name to store in a batch."""
+        tally = Tally()
+        started = saved_at = time.monotonic()
+        unsaved: dict[str, Any] = {}
+        size = 0
+        if tasks:
+            progress(self.activity, 0, len(tasks))
+        try:
+            with closing(results):
+                for name, result in results:
+                    unsaved[name] = result
+                    size += sum(t.nbytes for t in result.values()) if _is_bulky(result) else 0
+                    tally.failed += isinstance(result, Failure)
+                    tally.done += 1
+                    progress(self.activity, tally.done, len(tasks))
+                    is_late = time.monotonic() - saved_at > BATCH_SECONDS
+                    if len(unsaved) >= BATCH_FILES or size > BATCH_BYTES or is_late:
+                        full, unsaved, size = unsaved, {}, 0
+                        tally.batches += self._commit(lake, tasks, full)
+                        saved_at = time.monotonic()
+        finally:  # also on Ctrl-C, or when a source shuts us out
+            tally.batches += self._commit(lake, tasks, unsaved)
+        tally.seconds = time.monotonic() - started
+        return tally
+
+    def _commit(self, lake: Lake, tasks: Mapping[str, Task], results: dict[str, Any]) -> list[str]:
+        bulky = [results[name] for name in sorted(results) if _is_bulky(results[name])]
+        batch = None
+        if bulky:
+            tables = {name: pa.concat_tables(each[name] for each in bulky) for name in bulky[0]}
+            batch = lake.write_batch(tables)
+        rows = (
+            _outcome(name, tasks[name], batch if _is_bulky(result) else result)
+            for name, result in results.items()
+        )
+        self.table(lake).append(self.record.from_rows(rows))
+        return [batch] if batch else []
+
+
+def _is_bulky(result: object) -> bool:
+    return isinstance(result, dict)
+
+
+def _outcome(name: str, task: Task, result: str | Failure | None) -> Row:
+    row = {"input": name, "version": task.version}
+    if not isinstance(result, Failure):
+        return row | {"output": result, "failures": 0}
+    failures = task.failures + 1
+    needs_rest = result.is_crash and failures >= CRASHES_BEFORE_REST
+    retry_at = datetime.now(UTC) + (REST if needs_rest else timedelta())
+    return row | {
+        "error": result.cause,
+        "failures": failures,
+        "retry_at": None if result.is_permanent else retry_at,
+    }
+
+
+def inputs_by_batch(outcomes: pa.Table) -> dict[str, list[str]]:
+    """The inputs that have an output, each once, by the batch that holds it."""
+    done = outcomes.select(["output", "input"]).drop_null()
+    groups = done.group_by("output", use_threads=False).aggregate([("input", "distinct")])
+    return {row["output"]: row["input_distinct"] for row in groups.to_pylist()}
+
+
+def text_column(values: list[str]) -> pa.ChunkedArray:
+    return pa.chunked_array([values], pa.string())
+
+
+def with_sha256(rows: pa.Table, sha256: str) -> pa.Table:
+    return rows.add_column(0, "sha256", pa.repeat(sha256, rows.num_rows))

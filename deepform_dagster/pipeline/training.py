@@ -1,0 +1,87 @@
+"""From labelled files to labeled tokens and a registered model."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import TYPE_CHECKING
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from deepform_dagster.errors import DeepformError
+from deepform_dagster.labeling.label import Example
+from deepform_dagster.labeling.tokens import Vocabulary, build_vocabulary, label_tokens
+from deepform_dagster.lake.lake import Lake
+from deepform_dagster.models.interface import Settings
+from deepform_dagster.models.model import load_model
+from deepform_dagster.pipeline import corrections, reading, settings
+from deepform_dagster.pipeline.labels import iter_examples, labels_by_hash, manifest_names
+from deepform_dagster.pipeline.stage import BATCH_BYTES, Progress, no_progress
+from deepform_dagster.schema.labels import LABELED_TOKENS, TOKEN_VOCABULARY
+from deepform_dagster.training.promotion import Contest, challenge
+from deepform_dagster.workers import Failure, map_files
+
+if TYPE_CHECKING:
+    from deepform_dagster.training.registry import Registry, Version
+
+
+def update_vocabulary(lake: Lake) -> pa.Table:
+    sha256s = list(labels_by_hash(lake, manifest_names(lake)))
+    rows = build_vocabulary(pages for _, pages in reading.iter_pages(lake, sha256s)).to_table()
+    lake.table(TOKEN_VOCABULARY).replace(rows)
+    return rows
+
+
+def update_labeled_tokens(lake: Lake, name: str, progress: Progress = no_progress) -> Counter[str]:
+    """Counts the files, their tokens, their labelled values, and those found among the tokens."""
+    labels = labels_by_hash(lake, [name])
+    label = partial(
+        label_tokens, vocabulary=Vocabulary.from_table(lake.table(TOKEN_VOCABULARY).read())
+    )
+    counts = Counter(files=0, tokens=0, values=0, values_found=0)
+
+    def shards() -> Iterator[pa.Table]:
+        parts, size = [LABELED_TOKENS.arrow.empty_table()], 0
+        for example, rows in map_files(label, iter_examples(lake, labels), jobs=settings.jobs()):
+            if isinstance(rows, Failure):
+                raise DeepformError(f"cannot label {example.label.file_id}: {rows.cause}")
+            printed = {field for field, value in example.label.values.items() if value is not None}
+            found = printed & set(pc.unique(rows["label"]).to_pylist())
+            counts.update(files=1, tokens=len(rows), values=len(printed), values_found=len(found))
+            progress("Labelling tokens", counts["files"], len(labels))
+            if size > BATCH_BYTES:
+                yield pa.concat_tables(parts)
+                parts, size = [], 0
+            parts.append(rows)
+            size += rows.nbytes
+        yield pa.concat_tables(parts)
+
+    lake.table(LABELED_TOKENS, partition=name).replace(shards())
+    return counts
+
+
+def training_examples(lake: Lake, names: Sequence[str] = ()) -> list[Example]:
+    """Of the corrections, which win, and of these manifests or of all. Their order is fixed."""
+    known = manifest_names(lake)
+    if unknown := [name for name in names if name not in known]:
+        raise DeepformError(f"no manifest is known as {unknown[0]!r}")
+    labels = labels_by_hash(lake, names or known, first=corrections.labels(lake))
+    examples = [*iter_examples(lake, labels), *corrections.later_examples(lake)]
+    return sorted(examples, key=lambda e: (e.label.file_id, e.sha256))
+
+
+def train(
+    lake: Lake, registry: "Registry", name: str, changes: Settings, manifests: Sequence[str] = ()
+) -> tuple["Version", Contest]:
+    """With no `name`, the champion's recipe. `changes` are to the recipe's settings."""
+    incumbent = registry.champion()
+    champion = load_model(registry.folder(incumbent))
+    recipe = changes if name else {**champion.settings, **changes}
+    contest = challenge(champion, training_examples(lake, manifests), name or champion.name, recipe)
+    if contest.is_won and registry.champion() != incumbent:
+        contest = Contest(contest.challenger, False, "The champion changed while it was trained.")
+    version = registry.register(contest.challenger)
+    registry.note(version, contest.reason)
+    if contest.is_won:
+        registry.set_champion(version)
+    return version, contest

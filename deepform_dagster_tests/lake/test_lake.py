@@ -1,0 +1,140 @@
+import json
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+
+from deepform_dagster.errors import DeepformError
+from deepform_dagster.lake.lake import FORMAT_VERSION, Lake
+from deepform_dagster.lake.store import StorageError
+from deepform_dagster.schema.table import Column, Table
+
+NOTES = Table("notes", "", (Column("author", "text", ""), Column("number", "integer", "")))
+
+
+@pytest.fixture(params=["disk", "s3"])
+def lake(request, tmp_path):
+    if request.param == "disk":
+        return Lake.at(tmp_path)
+    request.getfixturevalue("s3")
+    return Lake.at("s3://bucket/a prefix")
+
+
+def notes(author, *numbers):
+    return NOTES.from_rows({"author": author, "number": number} for number in numbers)
+
+
+def folder_of(tmp_path, **files):
+    folder = tmp_path / "new"
+    folder.mkdir()
+    for name, text in files.items():
+        (folder / name).write_text(text)
+    return folder
+
+
+def test_a_pdf_is_stored_by_its_hash(lake):
+    sha256 = lake.put_pdf(b"%PDF-1")
+    assert lake.put_pdf(b"%PDF-1") == sha256 != lake.put_pdf(b"%PDF-2")
+    assert lake.get_pdf(sha256) == b"%PDF-1"
+    with pytest.raises(StorageError, match="holds no PDF"):
+        lake.get_pdf("0" * 64)
+    with pytest.raises(DeepformError, match="not a SHA-256"):
+        lake.get_pdf("../format")
+
+
+def test_a_pdf_can_be_had_as_a_local_file(lake, tmp_path):
+    assert lake.pdf_path(lake.put_pdf(b"%PDF-1"), tmp_path / "cache").read_bytes() == b"%PDF-1"
+
+
+def test_rows_keep_their_order_while_shards_merge(lake):
+    table = lake.table(NOTES)
+    versions = {table.version()}
+    for number in range(40):
+        table.append(notes("ann", number))
+        versions.add(table.version())
+    assert table.read()["number"].to_pylist() == list(range(40))
+    assert len(versions) == 41
+    manifest, _ = lake.store.get_tagged("lake/notes/manifest.json")
+    assert len(json.loads(manifest)["shards"]) < 8
+
+
+def test_a_sorted_table_keeps_the_order_within_a_key(lake):
+    table = lake.table(NOTES, sort_by="author")
+    for number in range(12):
+        table.append(notes("bca"[number % 3], number))
+    assert table.read({"author": ["c"]})["number"].to_pylist() == [1, 4, 7, 10]
+    assert table.read({"author": ["a", "z"], "number": [2, 3]}, ["number"]).to_pylist() == [
+        {"number": 2}
+    ]
+    assert table.read({"author": []}).schema == NOTES.arrow
+
+
+def test_concurrent_writers_lose_nothing_and_readers_see_whole_writes(lake):
+    def write(author):
+        for number in range(0, 20, 2):
+            lake.table(NOTES).append(notes(author, number, number + 1))
+            assert lake.table(NOTES).read().num_rows % 2 == 0
+
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(write, "abcd"))
+    for author in "abcd":
+        assert lake.table(NOTES).read({"author": [author]})["number"].to_pylist() == list(range(20))
+
+
+def test_a_replacement_that_fails_midway_leaves_the_old_rows(lake):
+    def parts():
+        yield notes("new", 1)
+        raise StorageError("full")
+
+    table = lake.table(NOTES)
+    table.replace(notes("old", 1))
+    with pytest.raises(StorageError):
+        table.replace(parts())
+    assert table.read() == notes("old", 1)
+    table.replace([notes("new", 1), notes("new", 2)])
+    assert table.read() == notes("new", 1, 2)
+
+
+def test_a_newer_format_is_refused(lake):
+    lake.store.put("lake/format.json", json.dumps({"version": FORMAT_VERSION + 1}).encode())
+    with pytest.raises(DeepformError, match="upgrade Deepform"):
+        Lake(lake.store)
+
+
+@pytest.mark.parametrize("fault", ["missing", "damaged"])
+def test_a_lost_shard_is_named_and_never_read_as_empty(lake, fault):
+    lake.table(NOTES).append(notes("ann", 1))
+    manifest, _ = lake.store.get_tagged("lake/notes/manifest.json")
+    key = f"lake/notes/{json.loads(manifest)['shards'][0]['name']}"
+    lake.store.delete(key) if fault == "missing" else lake.store.put(key, b"PAR1 and no more")
+    with pytest.raises(StorageError, match=fault):
+        lake.table(NOTES).read()
+
+
+def test_a_folder_is_published_replaced_and_taken_down(lake, tmp_path_factory):
+    for text in ("first", "second"):
+        folder = folder_of(tmp_path_factory.mktemp("release"), index=text, rows=text)
+        lake.store.publish(folder, "release/2020", last="index")
+        assert lake.store.get_tagged("release/2020/rows")[0] == text.encode()
+    assert lake.store.published("release") == ["2020"]
+    lake.store.unpublish("release/2020")
+    assert lake.store.published("release") == []
+
+
+def test_in_s3_the_index_of_a_release_changes_last(s3, tmp_path):
+    folder = folder_of(tmp_path, a="", index="", z="")
+    Lake.at("s3://bucket").store.publish(folder, "release/2020", last="index")
+    assert s3.writes[-1] == "bucket/release/2020/index"
+
+
+def test_a_release_that_was_copied_without_its_link_is_replaced(tmp_path):
+    (tmp_path / "release" / "2020").mkdir(parents=True)
+    Lake.at(tmp_path).store.publish(folder_of(tmp_path, rows="new"), "release/2020", last="rows")
+    assert [path.read_text() for path in Path(tmp_path, "release").rglob("rows")] == ["new"]
+
+
+def test_an_outage_is_an_error_and_never_an_empty_table(s3):
+    lake = Lake.at("s3://bucket")
+    s3.is_down = True
+    with pytest.raises(StorageError, match="cannot reach s3://bucket/lake/notes"):
+        lake.table(NOTES).read()
