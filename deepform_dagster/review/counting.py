@@ -76,7 +76,8 @@ def load_count(database: duckdb.DuckDBPyConnection) -> Count | None:
 
 
 def _folder() -> Path:
-    name = sha256_of(repr([settings.lake_root(), _COLUMNS]).encode())[:12]
+    lake = settings.lake_root().removeprefix(str(settings.home()))  # a home may be moved
+    name = sha256_of(repr([lake, _COLUMNS]).encode())[:12]
     folder = settings.cache_folder() / "review" / name
     folder.mkdir(parents=True, exist_ok=True)
     return folder

@@ -137,7 +137,7 @@ def _refuse_if_changed(filing: Filing, document: Row, fields: Mapping[str, objec
         raise ConflictError("this document's pages or kind changed while you were looking")
     vouched = filing.file.review.vouched(section_of(document))
     for name in fields:
-        if request.form.get(f"shown.{name}") != as_typed(document[name]):
+        if request.form.get(f"shown.{name}", "") != as_typed(document[name]):
             who = vouched[name]["reviewer"] if name in vouched else "an undo or a new model"
             now = as_typed(document[name]) or "blank"
             raise ConflictError(
@@ -190,6 +190,7 @@ def _render(filing: Filing, document: Row, edits: Mapping[str, tuple[str, str]])
         filing=filing,
         document=document,
         listed=listed[0] if listed else None,
+        is_uncounted=len(rows_where(index.uncounted(), "sha256", [sha256])) > 0,
         is_accepted=filing.file.review.is_accepted(section_of(document)),
         fields=fields,
         active=next((name for name in wanted if name in names), names[0]),

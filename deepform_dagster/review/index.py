@@ -68,10 +68,14 @@ class Index:
                 self._record = (version, table.read())
             return self._record[1]
 
+    def uncounted(self) -> pa.Table:
+        """The corrections that were made after the last count."""
+        return self.record()[self._count.corrections :]
+
     def rows(self, sql: str, *parameters: Any) -> list[Row]:
         with self._lock:
             self._catch_up()
-            found: pa.Table = self._database.execute(sql, parameters).to_arrow_table()
+            found: pa.Table = self._database.sql(sql, params=parameters).to_arrow_table()
         return list(found.to_pylist())
 
     @property
@@ -86,14 +90,9 @@ class Index:
             inputs = release.inputs_version(self._lake)
             if inputs != self._failed_inputs:
                 self.failure = None
-            if inputs not in (self._inputs, self._failed_inputs):
+            if inputs not in (self._count.inputs, self._failed_inputs):
                 self._counter = threading.Thread(target=self._recount, args=[inputs], daemon=True)
                 self._counter.start()
-
-    def wait(self) -> None:
-        """Until the count in progress, if there is one, has ended."""
-        if counter := self._counter:
-            counter.join()
 
     def _recount(self, inputs: str) -> None:
         command = [sys.executable, "-P", "-m", counting.__name__]
@@ -111,7 +110,7 @@ class Index:
             return False
         database.execute(_SET_UP)
         with self._lock:
-            self._database, self._inputs, self._applied = database, count.inputs, count.corrections
+            self._database, self._count, self._applied = database, count, count.corrections
             self._patient_until = time.monotonic() + PATIENCE * count.seconds
             self._catch_up()
         return True

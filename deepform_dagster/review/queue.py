@@ -15,7 +15,7 @@ from deepform_dagster.values import parse_amount, parse_date
 
 views = Blueprint("queue", __name__)
 
-SEARCH = ("show", "q", "sponsor", "station", "kind", "from", "to")
+SEARCH = ("show", "q", "sponsor", "advertiser", "station", "kind", "from", "to")
 LISTS = {
     "review": ("To review", "needs_review AND error IS NULL"),
     "corrected": ("Corrected", "corrected_fields IS NOT NULL"),
@@ -45,8 +45,7 @@ def condition(terms: Mapping[str, str]) -> tuple[str, list[Any]]:
     if "station" in terms:
         sql = "contains(upper(concat_ws(' ', station, call_sign)), ?)"
         parts.append((sql, terms["station"].upper().removesuffix("-TV")))
-    if "kind" in terms:
-        parts.append(("kind = ?", terms["kind"]))
+    parts += [(f"{name} = ?", terms[name]) for name in ("kind", "advertiser") if name in terms]
     for name, sql in (("from", "flight_to >= ?"), ("to", "flight_from <= ?")):
         if name in terms:
             if not (day := parse_date(terms[name])):

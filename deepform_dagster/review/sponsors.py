@@ -1,11 +1,13 @@
 """From a sponsor's total to its buys and their documents; merging and separating sponsors."""
 
+import re
 from datetime import timedelta
 
 from flask import Blueprint, abort, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from deepform_dagster.errors import DeepformError
+from deepform_dagster.pipeline.corrections.record import sponsor_names
 from deepform_dagster.review.desk import desk
 from deepform_dagster.review.entry import MAX_LENGTH
 from deepform_dagster.review.paging import PAGE_ROWS, offset
@@ -19,6 +21,7 @@ UNNAMED = "none"  # stands in addresses for the buys whose sponsor was not found
 SIMILAR_SHOWN = 6
 WEEKS_SHOWN = 104
 
+_USUAL_WORDS = ("committee", "congress", "elect", "friends", "house", "president", "senate")
 _OF_SPONSOR = f"sponsor_id IS NOT DISTINCT FROM nullif(?, '{UNNAMED}')"
 _OF_YEAR = "? IN ('', election_year)"
 _SUMS = """count(*) AS buys, sum(ordered_amount) AS ordered, sum(invoiced_amount) AS invoiced,
@@ -128,20 +131,28 @@ def _spellings(sponsor_id: str) -> list[Row]:
 
 
 def _named_spellings(sponsor_id: str) -> list[Row]:
-    desk().index.wait()  # or the spellings of an earlier merge would be left behind
-    rows = [row for row in _spellings(sponsor_id) if row["advertiser"]]
-    return rows or abort(400, "No document prints that sponsor's name: correct one that should.")
+    """As they stand now, after any merges that the last count has not seen."""
+    counted_rows = _spellings(sponsor_id)
+    name = counted_rows[0]["sponsor"] if counted_rows else None
+    names = {row["advertiser"]: name for row in counted_rows if row["advertiser"]}
+    names |= sponsor_names(desk().index.uncounted())
+    rows = [{"advertiser": each, "sponsor": name} for each in names if names[each] == name]
+    return rows or abort(400, "No spelling is that sponsor's. It may just have been merged.")
 
 
 def _similar(sponsor_id: str, name: str) -> list[Row]:
+    """Those that the search finds, or else those that share the most of this one's own words."""
+    searched = request.args.get("other", "").strip()
+    own = [word for word in re.findall("[a-z]{4,}", name.lower()) if word not in _USUAL_WORDS]
+    words = [searched] if searched else own
     return desk().index.rows(
-        f"""SELECT sponsor_id, sponsor, sum(documents)::INT AS documents FROM spellings
-        WHERE sponsor_id != $1 AND advertiser IS NOT NULL GROUP BY sponsor_id, sponsor
-        HAVING contains(lower(sponsor), lower($2))
-        ORDER BY len(list_intersect(split(lower(sponsor), ' '), split(lower($3), ' '))) / 4
-            + jaro_similarity(lower(sponsor), lower($3)) DESC, sponsor
+        f"""SELECT sponsor_id, sponsor, sum(documents)::INT AS documents,
+            max(len([word FOR word IN $2::TEXT[]
+                IF contains(lower(sponsor || ' ' || advertiser), lower(word))])) AS shared
+        FROM spellings WHERE sponsor_id != $1 GROUP BY ALL HAVING shared > 0
+        ORDER BY shared DESC, jaro_similarity(lower(sponsor), lower($3)) DESC, sponsor
         LIMIT {SIMILAR_SHOWN}""",
-        *(sponsor_id, request.args.get("other", "").strip(), name),
+        *(sponsor_id, words, name),
     )
 
 

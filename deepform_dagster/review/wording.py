@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 from datetime import date
-from decimal import Decimal
+from decimal import ROUND_HALF_UP, Decimal, localcontext
 from typing import Any
 
 from deepform_dagster.values import Value
@@ -31,7 +31,8 @@ _FIELD = re.compile(r"\b(?:{})\b".format("|".join(FIELD_NAMES)))
 def dollars(amount: Decimal | None, places: int = 0) -> str:
     if amount is None:
         return "\N{EM DASH}"
-    return f"{'-' if amount < 0 else ''}${abs(amount):,.{places}f}"
+    with localcontext(rounding=ROUND_HALF_UP):
+        return f"{'-' if amount < 0 else ''}${abs(amount):,.{places}f}"
 
 
 def as_typed(value: Value | None) -> str:

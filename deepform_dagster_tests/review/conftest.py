@@ -9,7 +9,7 @@ from deepform_dagster.review import counting
 from deepform_dagster.review.app import create_app
 from deepform_dagster_tests.pipeline.conftest import home  # noqa: F401
 from deepform_dagster_tests.pipeline.helpers import ingest
-from deepform_dagster_tests.review.helpers import Reviewer, new_model
+from deepform_dagster_tests.review.helpers import Reviewer, new_model, wait_for_count
 
 
 @pytest.fixture(scope="session")
@@ -23,6 +23,10 @@ def sample_lake(tmp_path_factory):
     for pdf in samples.FOLDER.glob("*.pdf"):
         is_doubted = pdf.stem in ("bridges-kxqw-order", "lunquist-wqxz-invoice")
         new_model(lake, pdf.stem, **(doubt if is_doubted else sure))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("DEEPFORM_HOME", str(folder))
+        patch.delenv("DEEPFORM_LAKE", raising=False)
+        counting.count(lake)
     return folder
 
 
@@ -38,13 +42,13 @@ def app(lake, monkeypatch):
     made.testing = True
     index = made.extensions["desk"].index
 
-    def count_here(inputs):  # a process of its own costs seconds; test_sponsors has one start
+    def count_here(inputs):  # a process of its own costs seconds; test_views starts one
         counting.count(lake)
         index._load()
 
     monkeypatch.setattr(index, "_recount", count_here)
     yield made
-    index.wait()
+    wait_for_count(made)
 
 
 @pytest.fixture

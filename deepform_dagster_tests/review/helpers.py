@@ -1,5 +1,7 @@
 """A person at the page, without a browser, and a way to stand in for a later model."""
 
+import time
+
 from bs4 import BeautifulSoup
 
 from deepform_dagster import samples
@@ -42,6 +44,11 @@ def new_model(lake, file_id, sections=None, **values):
     extraction.STAGE.save(lake, {sha256: Task("another model", 0)}, results, no_progress)
 
 
+def wait_for_count(app):
+    while app.test_client().get("/counting").json:
+        time.sleep(0.02)
+
+
 class Reviewer:
     def __init__(self, app, name):
         self.client = app.test_client()
@@ -79,5 +86,6 @@ class Reviewer:
 
     @staticmethod
     def _page(response, status):
-        assert response.status_code == status, response.text
-        return BeautifulSoup(response.text, "html.parser")
+        page = BeautifulSoup(response.text, "html.parser")
+        assert response.status_code == status, page.select(".messages, .empty")
+        return page

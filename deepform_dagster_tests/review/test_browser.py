@@ -101,7 +101,7 @@ def test_every_other_way_to_correct(page, tmp_path):
     press(page, "u")
     expect(gross).to_have_value("$55,150.00")
 
-    net = page.locator(".box[data-field=net_amount]")
+    net = page.locator(".sheet .box[data-field=net_amount]")
     net.scroll_into_view_if_needed()
     net.click(force=True)
     expect(page.locator(".picked")).to_have_count(1)

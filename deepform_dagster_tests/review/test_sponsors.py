@@ -1,7 +1,7 @@
 """The drill-down, and merging and separating sponsors."""
 
 from deepform_dagster.pipeline import release
-from deepform_dagster_tests.review.helpers import ORDER, url_of
+from deepform_dagster_tests.review.helpers import ORDER, url_of, wait_for_count
 
 LUNQUIST, BRIDGES = "Thea Lunquist for Senate", "Neighbors for Safer Bridges"
 CODED = "POL/Thea Lunquist/I/Senate"
@@ -10,14 +10,14 @@ CODED = "POL/Thea Lunquist/I/Senate"
 def totals(app, reviewer):
     """Each sponsor's address and ordered dollars, once the count is up to date."""
     reviewer.open("/sponsors")
-    app.extensions["desk"].index.wait()
+    wait_for_count(app)
     rows = [row for row in reviewer.open("/sponsors").select("tr") if row.a]
     return {row.a.text: (row.a["href"], row.b.text) for row in rows}
 
 
 def test_from_a_total_to_the_box_on_the_page(app, ana):
     url, ordered = totals(app, ana)[LUNQUIST]
-    assert ordered == "$7,462"
+    assert ordered == "$7,463"
     buy = ana.open(ana.open(url).select_one("td [data-row]")["href"])
     counted, superseded = (table.text for table in buy.select("table"))
     assert "lunquist-wqxz-contract-revised" in counted and "$6,700.00" in superseded
@@ -35,7 +35,7 @@ def test_merge_and_undo(app, lake, ana):
     before = totals(app, ana)
     ana.post(f"{before[LUNQUIST][0]}/merge", {"other": before[BRIDGES][0].split("/")[-1]})
     after = totals(app, ana)
-    assert BRIDGES not in after and after[LUNQUIST][1] == "$62,612"
+    assert BRIDGES not in after and after[LUNQUIST][1] == "$62,613"
     assert BRIDGES not in release.build(lake).buys["sponsor"].to_pylist()
     ana.post("/undo")
     assert totals(app, ana) == before
@@ -47,7 +47,17 @@ def test_separate_and_merge_again(app, ana):
     ana.post(f"{url}/separate", {"spelling": CODED, "name": LUNQUIST.upper()}, 400)
     ana.post(f"{url}/separate", {"spelling": CODED, "name": "Another Lunquist"})
     apart = totals(app, ana)
-    assert (apart[LUNQUIST][1], apart["Another Lunquist"][1]) == ("$7,060", "$402")
+    assert (apart[LUNQUIST][1], apart["Another Lunquist"][1]) == ("$7,060", "$403")
     offered = ana.open(apart[LUNQUIST][0]).select_one("button[name=other]")
     ana.post(offered.parent["action"], {"other": offered["value"]})
-    assert totals(app, ana)[LUNQUIST][1] == "$7,462"
+    assert totals(app, ana)[LUNQUIST][1] == "$7,463"
+
+
+def test_a_merge_takes_along_one_that_has_not_been_counted_yet(app, ana, monkeypatch):
+    urls = {name: url for name, (url, _) in totals(app, ana).items()}
+    [third] = urls.keys() - {LUNQUIST, BRIDGES}
+    with monkeypatch.context() as patch:
+        patch.setattr(app.extensions["desk"].index, "refresh", lambda is_urgent: None)
+        for kept, other in ((BRIDGES, third), (LUNQUIST, BRIDGES)):
+            ana.post(f"{urls[kept]}/merge", {"other": urls[other].split("/")[-1]})
+    assert list(totals(app, ana)) == [LUNQUIST]

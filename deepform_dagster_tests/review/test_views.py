@@ -23,6 +23,7 @@ from deepform_dagster_tests.review.helpers import (
     hash_of,
     pdf_of,
     url_of,
+    wait_for_count,
 )
 
 
@@ -64,7 +65,7 @@ def test_an_empty_lake_then_new_files_and_failures_show_without_a_restart(home, 
     (folder_with(tmp_path / "in", 1) / "broken.pdf").write_bytes(b"no PDF")
     ingest(desk.lake, tmp_path / "in")
     assert "Recounting" in ana.open("/sponsors").text
-    desk.index.wait()
+    wait_for_count(app)
     assert ana.listed("show=all") == ["order-1"]
     assert "broken" in ana.open("/?show=failed").select_one("table").text
 
@@ -144,7 +145,7 @@ def test_text_stays_text(app, ana):
     text = '=1+1"><marquee>{{7*7}}'
     Reviewer(app, text).correct(url_of(ORDER), advertiser=text)
     ana.open("/sponsors")
-    app.extensions["desk"].index.wait()
+    wait_for_count(app)
     for url in ("/", url_of(ORDER), "/history", "/sponsors"):
         page = ana.open(url)
         assert text in page.text and not page.select("marquee")

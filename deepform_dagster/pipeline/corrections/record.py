@@ -61,10 +61,12 @@ def undo(lake: Lake, reviewer: str, change_id: str) -> Row:
     return dict(rows[0])
 
 
+def sponsor_names(record: pa.Table) -> dict[str, str]:
+    """The latest decision on each spelling."""
+    rows = rows_where(in_force(record), "action", ["sponsor"]).to_pylist()
+    return {row["field"]: row["new_value"] for row in rows}
+
+
 def sponsor_overrides(lake: Lake) -> pa.Table:
-    """`OVERRIDES`: the latest decision on each spelling."""
-    rows = in_force(table(lake).read({"action": ["sponsor", "undo"]})).to_pylist()
-    latest = {row["field"]: row["new_value"] for row in rows}
-    return OVERRIDES.from_rows(
-        {"advertiser": spelling, "sponsor": sponsor} for spelling, sponsor in latest.items()
-    )
+    names = sponsor_names(table(lake).read({"action": ["sponsor", "undo"]}))
+    return OVERRIDES.from_rows({"advertiser": each, "sponsor": names[each]} for each in names)

@@ -5,6 +5,7 @@ import { viewKeys } from "./site.js";
 
 const form = document.getElementById("fields");
 const viewer = document.getElementById("viewer");
+const loupe = document.getElementById("loupe");
 const hint = document.getElementById("hint");
 const names = [...form.querySelectorAll(".field")].map((row) => row.dataset.field);
 const usualHint = hint?.innerHTML;
@@ -39,7 +40,11 @@ function activate(name) {
 function drawEvidence() {
   erase(".flag, .runner-up");
   const box = boxOf(active);
-  if (box) pageOf(box).flag(box.classList[1], rowOf(active).querySelector("label").textContent, cornerOf(box));
+  loupe.replaceChildren();
+  if (box) {
+    pageOf(box).flag(box.classList[1], rowOf(active).querySelector("label").textContent, cornerOf(box));
+    pageOf(box).enlarge(box, loupe);
+  }
   const buttons = (runnerUps[active] ?? []).map((option, index) => {
     const outline = pageNumbered(option.page).draw("runner-up", option.box);
     pageNumbered(option.page).flag("number", index + 1, option.box);

@@ -1,9 +1,14 @@
 // The page images: drawing on them, and picking their words with the mouse or the keys.
 
-const SVG = "http://www.w3.org/2000/svg";
 const viewer = document.getElementById("viewer");
 
-export class Page {
+function shape(tag, attributes) {
+  const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
+  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
+  return element;
+}
+
+class Page {
   constructor(element) {
     this.element = element;
     this.number = Number(element.dataset.page);
@@ -33,10 +38,18 @@ export class Page {
   }
 
   draw(kind, [x0, y0, x1, y1]) {
-    const rect = document.createElementNS(SVG, "rect");
-    const attributes = { class: kind, x: x0, y: y0, width: x1 - x0, height: y1 - y0 };
-    for (const [name, value] of Object.entries(attributes)) rect.setAttribute(name, value);
-    return this.svg.appendChild(rect);
+    return this.svg.appendChild(shape("rect", { class: kind, x: x0, y: y0, width: x1 - x0, height: y1 - y0 }));
+  }
+
+  // Shows one of the page's boxes in `loupe`, with what is printed to its left.
+  enlarge(rect, loupe) {
+    const [x, y, width, height] = [rect.x, rect.y, rect.width, rect.height].map((side) => side.baseVal.value);
+    const sheet = this.svg.viewBox.baseVal;
+    const wide = Math.max(width * 1.2, height * 6, sheet.width / 3.2);
+    const left = Math.max(Math.min(x + width / 2 - wide * 0.62, sheet.width - wide), x + width - wide, 0);
+    const image = shape("image", { href: this.element.querySelector("img").src, width: sheet.width, height: sheet.height });
+    loupe.setAttribute("viewBox", [left, y, wide, height].join(" "));
+    loupe.replaceChildren(image, rect.cloneNode());
   }
 
   flag(kind, text, [x, y]) {
