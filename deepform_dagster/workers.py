@@ -4,6 +4,7 @@ It is not built on `multiprocessing.Process`, which refuses to start inside a Ce
 runs the caller's script again when it cannot fork.
 """
 
+import gc
 import os
 import resource
 import signal
@@ -59,26 +60,23 @@ def map_files(
     jobs = usable_cores() if jobs is None else jobs
     if jobs < 1:
         raise DeepformError(f"the number of jobs must be at least 1, not {jobs}")
-    workers: dict[Connection, _Worker] = {}
-
-    def collect() -> tuple[_Worker, Item, Result | Failure]:
-        ready: Any = wait(workers)[0]
-        worker = workers.pop(ready)
-        return worker, worker.item, worker.receive()
-
+    busy: dict[Connection, _Worker] = {}
     started: list[_Worker] = []
     try:
         for item in items:
-            worker, *finished = collect() if len(workers) == jobs else (None,)
+            worker, finished = None, None
+            if len(busy) == jobs:
+                worker = _take_ready(busy)
+                finished = worker.receive()
             if worker is None or worker.connection.closed:
                 worker = _Worker(function, timeout)
                 started.append(worker)
-            worker.send(item)
-            workers[worker.connection] = worker
+            worker.send(item)  # before yielding, so that it works while the caller does
+            busy[worker.connection] = worker
             if finished:
-                yield finished[0], finished[1]  # type: ignore[misc]
-        while workers:
-            yield collect()[1:]
+                yield finished
+        while busy:
+            yield _take_ready(busy).receive()
     finally:
         for worker in started:
             worker.stop()
@@ -114,11 +112,11 @@ class _Worker:
         with suppress(ConnectionError):  # `receive` reports how the process ended
             self.connection.send(item)
 
-    def receive(self) -> Any:
+    def receive(self) -> tuple[Any, Any]:
         try:
-            return self.connection.recv()
+            return self.item, self.connection.recv()
         except (EOFError, OSError):
-            return Failure(self._explain(self._reap()), is_crash=True)
+            return self.item, Failure(self._explain(self._reap()), is_crash=True)
 
     def stop(self) -> None:
         if not self.connection.closed:
@@ -136,6 +134,11 @@ class _Worker:
             return f"reading it takes more than the limit of {MAX_MEMORY_GROWTH_MB} MB of memory"
         how = signal.strsignal(-status) if status < 0 else f"exit status {status}"
         return f"the process reading it crashed ({how})"
+
+
+def _take_ready(busy: dict[Connection, _Worker]) -> _Worker:
+    ready: Any = wait(busy)[0]
+    return busy.pop(ready)
 
 
 def _spawn(far_end: Connection) -> int:
@@ -166,6 +169,7 @@ def _serve(
         threadpool_limits(1)
         threading.Thread(target=_watch, args=[os.getppid(), _peak_mb()], daemon=True).start()
         function, _timeout_seconds = get_work()
+        gc.freeze()  # what was imported or inherited need not be searched for garbage
         while True:
             item = connection.recv()
             report_progress()

@@ -151,6 +151,11 @@ class Drawing:
         return Shape(address, self.frame.box((left, bottom, right, top)))
 
 
+def box_around(shapes: list[Shape]) -> Box:
+    x0, y0, x1, y1 = zip(*(shape.box for shape in shapes), strict=True)
+    return Box(min(x0), min(y0), max(x1), max(y1))
+
+
 def pixel_size(picture: Shape) -> tuple[int, int]:
     width, height = ctypes.c_uint(), ctypes.c_uint()
     raw.FPDFImageObj_GetImagePixelSize(native.as_object(picture.address), width, height)

@@ -36,6 +36,10 @@ class Frame(NamedTuple):
         a, b, c, d, e, f = self.matrix.get()  # a reflection, which undoes itself
         return PdfMatrix(a, b, c, d, -a * e - c * f, -b * e - d * f)
 
+    def to(self, other: "Frame") -> PdfMatrix:
+        """From this frame's points to those of the same page turned another way."""
+        return self.inverse.multiply(other.matrix)
+
     def box(self, rect: Rect) -> Box:
         """The part of the page that `rect` covers."""
         x0, y0, x1, y1 = self.matrix.on_rect(*rect)

@@ -12,9 +12,8 @@ COMMON_WORDS = """
     advertiser agency station contract order invoice total totals gross net amount rate date dates
     page spot spots week time line start end day days news political product estimate name address
     """
-FAMILIAR = re.compile(
-    rf" (?:(?:{'|'.join(COMMON_WORDS.split())}):?(?= )|\d\d?/\d\d?\b|\$?[\d,]{{1,12}}\.\d\d\b|\d\d?:\d\d)"
-)
+DATE_AMOUNT_OR_TIME = r"\d\d?/\d\d?\b|\$?[\d,]{1,12}\.\d\d\b|\d\d?:\d\d"
+FAMILIAR = re.compile(rf" (?:(?:{'|'.join(COMMON_WORDS.split())}):?(?= )|{DATE_AMOUNT_OR_TIME})")
 # Control codes, private-use and foreign letters, and punctuation that filings hardly use.
 ODD = re.compile(r"[^ -\[\]_a-z|áéíóúñü\u2010-\u2027©®§°½]")
 

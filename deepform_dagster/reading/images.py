@@ -9,7 +9,7 @@ import pypdfium2.raw as raw
 from pypdfium2 import PdfMatrix
 
 from deepform_dagster.reading import native
-from deepform_dagster.reading.drawing import Drawing, Shape, check_pixels, pixel_size
+from deepform_dagster.reading.drawing import Drawing, Shape, box_around, check_pixels, pixel_size
 from deepform_dagster.reading.frame import Frame
 from deepform_dagster.reading.ocr.deskew import Image, turn
 from deepform_dagster.reading.opening import open_sheets
@@ -39,19 +39,23 @@ def render_region(drawing: Drawing, frame: Frame, region: Box, scale: float) -> 
     check_pixels(width, height)
     bitmap = pdfium.PdfBitmap.new_native(width, height, raw.FPDFBitmap_Gray)
     bitmap.fill_rect((255, 255, 255, 255), 0, 0, width, height)
-    turned = drawing.frame.inverse.multiply(frame.matrix)
-    matrix = turned.translate(-region.x0, -region.y0).scale(scale, scale).to_raw()
+    matrix = drawing.frame.to(frame).translate(-region.x0, -region.y0).scale(scale, scale).to_raw()
     clip = raw.FS_RECTF(0, 0, width, height)
     raw.FPDF_RenderPageBitmapWithMatrix(bitmap, drawing.pdf_page, matrix, clip, raw.FPDF_GRAYSCALE)
     return _grey(bitmap)
 
 
 def ocr_scale(drawing: Drawing) -> float:
-    """Pixels to the point: those of the sharpest picture, and no fewer than 200 to the inch."""
+    """Pixels to the point: 200 to the inch, or more where a sharp scan was shrunk to fit."""
     short, long = sorted([drawing.frame.width, drawing.frame.height])
     usual = min(max(OCR_SCALE, LONG_SIDE_AT_200_DPI / long), LONG_SIDE_AT_200_DPI / short)
-    sharpest = max((_own_scale(drawing, picture) for picture in drawing.large_pictures), default=0)
-    return max(usual, _within_400_dpi(sharpest, drawing.frame))
+    if not drawing.large_pictures:
+        return usual
+    x0, y0, x1, y1 = box_around(drawing.large_pictures)
+    sharpest = max(_own_scale(drawing, picture) for picture in drawing.large_pictures)
+    return min(
+        max(usual, min(sharpest, LONG_SIDE_AT_200_DPI / max(x1 - x0, y1 - y0, 1))), 2 * usual
+    )
 
 
 def page_image(drawing: Drawing) -> Image:
@@ -71,10 +75,6 @@ def _own_scale(drawing: Drawing, picture: Shape) -> float:
     return max(width / across, height / down) if across and down else 0.0
 
 
-def _within_400_dpi(scale: float, frame: Frame) -> float:
-    return scale / max(math.ceil(scale * min(frame.width, frame.height) / SHORT_SIDE_AT_400_DPI), 1)
-
-
 def _decode(drawing: Drawing, picture: Shape) -> Image | None:
     image = pdfium.PdfObject(native.as_object(picture.address), page=drawing.pdf_page)
     try:
@@ -91,7 +91,8 @@ def _decode(drawing: Drawing, picture: Shape) -> Image | None:
 def _place(drawing: Drawing, picture: Shape, pixels: Image) -> Image:
     """Turns, stretches and shifts a picture's pixels to where the page shows them."""
     own_scale = _own_scale(drawing, picture)
-    scale = _within_400_dpi(own_scale, drawing.frame)
+    short_side = own_scale * min(drawing.frame.width, drawing.frame.height)
+    scale = own_scale / math.ceil(short_side / SHORT_SIDE_AT_400_DPI)
     if scale < own_scale:
         shrink = scale / own_scale
         pixels = np.asarray(cv2.resize(pixels, None, None, shrink, shrink, cv2.INTER_AREA))

@@ -49,7 +49,7 @@ def as_object(address: int) -> Any:
 def character_rects(text_page: Any, indexes: NDArray[np.intp]) -> NDArray[np.float32]:
     """Left, top, right and bottom, each a row, of the line-high cells of characters."""
     rects = np.empty((4, len(indexes)), np.float32)
-    filled = np.frombuffer(_rects, np.float32).reshape(-1, 4).T
+    filled = np.ctypeslib.as_array(_rects).reshape(-1, 4).T
     for start in range(0, len(indexes), _BATCH):
         batch = indexes[start : start + _BATCH].tolist()
         deque(map(_character_rect, repeat(reference(text_page)), batch, _rect_references), 0)

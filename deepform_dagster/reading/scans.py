@@ -5,7 +5,7 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from deepform_dagster.reading.drawing import Drawing, Shape
+from deepform_dagster.reading.drawing import Drawing, box_around
 from deepform_dagster.reading.frame import Frame
 from deepform_dagster.reading.images import ocr_scale, page_image, render_region
 from deepform_dagster.reading.ocr.engine import ImageText, read_image
@@ -14,7 +14,7 @@ from deepform_dagster.reading.words import blank_page, merge_words
 
 # A confidence of 1 marks a word of the text layer.
 MAX_CONFIDENCE = 0.999
-MARGIN_POINTS = 6.0
+MARGINS_POINTS = (-6, -6, 6, 6)
 # Logos have up to about 20 letters.
 MIN_LETTERS = 30
 LETTER_PIXELS = range(4, 50)
@@ -34,17 +34,12 @@ def add_unread_words(page: Page, drawing: Drawing) -> Page:
     scale = ocr_scale(drawing)
     shapes = drawing.large_pictures + drawing.outlines
     drawing.draw_only(shapes)
-    region = _region_around(shapes, drawing, frame)
+    around = np.add(box_around(shapes), MARGINS_POINTS).tolist()
+    region = frame.box(drawing.frame.inverse.on_rect(*around))
     if not drawing.outlines and not _has_text(drawing, frame, region, scale):
         return page
     text = read_image(render_region(drawing, frame, region, scale), is_upright=True)
     return merge_words(page, _with_text(page, text, region))
-
-
-def _region_around(shapes: list[Shape], drawing: Drawing, frame: Frame) -> Box:
-    boxes = np.array([shape.box for shape in shapes])
-    around = [*boxes[:, :2].min(axis=0) - MARGIN_POINTS, *boxes[:, 2:].max(axis=0) + MARGIN_POINTS]
-    return frame.box(drawing.frame.inverse.on_rect(*around))
 
 
 def _has_text(drawing: Drawing, frame: Frame, region: Box, scale: float) -> bool:

@@ -16,6 +16,7 @@ from deepform_dagster.reading import native
 
 # Gaps, in line heights. Letters overhang their neighbours by up to 0.25.
 FAR_GAPS = (-0.35, 0.2)
+SPACE_GAP = 0.28
 EVEN_GAPS = (-0.06, 0.06)
 KERNED_CAPITALS_GAP = -0.1
 
@@ -40,7 +41,8 @@ def word_starts(
     x0, y0, x1, y1 = cells
     height = np.maximum(y1 - y0, 0.01)[1:]
     gap = (x0[1:] - x1[:-1]) / height
-    is_start = indexes[1:] - indexes[:-1] > 1
+    steps_back = x0[:-1] - x0[1:] > height / 4
+    is_start = (indexes[1:] - indexes[:-1] > 1) | steps_back | (gap > SPACE_GAP)
     is_far = (gap < FAR_GAPS[0]) | (gap > FAR_GAPS[1]) | (np.abs(y1[1:] - y1[:-1]) > height / 2)
     kinds = KINDS[codes]
     before, after = kinds[:-1], kinds[1:]

@@ -48,6 +48,8 @@ def _remove_old_words(pdf_page: pdfium.PdfPage) -> None:
         if ctypes.addressof(text.raw.contents) in hidden:
             pdf_page.remove_obj(text)
             text.close()
+    for form in pdf_page.get_objects([raw.FPDF_PAGEOBJ_FORM]):
+        form.transform(PdfMatrix())  # a form object is saved again only if it was touched
 
 
 def _write_words(pdf_page: pdfium.PdfPage, page: Page) -> None:
@@ -61,9 +63,8 @@ def _write_words(pdf_page: pdfium.PdfPage, page: Page) -> None:
         width, height = (x1 - x0) / (LETTER_WIDTH * len(word)), y1 - y0
         matrix = PdfMatrix(width, 0, 0, -height, x0, y1 - BASELINE * height).multiply(to_pdf)
         text = raw.FPDFPageObj_NewTextObj(pdf_page.pdf, FONT, 1.0)
-        raw.FPDFText_SetText(
-            text, ctypes.cast(f"{word} \0".encode("utf-16-le"), raw.FPDF_WIDESTRING)
-        )
+        letters = ctypes.create_string_buffer(f"{word} \0".encode("utf-16-le"))
+        raw.FPDFText_SetText(text, ctypes.cast(letters, raw.FPDF_WIDESTRING))
         raw.FPDFTextObj_SetTextRenderMode(text, raw.FPDF_TEXTRENDERMODE_INVISIBLE)
         raw.FPDFPageObj_SetMatrix(text, matrix.to_raw())
         raw.FPDFPage_InsertObject(pdf_page, text)

@@ -30,7 +30,7 @@ def read_region(data: bytes, page: Page, box: Box) -> str:
     height = box.y1 - box.y0
     if min(height, box.x1 - box.x0) <= 0:
         return ""
-    is_one_line = height < 2 * page.line_height or not page.words and height < 24
+    is_one_line = height < 2 * page.line_height or (not page.words and height < 24)
     line_height = height if is_one_line else max(page.line_height, 8.0)
     margin = 0.2 * line_height
     region = Box(box.x0 - margin, box.y0 - margin / 3, box.x1 + margin, box.y1 + margin / 3)
@@ -44,9 +44,11 @@ def _region_as_pdf(data: bytes, page: Page, region: Box, scale: float) -> bytes:
     with open_sheets(data) as sheets, pdfium.PdfDocument.new() as excerpt:
         sheet = sheets[page.number - 1]
         with sheet.load() as pdf_page:
-            frame = Frame.of(pdf_page, page.angle)
+            shown, upright = Frame.of(pdf_page), Frame.of(pdf_page, page.angle)
         content = sheet.document.page_as_xobject(sheet.position, excerpt).as_pageobject()
-        content.set_matrix(frame.matrix.translate(-region.x0, -region.y1).scale(scale, -scale))
+        # The copy lies as the page is displayed, with its origin at the bottom left.
+        matrix = pdfium.PdfMatrix(1, 0, 0, -1, 0, shown.height).multiply(shown.to(upright))
+        content.set_matrix(matrix.translate(-region.x0, -region.y1).scale(scale, -scale))
         sides = (region.x1 - region.x0, region.y1 - region.y0)
         only_page = excerpt.new_page(*(math.ceil(side * scale) for side in sides))
         only_page.insert_obj(content)
