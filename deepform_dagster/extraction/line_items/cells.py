@@ -33,9 +33,9 @@ _CELL = re.compile(
       | (?P<time>{_TIME}{_END}-?)
       | (?P<day>(?:[01]?\d/[0-3]?\d|(?:jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec)[a-z]{{0,6}}
           \.?[ -]?[0-3]?\d){_END})
-      | (?P<number>\d{{1,6}}x?(?![^\ *]))
+      | (?P<number>\d{{1,6}}x?(?![^\ *]|\ of\ \d))
       | (?P<days>{DAY_NAME}(?:[-,/]?(?=(?-i:[A-Z])){DAY_NAME}){{0,6}}(?:/|(?![^\ ])))
-      | (?P<word>page\ \d+(?:\ of\ \d+)?|-(?=\d\d?/)|[^\ $]+|\$)""",
+      | (?P<word>page\ \d+(?:\ of\ \d+)?|\d+\ of\ \d+|-(?=\d\d?/)|[^\ $]+|\$)""",
     re.IGNORECASE | re.VERBOSE | re.ASCII,
 )
 _DIGITS = re.compile(r"\d+")

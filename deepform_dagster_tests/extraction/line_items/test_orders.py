@@ -278,3 +278,8 @@ Ln  Program   Len     Rate  Dates              Spots  Total Cost
                             10/19/20-10/23/20      2
 """)
     assert brief(rows) == ["10/05-10/09 1x175", "10/19-10/23 2x175"]
+
+
+def test_a_footer_is_not_a_line():
+    footer = "      Printed         10/01/2020              6:14p          1 of 2\n"
+    assert typed_rows(PLAIN + footer) == typed_rows(PLAIN)
