@@ -55,11 +55,10 @@ def keys_of(
 ) -> list[str]:
     """A new key that passes `check` becomes a partition, so that any instance can run it."""
     first, last = _bounds(context, example)
-    if first != last:
-        return list(context.partition_keys)
-    check(first)
-    add_keys(context.instance, partitions, [first])
-    return [first]
+    for key in {first, last}:
+        check(key)
+    keys = add_keys(context.instance, partitions, list(dict.fromkeys([first, last])))
+    return keys[keys.index(first) : keys.index(last) + 1]
 
 
 def add_keys(

@@ -98,9 +98,9 @@ def current_files(lake: Lake) -> pa.Table:
     readings = reading.STAGE.outcomes(lake, listed["sha256"])
     extractions = extraction.STAGE.outcomes(lake, listed["sha256"])
     error = pc.coalesce(listed["download_error"], readings["error"], extractions["error"])
-    # Rows from an earlier reading stay in force if a later one fails.
-    error = pc.if_else(extractions["output"].is_valid(), None, error)
-    listed = listed.append_column("error", error).append_column("batch", extractions["output"])
+    batch = pc.if_else(readings["output"].is_valid(), extractions["output"], None)
+    error = pc.if_else(batch.is_valid(), None, error)
+    listed = listed.append_column("error", error).append_column("batch", batch)
     files = query(_FILES, listed=listed)
     keys = [
         re.sub(r"(?i)(\.pdf)?$", rf"~{row['sha256'][:8]}\1", row["key"], count=1)

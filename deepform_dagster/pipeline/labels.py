@@ -87,7 +87,8 @@ def read_labelled_files(lake: Lake, name: str, progress: Progress = no_progress)
             token_files[hashes[file_id]] = path
     sha256s = text_column(list(hashes.values()))
     reading.read_files(lake, sha256s, progress, lambda s: token_files.get(s) or lake.get_pdf(s))
-    errors |= zip(hashes, reading.STAGE.outcomes(lake, sha256s)["error"].to_pylist(), strict=True)
+    outcomes = reading.STAGE.outcomes(lake, sha256s)
+    errors |= zip(hashes, outcomes["error"].to_pylist(), strict=True)
     files = TRAINING_FILES.from_rows(
         {"file_id": each.file_id, "sha256": hashes.get(each.file_id), "error": errors[each.file_id]}
         for each in labels

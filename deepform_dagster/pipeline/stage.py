@@ -35,6 +35,7 @@ def no_progress(task: str, done: int, total: int) -> None:
 class Task(NamedTuple):
     version: str
     failures: int
+    earlier_output: str | None
 
 
 @dataclass
@@ -68,10 +69,11 @@ class Stage:
         wanted = pa.repeat(versions, len(inputs)) if isinstance(versions, str) else versions
         is_same = pc.equal(last["version"], wanted).fill_null(False)
         is_retry = pc.less_equal(last["retry_at"], datetime.now(UTC)).fill_null(False)
-        tasks = pa.table(
-            [inputs, wanted, pc.if_else(is_same, last["failures"], 0)], ["input", *Task._fields]
-        ).filter(pc.or_(pc.invert(is_same), is_retry))
-        return {row.pop("input"): Task(**row) for row in tasks.drop_null().to_pylist()}
+        failures = pc.if_else(is_same, last["failures"], 0)
+        tasks = pa.table([inputs, wanted, failures, last["output"]], ["input", *Task._fields])
+        is_ready = pc.and_(inputs.is_valid(), wanted.is_valid())
+        tasks = tasks.filter(pc.and_(is_ready, pc.or_(pc.invert(is_same), is_retry)))
+        return {row.pop("input"): Task(**row) for row in tasks.to_pylist()}
 
     def save(
         self,
@@ -128,13 +130,13 @@ def _outcome(name: str, task: Task, result: str | Failure | None) -> Row:
     if not isinstance(result, Failure):
         return row | {"output": result, "failures": 0}
     failures = task.failures + 1
+    row |= {"error": result.cause, "failures": failures}
+    if result.is_permanent:
+        return row
     needs_rest = result.is_crash and failures >= CRASHES_BEFORE_REST
     retry_at = datetime.now(UTC) + (REST if needs_rest else timedelta())
-    return row | {
-        "error": result.cause,
-        "failures": failures,
-        "retry_at": None if result.is_permanent else retry_at,
-    }
+    # A passing fault must not take a file's rows out of the dataset.
+    return row | {"retry_at": retry_at, "output": task.earlier_output}
 
 
 def inputs_by_batch(outcomes: pa.Table) -> dict[str, list[str]]:

@@ -40,9 +40,10 @@ def distinct(values: pa.ChunkedArray) -> pa.ChunkedArray:
 
 def account(outcomes: pa.Table) -> Account:
     causes = pc.value_counts(outcomes["error"].drop_null()).to_pylist()
-    done, failed, to_retry = (
-        pc.count(outcomes[c]).as_py() for c in ("output", "error", "retry_at")
+    tried, failed, to_retry = (
+        pc.count(outcomes[c]).as_py() for c in ("input", "error", "retry_at")
     )
+    done = tried - failed
     return Account(
         outcomes.num_rows,
         done,

@@ -33,7 +33,7 @@ def _outcomes(name: str, input_is: str, output_is: str) -> Table:
             Column("input", "text", input_is),
             Column("version", "text", "Of the code, model and data that made the output."),
             Column("output", "text", output_is),
-            Column("error", "text", "Why there is no output."),
+            Column("error", "text", "Why it failed. Any output is then from an earlier version."),
             Column("failures", "integer", "Failed attempts in a row at this version."),
             Column("retry_at", "datetime", "When to try again. Blank if that would not help."),
         ),

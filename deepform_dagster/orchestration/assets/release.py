@@ -4,7 +4,7 @@ import dagster as dg
 import pyarrow.compute as pc
 
 from deepform_dagster.errors import DeepformError
-from deepform_dagster.orchestration import reports
+from deepform_dagster.orchestration import jobs, reports
 from deepform_dagster.orchestration.failures import RETRIES, plain_failures
 from deepform_dagster.orchestration.partitions import YEARS, add_keys, keys_of
 from deepform_dagster.orchestration.resources import Storage
@@ -24,8 +24,8 @@ from deepform_dagster.schema.ledger import BUYS, SPONSORS
 @plain_failures()
 def sponsors(context: dg.AssetExecutionContext, storage: Storage) -> reports.Result:
     """One row per spelling of a sponsor, with an id that stays the same from night to night."""
-    if context.has_partition_key:
-        _check_year(context.partition_key)
+    if context.job_name == jobs.release.name:  # Dagster needs the year before `ad_dataset` starts
+        keys_of(context, YEARS, "2020", _check_year)
     lake = storage.lake()
     rows = release.update_sponsors(lake)
     add_keys(context.instance, YEARS, release.known_years(lake))
@@ -40,7 +40,7 @@ def sponsors(context: dg.AssetExecutionContext, storage: Storage) -> reports.Res
 
 
 @dg.asset(
-    deps=["extracted_documents", sponsors],
+    deps=[dg.AssetDep("extracted_documents", partition_mapping=dg.AllPartitionMapping()), sponsors],
     partitions_def=YEARS,
     backfill_policy=dg.BackfillPolicy.single_run(),
     group_name="release",
