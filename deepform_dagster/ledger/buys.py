@@ -1,12 +1,13 @@
 """A buy: its documents, its two totals and the row that describes it."""
 
 import hashlib
-from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 
 from deepform_dagster.ledger.counting import UNKNOWN_ORDER, Tally, count_bills, count_orders
+from deepform_dagster.ledger.doubts import Doubts
 from deepform_dagster.ledger.entries import Entry, names_a_station, span, station_code
 from deepform_dagster.ledger.grouping import Group, group_buys
 from deepform_dagster.schema.ledger import UNKNOWN_YEAR
@@ -26,18 +27,19 @@ class Buy:
 
 def find_buys(entries: Sequence[Entry]) -> Iterator[Buy]:
     groups = group_buys(entries)
-    twins = _possible_duplicates(groups)
+    doubts = Doubts(groups)
     unread = {_folder(entry) for entry in entries if entry.status == "error" and entry.buyer}
     ids: Counter[str] = Counter()
     for group in groups:
         purchases = [entry for entry in group.entries if entry.is_purchase]
-        tallies = {"ordered": count_orders(purchases), "invoiced": count_bills(purchases)}
+        is_part = group in doubts.parts_of_rep_orders
+        ordered = count_orders(purchases, is_part_of_rep_order=is_part)
+        tallies = {"ordered": ordered, "invoiced": count_bills(purchases)}
         counted = [entry for tally in tallies.values() for entry in tally.amounts]
         # What the documents that count say of the buy goes before what the others say.
         witnesses = list(dict.fromkeys(counted + purchases))
-        doubts = _doubts(group, witnesses)
         for measure, tally in tallies.items():
-            tally.doubts += doubts + twins.get((group, measure), [])
+            tally.doubts += doubts.about(group, measure)
         notes = list(group.joins)
         if any(_folder(entry) in unread for entry in purchases):
             notes.append("a file in the same FCC folder could not be read")
@@ -53,7 +55,7 @@ def _folder(entry: Entry) -> Hashable:
 def _new_id(group: Group, row: Row, ids: Counter[str]) -> str:
     """From the station and number, so that it lasts for as long as they do."""
     first = group.entries[0]
-    name = f"{row['station']}|{group.number or first.sha256 or first.file_id}"
+    name = f"{row['station']}|{group.number or first.content}"
     ids[name] += 1
     return "B" + hashlib.sha256(f"{name}|{ids[name]}".encode()).hexdigest()[:14]
 
@@ -97,7 +99,7 @@ def _identity(witnesses: Sequence[Entry]) -> Row:
 
 def _sponsor(witnesses: Sequence[Entry]) -> str | None:
     """By the vote of its distinct files, so that one misread name does not move the money."""
-    votes = dict.fromkeys((e.sha256 or e.file_id, e.sponsor_id) for e in witnesses if e.sponsor_id)
+    votes = dict.fromkeys((e.content, e.sponsor_id) for e in witnesses if e.sponsor_id)
     sponsors = [sponsor for _, sponsor in votes]
     return max(dict.fromkeys(sponsors), key=sponsors.count, default=None)
 
@@ -147,37 +149,3 @@ def _account(buy: Buy, notes: list[str]) -> Row:
             if entry not in tally.amounts
         ),
     }
-
-
-def _doubts(group: Group, witnesses: Sequence[Entry]) -> list[str]:
-    sponsors = {entry.sponsor_id for entry in witnesses if entry.sponsor_id}
-    checks = {
-        "it has no order number, so it may repeat another buy": not group.number,
-        "it has no station": not group.places,
-        "it has no sponsor": not sponsors,
-        "its documents name different sponsors": len(sponsors) > 1,
-    }
-    return [doubt for doubt, applies in checks.items() if applies]
-
-
-def _possible_duplicates(groups: Sequence[Group]) -> Mapping[tuple[Group, str], list[str]]:
-    """Buys that one misread station or number would have split. Both count, and both say so."""
-    alike: dict[tuple[str, Hashable], list[Group]] = defaultdict(list)
-    for group in groups:
-        for key in {key for entry in group.entries for key in _resemblances(entry, group)}:
-            alike[key].append(group)
-    return {
-        (group, measure): ["another buy has the same sponsor and amount, and may be this one"]
-        for (measure, _), same in alike.items()
-        if len(same) > 1
-        for group in same
-    }
-
-
-def _resemblances(entry: Entry, group: Group) -> Iterator[tuple[str, Hashable]]:
-    if not (entry.is_purchase and entry.gross_amount):
-        return
-    measure = "ordered" if entry.kind in ("contract", "rep_order") else "invoiced"
-    if group.number:
-        yield measure, (entry.sponsor_id, entry.gross_amount, group.number)
-    yield measure, (entry.sponsor_id, entry.gross_amount, entry.period, entry.station)

@@ -32,7 +32,7 @@ class Tally:
             self.doubts.append("it rests on a file that was withdrawn and not replaced")
 
 
-def count_orders(entries: Sequence[Entry]) -> Tally:
+def count_orders(entries: Sequence[Entry], *, is_part_of_rep_order: bool) -> Tally:
     tally = Tally()
     versions = _still_filed([entry for entry in entries if entry.kind in ORDERS], tally)
     priced = [entry for entry in versions if entry.gross_amount is not None]
@@ -41,7 +41,7 @@ def count_orders(entries: Sequence[Entry]) -> Tally:
     if not priced:
         tally.doubts += ["the order has no total"] if blank else []
         return tally
-    latest = _latest(priced, tally)
+    latest = _latest(_without_stale_rep_orders(priced, is_part_of_rep_order), tally)
     if later := [entry for entry in blank if not _is_later(latest, entry)]:
         tally.doubts.append("a version with no total may be the latest")
         emptied = (entry for entry in later if _is_emptied(entry) and _is_later(entry, latest))
@@ -70,10 +70,10 @@ def count_bills(entries: Sequence[Entry]) -> Tally:
             tally.count(latest, -abs(amount), "credit")
         else:
             tally.count(latest, amount, "distinct invoice")
-    billed = [(amount, entry.billing_from) for entry, amount in tally.amounts.items()]
+    billed = [(amount, entry.period) for entry, amount in tally.amounts.items()]
     dated = [bill for bill in billed if all(bill)]
     if len(set(dated)) < len(dated):
-        tally.doubts.append("two invoices have the same amount and billing period")
+        tally.doubts.append("two invoices have the same amount and dates")
     return tally
 
 
@@ -88,6 +88,19 @@ def _still_filed(versions: Sequence[Entry], tally: Tally) -> list[Entry]:
             if all(_is_later(entry, other) and _differ(entry, other) for other in filed):
                 tally.doubts.append("a later version was withdrawn")
     return filed
+
+
+def _without_stale_rep_orders(versions: list[Entry], is_part_of_rep_order: bool) -> list[Entry]:
+    """Whatever its date, a rep's order for what a superseded contract says is that version."""
+    contracts = list({_stamp(e): e for e in versions if e.kind == "contract"}.values())
+    if not contracts or all(entry.kind == "contract" for entry in versions):
+        return versions
+    stale = {old.gross_amount for old in contracts if any(_is_later(c, old) for c in contracts)}
+    return [
+        entry
+        for entry in versions
+        if entry.kind == "contract" or not (is_part_of_rep_order or entry.gross_amount in stale)
+    ]
 
 
 def _is_emptied(order: Entry) -> bool:
@@ -115,6 +128,7 @@ def _distinct_bills(bills: Sequence[Entry], tally: Tally) -> list[list[Entry]]:
         known = numbered[key] if number else by_amount[amount]
         copies = next((each for each in known if _periods_agree(bill, each[0])), None)
         if copies is None:
+            tally.doubts += ["one invoice number bills two periods"] if number and known else []
             numbered[key].append(copies := [])
             by_amount[amount].append(copies)
         elif _may_be_another(bill, copies):
@@ -134,7 +148,7 @@ def _billing_period(bill: Entry) -> Period | None:
 
 
 def _may_be_another(bill: Entry, copies: Sequence[Entry]) -> bool:
-    if bill.sha256 and any(bill.sha256 == copy.sha256 for copy in copies):
+    if any(bill.document == copy.document for copy in copies):
         return False
     if _is_credit(bill):
         return all(bill.revision_date != copy.revision_date for copy in copies)

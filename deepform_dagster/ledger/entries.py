@@ -62,6 +62,15 @@ class Entry:
         return self.status != "error" and self.kind in ORDERS + BILLS
 
     @property
+    def content(self) -> str:
+        """The same for every copy of its file."""
+        return self.sha256 or self.file_id
+
+    @property
+    def document(self) -> tuple[str, int]:
+        return self.content, self.first_page
+
+    @property
     def citation(self) -> str:
         return f"{self.file_id}#{self.first_page}"
 

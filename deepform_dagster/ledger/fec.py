@@ -1,6 +1,8 @@
 """The FEC's committee and candidate master files: downloading them and reading them."""
 
 import io
+import os
+import re
 import zipfile
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -11,13 +13,14 @@ import httpx
 
 from deepform_dagster.errors import DeepformError
 from deepform_dagster.ledger.linking.people import parse_person, plain
+from deepform_dagster.ledger.linking.sponsor_features import Registered
 from deepform_dagster.ledger.linking.sponsor_names import Campaign, parse_sponsor
-from deepform_dagster.ledger.linking.sponsor_records import Registered
 from deepform_dagster.ledger.linking.vocabulary import FEDERAL_OFFICES, PARTIES, STATES
 
-BULK_URL = "https://www.fec.gov/files/bulk-downloads"
+_BULK_URL = "https://www.fec.gov/files/bulk-downloads"
 _COLUMNS = 15
-_UNLIKELY = 0.05
+_UNLIKELY, _POSSIBLE = 0.05, 0.25
+_OTHER_NAMES = re.compile(r"[()]|\b(?:[AF]/?K/?A|D/?B/?A)\b|\bA PROJECT OF .*")
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,6 +32,7 @@ class Candidate:
     state: str
     office: str
     district: str
+    incumbency: str
     status: str
     committee_id: str
 
@@ -39,19 +43,25 @@ class Committee:
     name: str
     activity: float
     candidate: Candidate | None = None
+    has_parent: bool = False
+    """It is the PAC of a company, union or association, which also advertises for itself."""
 
 
-def download_fec(cycles: Iterable[int], folder: Path, url: str = BULK_URL) -> None:
-    """Fetches each election's two files into `folder/<year>/`, unless they are there."""
+def download_fec(cycles: Iterable[int], folder: Path) -> None:
+    """Fetches each election's two files into `folder/<year>/`. A failure leaves what was there."""
+    url = os.environ.get("DEEPFORM_FEC_URL", _BULK_URL)
     for cycle in (year + year % 2 for year in cycles):
-        for name in ("cm", "cn"):
-            path = folder / str(cycle) / f"{name}.txt"
-            if not path.exists():
-                data = _fetch(f"{url}/{cycle}/{name}{cycle % 100:02}.zip", path.name)
-                path.parent.mkdir(parents=True, exist_ok=True)
-                partial = path.with_suffix(".partial")
-                partial.write_bytes(data)
-                partial.replace(path)
+        files = {
+            folder / str(cycle) / f"{name}.txt": _fetch(
+                f"{url}/{cycle}/{name}{cycle % 100:02}.zip", f"{name}.txt"
+            )
+            for name in ("cm", "cn")
+        }
+        for path, data in files.items():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            partial = path.with_suffix(".partial")
+            partial.write_bytes(data)
+            partial.replace(path)
 
 
 def _fetch(url: str, member: str) -> bytes:
@@ -65,7 +75,7 @@ def _fetch(url: str, member: str) -> bytes:
 def read_committees(folder: Path) -> dict[str, Committee]:
     """From every cm and cn file under the folder, zipped or not. Later elections' rows win."""
     rows = {row[0]: row for row in _rows(folder, "cm")}
-    listed = (Candidate(*row[:7], *row[8:10]) for row in _rows(folder, "cn"))
+    listed = (Candidate(*row[:10]) for row in _rows(folder, "cn"))
     candidates = {candidate.id: candidate for candidate in listed}
     # A file lists everyone who has debts left, but most of its candidates share its year.
     years = Counter(each.year for each in candidates.values() if each.status == "C")
@@ -73,18 +83,29 @@ def read_committees(folder: Path) -> dict[str, Committee]:
     principal = {each.committee_id: each for each in candidates.values()}
     committees = {}
     for committee_id, row in rows.items():
-        designation, kind, is_closed = row[8], row[9], row[11] in ("T", "A")
-        candidate = candidates.get(row[14]) if designation in ("P", "A") else None
+        candidate = candidates.get(row[14]) if row[8] in ("P", "A") else None
         candidate = candidate or principal.get(committee_id)
-        if candidate:
-            is_running = candidate.status == "C" and candidate.year in current
-            activity = 1 if is_running and designation != "A" else _UNLIKELY
-        else:  # super PACs, parties and those who report ads, against PACs that give money
-            activity = 1 if kind in ("O", "V", "W", "Y", "I", "E", "U") else 0.2
+        activity = _activity(row, candidate, current)
         committees[committee_id] = Committee(
-            committee_id, row[1], activity * (0.5 if is_closed else 1), candidate
+            committee_id, row[1], activity, candidate, bool(row[12])
         )
     return _with_latest_campaigns(committees, rows, candidates)
+
+
+def _activity(row: list[str], candidate: Candidate | None, current_years: set[str]) -> float:
+    """A rough guess at how likely the committee is to buy television time."""
+    designation, kind, frequency, parent_kind = row[8], row[9], row[11], row[12]
+    if designation in ("A", "J", "D"):  # a candidate's other committees, which raise money
+        activity = _UNLIKELY
+    elif candidate:
+        is_current = candidate.year in current_years
+        activity = _UNLIKELY if not is_current else 1 if candidate.status == "C" else _POSSIBLE
+        activity *= 2 if candidate.incumbency == "I" else 1
+    elif kind in ("O", "V", "W", "Y", "I", "E", "U"):  # super PACs, parties, reporters of ads
+        activity = 1
+    else:
+        activity = _UNLIKELY if parent_kind else _POSSIBLE
+    return activity / 2 if frequency in ("T", "A") else activity  # it has since closed
 
 
 def _with_latest_campaigns(
@@ -140,8 +161,11 @@ def _names_of(committee: Committee) -> Iterator[Registered]:
     name, candidate = parse_sponsor(committee.name), committee.candidate
     if candidate is None:
         # A PAC named after a candidate is not that candidate's campaign.
-        name = replace(name, campaign=min(name.campaign, Campaign.NO_SIGN), traits={})
-        yield Registered(name, committee.id, committee.activity)
+        parts = _OTHER_NAMES.split(committee.name)
+        names = [name, *map(parse_sponsor, parts)] if len(parts) > 1 else [name]
+        for each in dict.fromkeys(n for n in names if n is name or len(n.words) > 1 or n.says_pac):
+            group = replace(each, campaign=min(each.campaign, Campaign.NO_SIGN), traits={})
+            yield Registered(group, committee.id, committee.activity)
         return
     traits = {
         "office": FEDERAL_OFFICES.get(candidate.office),

@@ -6,8 +6,8 @@ called and whenever they came.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import dataclass
 
 from rapidfuzz.distance import LCSseq
 
@@ -23,13 +23,18 @@ class Group:
     number: str
     entries: list[Entry]
     places: frozenset[str]
-    joins: tuple[str, ...] = field(default=())
+    joins: tuple[str, ...] = ()
     """How documents that do not share its number came to be in it."""
 
     def absorb(self, other: "Group", how: str = "") -> None:
         self.entries += other.entries
         self.places |= other.places
         self.joins += (*other.joins, how) if how else other.joins
+
+    @property
+    def kind(self) -> str | None:
+        """Of the document that it began with: `rep_order` only if the station filed nothing."""
+        return self.entries[0].kind
 
     @property
     def sponsors(self) -> set[str]:
@@ -40,54 +45,44 @@ Keys = Callable[[Entry], Iterable[Hashable]]
 
 
 def group_buys(entries: Sequence[Entry]) -> list[Group]:
-    purchases = [entry for entry in entries if entry.is_purchase]
-    from_stations = [entry for entry in purchases if entry.kind != "rep_order"]
-    from_reps = [entry for entry in purchases if entry.kind == "rep_order"]
-    buys = _by_number(entry for entry in from_stations if number_key(entry.contract_num))
+    documents = _with_copies(entry for entry in entries if entry.is_purchase)
+    buys = _by_number(each for each in documents if each.number and each.kind != "rep_order")
     strays = [
-        *_by_number(entry for entry in from_reps if number_key(entry.contract_num)),
-        *_by_content(entry for entry in purchases if not number_key(entry.contract_num)),
+        *_by_number(each for each in documents if each.number and each.kind == "rep_order"),
+        # A credit comes after the invoice that it may name.
+        *sorted((e for e in documents if not e.number), key=lambda e: e.kind == "credit_memo"),
     ]
     placer = _Placer(buys)
     for stray in strays:
         if not placer.place(stray):
             placer.add(stray)
             buys.append(stray)
-    for entry in entries:
-        if not entry.is_purchase and entry.status != "error":
-            placer.place(_alone(entry))
+    for other in _with_copies(e for e in entries if not e.is_purchase and e.status != "error"):
+        placer.place(other)
     return buys
 
 
-def _alone(entry: Entry) -> Group:
-    return Group(number_key(entry.contract_num), [entry], entry.places)
-
-
-def _by_content(entries: Iterable[Entry]) -> Iterator[Group]:
-    """Copies of one file stay together even if nothing could be read from them."""
+def _with_copies(entries: Iterable[Entry]) -> list[Group]:
+    """One document is one buy, however many stations file it and however little it prints."""
     groups: dict[Hashable, Group] = {}
     for entry in entries:
-        key = (entry.sha256 or entry.file_id, entry.first_page)
-        if key in groups:
-            groups[key].absorb(_alone(entry))
-        else:
-            groups[key] = _alone(entry)
-    # Those that can be cited come before those that may cite them.
-    yield from sorted(groups.values(), key=lambda group: group.entries[0].kind == "credit_memo")
+        new = Group(number_key(entry.contract_num), [entry], entry.places)
+        if (first := groups.setdefault(entry.document, new)) is not new:
+            first.absorb(new)
+    return list(groups.values())
 
 
-def _by_number(entries: Iterable[Entry]) -> list[Group]:
-    by_number: dict[str, list[Entry]] = defaultdict(list)
-    for entry in entries:
-        by_number[number_key(entry.contract_num)].append(entry)
+def _by_number(documents: Iterable[Group]) -> list[Group]:
+    by_number: dict[str, list[Group]] = defaultdict(list)
+    for document in documents:
+        by_number[document.number].append(document)
     return [group for same in by_number.values() for group in _by_station(same)]
 
 
-def _by_station(entries: list[Entry]) -> list[Group]:
+def _by_station(documents: list[Group]) -> list[Group]:
     """Splits the documents that print one number."""
     groups: list[Group] = []
-    for entry in sorted(entries, key=lambda entry: not names_a_station(entry.places)):
-        new = _alone(entry)
+    for new in sorted(documents, key=lambda document: not names_a_station(document.places)):
         matches = _same_station(new, groups)
         if not matches:
             groups.append(new)
@@ -130,7 +125,7 @@ def _share_a_file(one: Group, other: Group) -> bool:
 
 
 def _files(group: Group) -> set[str]:
-    return {entry.sha256 or entry.file_id for entry in group.entries}
+    return {entry.content for entry in group.entries}
 
 
 def _is_same_season(one: Group, other: Group) -> bool:
@@ -166,12 +161,12 @@ def _billed_order(entry: Entry) -> list[Hashable]:
 
 
 def _file_and_amount(entry: Entry) -> list[Hashable]:
-    return [(entry.sha256 or entry.file_id, entry.gross_amount)] if entry.gross_amount else []
+    return [(entry.content, entry.gross_amount)] if entry.gross_amount else []
 
 
 def _same_money(entry: Entry) -> list[Hashable]:
     if entry.is_purchase and entry.gross_amount and entry.sponsor_id and entry.flight:
-        return [(entry.sponsor_id, entry.flight, entry.gross_amount)]
+        return [(entry.sponsor_id, entry.flight, entry.gross_amount, at) for at in entry.places]
     return []
 
 

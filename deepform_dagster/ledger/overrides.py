@@ -39,26 +39,27 @@ def read_overrides(path: Path) -> pa.Table:
 
 
 class Overrides:
+    """Of two rows for one spelling, the later wins."""
+
     def __init__(self, table: pa.Table) -> None:
         self._labels: dict[str, str] = {}
+        self._loose_labels: dict[str, str] = {}
         self._names: dict[str, str] = {}
         self._committees: dict[str, str] = {}
         for row in conformed(table, OVERRIDES).to_pylist():
             self._add(row)
-        self._loose_labels = {comparable(a): label for a, label in sorted(self._labels.items())}
 
     def _add(self, row: Row) -> None:
         advertiser, name, committee = (" ".join((cell or "").split()) for cell in row.values())
         label = comparable(name)
         if not (advertiser and label):
             raise DeepformError(f"the override for {advertiser or name!r} needs both names")
-        if self._labels.setdefault(advertiser, label) != label:
-            raise DeepformError(f"{advertiser!r} is overridden twice, with different sponsors")
+        self._labels[advertiser] = self._loose_labels[comparable(advertiser)] = label
         self._names.setdefault(label, name)
         if committee and not _COMMITTEE_ID.fullmatch(committee.upper()):
             raise DeepformError(f"{committee!r} is not an FEC committee id, such as C00000059")
-        if committee and self._committees.setdefault(label, committee.upper()) != committee.upper():
-            raise DeepformError(f"{name!r} is given two FEC committees")
+        if committee:
+            self._committees[label] = committee.upper()
 
     def _label(self, spelling: Spelling) -> str | None:
         advertiser = " ".join(spelling.advertiser.split())
@@ -71,7 +72,7 @@ class Overrides:
         known_as: Callable[[Sponsor], Iterable[str]],
     ) -> list[Sponsor]:
         """Moves the listed spellings, and no others that a person could have seen."""
-        decided = {label: Sponsor({}, name=name) for label, name in self._names.items()}
+        decided = {label: Sponsor({}, name=self._names[label]) for label in self._labels.values()}
         others = []
         for cluster in clusters:
             labels = {s: label for s in cluster.spellings if (label := self._label(s))}
@@ -85,8 +86,9 @@ class Overrides:
             elif rest:
                 others.append(Sponsor(dict.fromkeys(rest, BY_MODEL), cluster.committee_id))
         unnamed = _join_named(decided, others, known_as) if decided else others
-        for label, committee in self._committees.items():
-            decided[label].committee_id = None if committee == _NO_COMMITTEE else committee
+        for label, sponsor in decided.items():
+            if committee := self._committees.get(label):
+                sponsor.committee_id = None if committee == _NO_COMMITTEE else committee
         return [sponsor for sponsor in (*decided.values(), *unnamed) if sponsor.spellings]
 
 

@@ -1,8 +1,9 @@
 """Invented sponsors and spellings to train on, made from the names in the FEC's files."""
 
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from random import Random
 
 from deepform_dagster.ledger.fec import Committee
@@ -48,6 +49,7 @@ _SPELLINGS = {
     "POL/{first} {last}/{party}/{office}": 2,
     "POL/{initial} {last}/{letter}/{office}/{state}": 3,
     "{official}": 6,
+    "WXYZ {first} {last} for {office}": 0.2,
     "{official}-{letter}": 1,
 }
 _LOCAL_COMMITTEES = [
@@ -60,6 +62,7 @@ _BACKERS = [
     *("Committee to Defeat {first} {last}", "Americans for {last} PAC", "Nurses for {last}"),
     *("Stop {first} {last}", "{first} {last} Super PAC", "We Stand with {first} {last}"),
 ]
+_PAC = re.compile(r" (?:Pac|Political Action Committee)\b")
 _SISTERS = ["Action", "Action Fund", "Victory Fund", "Foundation", "Votes", "Education Fund"]
 _MISREADINGS = [("m", "rn"), ("l", "i"), ("o", "0"), ("e", "c"), ("I", "l"), ("O", "0"), ("B", "8")]
 
@@ -88,31 +91,42 @@ def mistyped(text: str, random: Random) -> str:
     return random.choice(slips)
 
 
-def generate_spellings(committees: Sequence[Committee], sponsors: int, seed: int) -> dict[str, str]:
-    """The true id of each spelling: a committee's, or an invented one."""
-    world = _World(committees, Random(seed))
-    truth: dict[str, str] = {}
-    for number in range(sponsors):
-        for spelling, sponsor in world.spellings(f"invented {number}"):
-            truth.setdefault(_damaged(spelling, world.random), sponsor)
-    return truth
+def with_some_acronyms(committees: Iterable[Committee], seed: int) -> Iterator[Committee]:
+    """Some of the largest groups have registered only their initials."""
+    random = Random(seed)
+    for committee in committees:
+        acronym = parse_sponsor(committee.name).acronym
+        is_short = not committee.candidate and 3 <= len(acronym) <= 5 and committee.activity == 1
+        yield replace(committee, name=acronym) if is_short and random.random() < 0.05 else committee
 
 
-class _World:
-    def __init__(self, committees: Sequence[Committee], random: Random) -> None:
-        self.random = random
+class SponsorGenerator:
+    def __init__(self, committees: Sequence[Committee], seed: int) -> None:
+        self.random = Random(seed)
         self.campaigns = [c for c in committees if c.candidate and "," in c.candidate.name]
+        self.surnames = Counter(c.candidate.name.split(",")[0] for c in committees if c.candidate)
         self.groups = [c for c in committees if not c.candidate and 3 < len(c.name) < 60]
         self.names = {parse_sponsor(group.name).words for group in self.groups}
 
-    def spellings(self, invented: str) -> Iterator[tuple[str, str]]:
+    def table(self, sponsors: int) -> dict[str, str]:
+        """The true id of each spelling: a committee's, or an invented one."""
+        truth: dict[str, str] = {}
+        for number in range(sponsors):
+            for spelling, sponsor in self._spellings(f"invented {number}"):
+                truth.setdefault(_damaged(spelling, self.random), sponsor)
+        return truth
+
+    def _spellings(self, invented: str) -> Iterator[tuple[str, str]]:
         random, draw = self.random, self.random.random()
         count = min(int(random.paretovariate(1.2)), 15)
         if draw < 0.7:
             committee = self._pick(self.campaigns) if draw < 0.35 else None
             candidate = self._federal(committee) if committee else self._local()
-            for template in random.choices(list(_SPELLINGS), list(_SPELLINGS.values()), k=count):
-                yield self._fill(template, candidate), committee.id if committee else invented
+            yield from self._campaign(candidate, count, committee.id if committee else invented)
+            if random.random() < (0.02 if committee else 0.08):  # a namesake in the same race
+                givens = self._local().givens
+                namesake = replace(candidate, givens=givens, official="{first} {last} Campaign")
+                yield from self._campaign(namesake, 2, f"{invented} namesake", needs="{first}")
             if random.random() < 0.1:
                 yield self._fill(random.choice(_BACKERS), candidate), f"{invented} backer"
             return
@@ -120,20 +134,34 @@ class _World:
         name, sponsor = group.name.title(), group.id
         if draw > 0.88 and (unregistered := self._relative(name)):
             name, sponsor = unregistered, invented
+        elif group.has_parent and (parent := _PAC.split(name)[0]) != name:
+            yield parent, f"{invented} parent"
+            yield f"{parent} PAC", sponsor
+            return
         for _ in range(count):
             yield _group_spelling(name, random), sponsor
-        if random.random() < 0.2 and (sister := self._relative(name)):
+        if random.random() < 0.35 and (sister := self._relative(name)):
             yield _group_spelling(sister, random), f"{invented} sister"
+
+    def _campaign(
+        self, candidate: _Candidate, count: int, sponsor: str, needs: str = ""
+    ) -> Iterator[tuple[str, str]]:
+        templates = {text: weight for text, weight in _SPELLINGS.items() if needs in text}
+        for template in self.random.choices(list(templates), list(templates.values()), k=count):
+            yield self._fill(template, candidate), sponsor
 
     def _pick(self, committees: Sequence[Committee]) -> Committee:
         while True:
             committee = self.random.choice(committees)
-            if self.random.random() < committee.activity:
+            if 2 * self.random.random() < committee.activity:
                 return committee
 
     def _relative(self, name: str) -> str | None:
         """Another group, with a name that differs in one word."""
-        words, other = name.split(), self.random.choice(self.groups).name.title().split()
+        words, other = (
+            _PAC.split(name)[0].split(),
+            self.random.choice(self.groups).name.title().split(),
+        )
         at = self.random.randrange(len(words))
         state = self.random.choice(list(STATES.values())).title()
         relative = self.random.choice(
@@ -143,6 +171,10 @@ class _World:
                 [*words[: at + 1], *other[len(other) // 2 :]],
                 [*words[:at], state, *words[at + 1 :]],
                 [*words, state],
+                [state, *words],
+                [other[0], *words],
+                [*words, other[-1]],
+                [*words, "Action"],
                 [*words, self.random.choice(_SISTERS)],
             ]
         )
@@ -176,8 +208,10 @@ class _World:
         random = self.random
         one, other = (self._federal(random.choice(self.campaigns)) for _ in range(2))
         last = other.last
-        if random.random() < 0.6:  # most local candidates share no surname with a federal one
+        if random.random() < 0.9 ** (self.surnames[last] ** 3):  # few share a rare surname
             last = last[: len(last) // 2 + 1] + one.last[len(one.last) // 2 :]
+        elif random.random() < 0.1:
+            last = one.last
         return _Candidate(
             self._givens(one.givens[0]),
             last,
@@ -224,6 +258,8 @@ def _group_spelling(name: str, random: Random) -> str:
     }
     if len(words) > 2 and words[-1].upper() in GENERIC_WORDS:
         spellings[" ".join(words[:-1])] = 2
+    if long := [word for word in words[1:] if len(word) > 7]:
+        spellings[name.replace(long[-1], long[-1][: random.randint(3, 5)])] = 1
     if len(parsed.acronym) > 2:
         spellings |= {parsed.acronym: 0.8, f"{parsed.acronym} {bare}": 0.3}
         spellings[f"{bare} ({parsed.acronym})"] = 0.3
@@ -240,8 +276,6 @@ def _damaged(text: str, random: Random) -> str:
         text = text.replace(" ", "")
     elif draw < 0.175:
         text = text[2:]
-    elif draw < 0.185:
-        text = f"{''.join(random.choices('BKLMNSTW', k=4))} {text}"
     elif draw < 0.25:
         text = f"{text} ({random.randint(1000, 200000)})"
     return text.upper() if random.random() < 0.2 else text

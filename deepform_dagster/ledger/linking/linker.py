@@ -17,12 +17,14 @@ Features = dict[str, NDArray[np.float32]]
 
 MODELS = Path(__file__).parent / "models"
 _LEAST_JACCARD = 0.1
+_MORE_IS_CLOSER = ("_alike", "_likeness", "_share", "could_be", "activity")
+_MORE_IS_FURTHER = ("edits", "_extra", "_rivals", "namesakes", "_people")
 _TRAINING = {
     "objective": "binary",
-    "learning_rate": 0.1,
+    "learning_rate": 0.18,
     "num_leaves": 24,
     "min_data_in_leaf": 30,
-    "lambda_l2": 10,
+    "lambda_l2": 3,
     "max_delta_step": 2,
     "feature_fraction": 0.7,
     "deterministic": True,
@@ -47,6 +49,8 @@ class Records:
     """Of the first records, which come from a register and are never linked to one another."""
     unlike_pairs: Integers | None = None
     """To be scored although their texts have nothing in common, such as a name and its acronym."""
+    overrule: Callable[[Features, NDArray[np.float64]], NDArray[np.float64]] | None = None
+    """Corrects the model's chances where a rule knows better."""
 
 
 @dataclass(frozen=True)
@@ -78,6 +82,9 @@ def link(compared: Comparisons, model: lgb.Booster) -> list[int]:
     _check_fit(model, compared)
     chances = np.asarray(model.predict(compared.matrix) if len(compared.pairs) else [])
     records = compared.records
+    if records.overrule:
+        features = dict(zip(compared.names, compared.matrix.T, strict=True))
+        chances = records.overrule(features, chances)
     return cluster(
         compared.pairs,
         chances,
@@ -107,7 +114,13 @@ def train(
     if start:
         _check_fit(start, compared)
     data = lgb.Dataset(np.concatenate(matrices), is_same, feature_name=compared.names)
-    return lgb.train(_TRAINING, data, rounds, init_model=start)
+    # Holding a model to these directions keeps it sensible on kinds of pair that it never saw.
+    directions = [
+        n.endswith(_MORE_IS_CLOSER) - n.endswith(_MORE_IS_FURTHER) for n in compared.names
+    ]
+    return lgb.train(
+        _TRAINING | {"monotone_constraints": directions}, data, rounds, init_model=start
+    )
 
 
 def load_model(path: Path) -> lgb.Booster:

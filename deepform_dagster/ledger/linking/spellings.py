@@ -7,10 +7,9 @@ from typing import NamedTuple
 import lightgbm as lgb
 
 from deepform_dagster.ledger.linking import linker
+from deepform_dagster.ledger.linking.sponsor_features import Registered, could_be
 from deepform_dagster.ledger.linking.sponsor_names import Campaign, SponsorName, parse_sponsor
 from deepform_dagster.ledger.linking.sponsor_records import (
-    Registered,
-    could_be,
     fullest_first,
     sponsor_records,
 )

@@ -1,6 +1,7 @@
 """Reads a sponsor's printed name both ways: as a group's words, and as a candidate's name."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import IntEnum
 from functools import lru_cache
@@ -20,33 +21,49 @@ from deepform_dagster.ledger.linking.vocabulary import (
     GROUP_WORDS,
     OFFICES,
     PARTIES,
+    STATE_CODES,
     STATES,
 )
 
-_PREFIX = re.compile(r"^\W*(?:(?:P[O0]L\w{0,6}|ISS\w{0,2}|PAC|CAND\w*) ?[/:-]|POL |ISS )\W*", re.I)
-_ACCOUNT = re.compile(r"[(\[#]+ ?\d{3,}\b[)\]]*|\b\d{5,}\W*$|\bC/O\b.*|#+|\([A-CE-HP]\)", re.I)
-_CAMEL_CASE = re.compile(r"(?<=[A-Za-z][a-z]{2})(?<!Mac)(?=[A-Z][a-z])|(?<=[A-Za-z]{3})(?=\d)")
-_RUN_TOGETHER = re.compile(r"(?<=\d)(?=[A-Z]{3})|(?<=[A-Z]{3})(?=FOR(?:CONGRESS|SENATE))")
-_STATE_NAMES = re.compile(rf"\b(?:{'|'.join(STATES.values())})\b")
-_STATE_CODES = {name: code for code, name in STATES.items()}
+_PREFIX = re.compile(r"^\W*(?:(?:(?:P[O0]L\w{0,6}|ISS(?:UES?)?|PAC) ?[/:-]|POL |ISS )\W*)+", re.I)
+_ACCOUNT = re.compile(r"[(\[]+ ?\d{3,}\b[)\]]*|\b\d{5,}\W*$|\bC/O\b.*|#|\([A-CE-HP]\)", re.I)
+_ISSUE = re.compile(r"\bISS(?:UES?)? ?[/:-]", re.I)
+_CAMEL_CASE = re.compile(r"(?<=[A-Za-z][a-z]{2})(?<!Mac)(?=[A-Z][a-z])")
+_RUN_TOGETHER = re.compile(r"(?<=[A-Z]{3})(?=\d|FOR(?:CONGRESS|SENATE))|(?<=\d)(?=[A-Z]{3})")
+_REWORDINGS = [
+    (re.compile(r"\b(?:UNITED STATES|U S)\b"), "US"),
+    (re.compile(r"\b(?:SUPER ?PAC|POLITICAL ACTION (?:COM\w*|FUND))\b"), "PAC"),
+    (re.compile(r"\bFOR(?=CONGRESS|SENATE)|(?<=\w )4 (?=CONG|SEN|PRES|GOV)"), "FOR "),
+]
+_ANY_STATE = "|".join([*STATES, *STATE_CODES])
+_STATE_NAME = re.compile(rf"\b(?:{'|'.join(STATE_CODES)})\b")
+_LAST_STATE = re.compile(rf" (?:- )?(?:{_ANY_STATE})$")
 _SUPPORTERS = re.compile(
     r"""^(?:(?P<sure>
             (?:(?:COMMITTEE|CAMPAIGN|CITIZENS|FRIENDS|PEOPLE)\ )?(?:TO\ )?(?:RE[ -]*)?ELECT
-            |FRIENDS\ (?:OF|FOR)|CTE)
-        |(?:CITIZENS|PEOPLE|COMMITTEE|VOLUNTEERS|HOOSIERS|MAINERS|(?!AMERIC|REPUB|VETER)\w+ANS)\ FOR
+            |FRIENDS\ (?:OF|FOR)|RETAIN|KEEP(?=\ JUDGE|\ JUSTICE))
+        |(?:CITIZENS|PEOPLE|COMMITTEE|HOOSIERS|MAINERS|(?!AMERIC|REPUB|VETER)\w+ANS)\ FOR
         |TEAM|VOTE(?:\ FOR)?)\ """,
     re.VERBOSE,
 )
-_TITLE = re.compile(r"^(?:JUDGE|JUSTICE|SHERIFF|MAYOR|SENATOR|SEN|GOVERNOR|GOV|REP) (?=\w+ \w)")
+_TITLE = re.compile(
+    r"^(?:JUDGE|JUSTICE|SHERIFF|MAYOR|SENATOR|SEN|GOVERNOR|GOV|REP) (?!FOR\b)(?=\w)"
+)
 _NAME_ENDS = re.compile(
-    rf"""\ (?:[/(]|(?:FOR|FO$|F$|CAMPAIGN|COMMITTEE|ELECTION|INC|LLC|US|STATE|DISTRICT|\d+
-    |DEMOCRAT|REPUBLICAN|DEM)\b|[-,]\ (?:[A-Z]{{1,2}}|REP|IND)\b(?=$|\ [-/(])|[DR]$)""",
+    r"""\ (?:[/(\d]|(?:FOR|FO$|F$|CAMPAIGN|COMMITTEE|ELECTION|INC|LLC|US|STATE|DISTRICT
+    |DEMOCRAT|REPUBLICAN|DEM)\b|[-,]\ (?:[A-Z]{1,2}|REP|IND)\b(?=$|\ [-/(])|[DR]$)""",
     re.VERBOSE,
+)
+# REPUBLICAN GOVERNORS ASSOCIATION and OHIO HOUSE DEMOCRATS name an office, but no candidate.
+_PARTY_ARM = re.compile(
+    rf"(?:(?:{_ANY_STATE}|DEMOCRATIC|REPUBLICAN|GOP|SENATE|HOUSE|SUPREME)\b ?)+"
 )
 _DISTRICT = re.compile(
     r"\b(?:CD|HD|SD|DIST\w*|[A-Z]{2} -) (?:- )?(\d{1,3})\b|\b(\d+) ?(?:TH|ND|RD)"
 )
-_YEAR = re.compile(r"(?:19|20)\d\d")
+_YEAR = re.compile(r"\b(?:19|20)\d\d\b")
+_LINKING_WORDS = frozenset(["OF", "FOR", "TO", "IN", "THE", "ON"])
+_CODES_THAT_ARE_WORDS = ("IN", "OR", "ME", "HI", "OK", "CO", "DE", "LA")
 
 
 class Campaign(IntEnum):
@@ -76,35 +93,30 @@ class SponsorName:
 
     @property
     def acronym(self) -> str:
-        words = [word for word in self.words if word not in ("OF", "FOR", "TO", "IN")]
-        return "".join(word[0] for word in words) + "P" * self.says_pac
+        return _initials(self.words) + "P" * self.says_pac
 
 
 def without_codes(printed: str) -> str:
     """Without what a station's traffic system adds, such as `POL/` and an account number."""
-    return " ".join(_ACCOUNT.sub(" ", _PREFIX.sub("", printed[:LONGEST_NAME])).split()).strip(
-        " -/,"
-    )
+    text = _ACCOUNT.sub(" ", _PREFIX.sub("", printed[:LONGEST_NAME]))
+    return " ".join(text.split()).strip(" -/,")
 
 
 @lru_cache(maxsize=65536)
 def parse_sponsor(printed: str) -> SponsorName:
     text = _spaced(without_codes(printed))
-    is_issue = printed.lstrip()[:3].upper() == "ISS"
+    words = _words(text)
     head, tail, campaign = _split_candidate(text)
-    traits = _traits(tail)
-    has_group_word = not GROUP_WORDS.isdisjoint(
-        head.split() if "office" in traits else text.split()
-    )
-    if "office" in traits and not (is_issue and campaign < Campaign.HINTED):
+    person, traits = parse_person(head), _traits(tail)
+    if "office" in traits and not _ISSUE.search(printed[:LONGEST_NAME]):
         campaign = Campaign.SURE
     elif "party" in traits or tail.startswith("FOR ") or _YEAR.match(tail):
         campaign = max(campaign, Campaign.HINTED)
-    person = parse_person(head)
-    if (has_group_word and "CAMPAIGN FUND" not in text) or len(person.middle.split()) > 2:
-        campaign, person, traits = Campaign.GROUP, Person(), {}
-    district = _DISTRICT.search(tail) if traits else None
-    words = _words(text)
+    district = _DISTRICT.search(tail)
+    if _is_group(head, tail, person, traits):
+        campaign, person, traits, district = Campaign.GROUP, Person(), {}, None
+    if campaign < Campaign.SURE:
+        traits |= _group_traits(words)
     return SponsorName(
         tuple(word for word in words if word != "PAC") or tuple(words),
         person,
@@ -117,22 +129,56 @@ def parse_sponsor(printed: str) -> SponsorName:
     )
 
 
+def _is_group(head: str, tail: str, person: Person, traits: Traits) -> bool:
+    words = head.split()
+    if not _LINKING_WORDS.isdisjoint(words) or len(person.middle.split()) > 2:
+        return True
+    if _PARTY_ARM.fullmatch(head) and not tail.startswith(("FOR", "/")):
+        return True
+    if "office" not in traits:
+        words += tail.replace("CAMPAIGN FUND", "").split()
+        # AMERICANS FOR PROSPERITY, as against PETERS FOR MICHIGAN
+        is_plural = not person.first and head.endswith("S") and not is_given_name(head)
+        if is_plural and re.match(rf"FOR (?!(?:{_ANY_STATE}|AMERICA)\b)", tail):
+            return True
+    return not GROUP_WORDS.isdisjoint(words)
+
+
+def _group_traits(words: list[str]) -> dict[str, frozenset[str]]:
+    """The one word that sets apart two groups whose names are otherwise the same."""
+    stance = {"YES", "NO"}.intersection(words)
+    found = {
+        "stance": stance,
+        "measure": {word for word in words if stance and word.isdigit() and len(word) < 4},
+        "named_state": set(_STATE_NAME.findall(" ".join(words))),
+        "named_party": {PARTIES[word] for word in words if len(word) > 4 and word in PARTIES},
+    }
+    return {trait: frozenset(values) for trait, values in found.items() if values}
+
+
 def _spaced(text: str) -> str:
     """Words and the marks that divide a name, each with one space between."""
     text = _RUN_TOGETHER.sub(" ", plain(_CAMEL_CASE.sub(" ", text)))
-    text = re.sub(r"\b([A-Z])\.(?=[A-Z]\b)", r"\1", text).replace("FORCONGRESS", "FOR CONGRESS")
-    tokens = re.findall(r"[A-Z0-9]+|[/(,-]", text)
-    text = " ".join(ABBREVIATIONS.get(word, word) for word in tokens[:-1]) + " "
-    text += "".join(ABBREVIATIONS.get(w, w) if w != "4" else w for w in tokens[-1:])
-    text = re.sub(r"\b(?:UNITED STATES|U S)\b", "US", text)
-    return re.sub(r"\b(?:SUPER ?PAC|POLITICAL ACTION (?:COM\w*|FUND))\b", "PAC", text).strip()
+    text = re.sub(r"\b([A-Z])\.(?=[A-Z]\b)", r"\1", text)
+    text = " ".join(ABBREVIATIONS.get(word, word) for word in re.findall(r"[A-Z0-9]+|[/(,-]", text))
+    for pattern, wording in _REWORDINGS:
+        text = pattern.sub(wording, text)
+    return text
 
 
 def _words(text: str) -> list[str]:
-    text = re.sub(r" [-/(] (?:[A-Z]|DEM|REP)$", "", text)
-    coded = _STATE_NAMES.sub(lambda state: _STATE_CODES[state[0]], text)
-    words = re.findall(r"\w+", coded)
-    return [word for word in words if word not in FILLER] or words
+    """With states spelled out, and without a party's letter or the name's own acronym."""
+    printed = re.findall(r"\w+", re.sub(r" [-/(] (?:[A-Z]|DEM|REP)$", "", text))
+    spelled = (w if w in _CODES_THAT_ARE_WORDS else STATES.get(w, w) for w in printed)
+    words = [word for word in " ".join(spelled).split() if word not in FILLER] or printed
+    for letters, rest in ((words[:1], words[1:]), (words[-1:], words[:-1])):
+        if len(rest) > 2 and letters[0] in (_initials(rest), _initials(rest).removesuffix("P")):
+            return rest
+    return words
+
+
+def _initials(words: Iterable[str]) -> str:
+    return "".join(word[0] for word in words if word not in _LINKING_WORDS)
 
 
 def _split_candidate(text: str) -> tuple[str, str, Campaign]:
@@ -147,20 +193,19 @@ def _split_candidate(text: str) -> tuple[str, str, Campaign]:
     end = min((found.start() for found in ends if found), default=len(text))
     head, tail = text[:end].strip(" -,"), text[end:].strip()
     # Without "for", the state comes straight after the name: JANE DOE OH SENATE.
-    state = re.search(rf" (?:- )?(?:{'|'.join(STATES)}|{_STATE_NAMES.pattern})$", head)
+    state = _LAST_STATE.search(head)
     if state and not tail.startswith(("FOR", "/")) and (len(state[0]) == 3 or head.count(" ") > 1):
         head, tail = head[: state.start()], f"{state[0]} {tail}".strip()
-    if (given := re.match(r"/ (\w{3,}) (?=/)", tail)) and " " not in head:  # DOE/JANE/D/SENATE
-        if is_given_name(given[1]) and not _traits(given[1]):
-            head, tail = f"{head}, {given[1]}", tail[given.end() :]
+    given = None if " " in head else re.match(r"/ (\w{3,}) (?=/)", tail)  # DOE/JANE/D/SENATE
+    if given and is_given_name(given[1]) and not _traits(given[1]):
+        head, tail = f"{head}, {given[1]}", tail[given.end() :]
     return head, tail, campaign
 
 
 def _traits(tail: str) -> dict[str, frozenset[str]]:
     traits = {}
-    if not tail:
-        return traits
-    text = " ".join(re.findall(r"\w+", _STATE_NAMES.sub(lambda s: _STATE_CODES[s[0]], tail)))
+    # Slashes stay, because US/REP is a country and a party.
+    text = " ".join(re.findall(r"\w+|/", _STATE_NAME.sub(lambda s: STATE_CODES[s[0]], tail)))
     if ANY_OFFICE.search(text):
         pattern, traits["office"] = next(pair for pair in OFFICES if pair[0].search(text))
         text = pattern.sub(" ", text, count=1)
@@ -168,6 +213,6 @@ def _traits(tail: str) -> dict[str, frozenset[str]]:
     if parties := [PARTIES[word] for word in words if word in PARTIES]:
         traits["party"] = frozenset(parties[:1])
     states = [word for word in words if word in STATES]
-    if states and traits.get("office") != {"president"}:
+    if states and "president" not in traits.get("office", ()):
         traits["state"] = frozenset(states[:1])
     return traits

@@ -1,0 +1,78 @@
+"""`deepform link` and `deepform fec`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from deepform_dagster.errors import DeepformError
+
+
+def link(
+    table: Annotated[Path, Argument(help="A CSV, TSV, Parquet or JSON Lines file.")],
+    output: Annotated[Path, Option("--output", "-o", help="A .csv, .parquet or .jsonl to write.")],
+    column: Annotated[
+        str | None, Option(help="The column of names. For sponsors, advertiser by default.")
+    ] = None,
+    fec: Annotated[Path | None, Option(help="A folder of the FEC's cm and cn files.")] = None,
+    overrides: Annotated[
+        Path | None, Option(help="A table of advertiser and sponsor that wins over the linker.")
+    ] = None,
+    previous: Annotated[Path | None, Option(help="An earlier output, whose ids to keep.")] = None,
+    donors: Annotated[
+        bool, Option("--donors", help="The rows are individual contributions: add donor_id.")
+    ] = False,
+    train_on: Annotated[
+        str | None, Option(help="A column of known ids to learn from. It may have blanks.")
+    ] = None,
+    save_model: Annotated[Path | None, Option(help="Where to keep what was learned.")] = None,
+    model: Annotated[Path | None, Option(help="A model kept with --save-model.")] = None,
+) -> None:
+    """Add sponsor ids to a table of advertisers, or donor ids to one of contributions."""
+    from deepform_dagster.ledger.link_table import with_donors, with_sponsors
+    from deepform_dagster.ledger.linking.donors import DONOR_MODEL
+    from deepform_dagster.ledger.linking.linker import load_model
+    from deepform_dagster.ledger.linking.spellings import SPONSOR_MODEL
+    from deepform_dagster.ledger.overrides import read_overrides
+    from deepform_dagster.tables import check_writable, read_table, write_table
+
+    if donors and (fec or overrides or previous):
+        raise DeepformError("--fec, --overrides and --previous are for sponsors, not --donors")
+    check_writable(output)
+    scorer = load_model(model or (DONOR_MODEL if donors else SPONSOR_MODEL))
+    if donors:
+        rows = read_table(table, [name for name in (column, train_on) if name])
+        linked, scorer = with_donors(rows, column, known_ids=train_on, model=scorer)
+    else:
+        column = column or "advertiser"
+        linked, scorer = with_sponsors(
+            read_table(table, [name for name in (column, train_on) if name]),
+            column,
+            known_ids=train_on,
+            model=scorer,
+            previous=read_table(previous, [column, "sponsor_id"]) if previous else None,
+            overrides=read_overrides(overrides) if overrides else None,
+            fec=fec,
+        )
+    write_table(linked, output)
+    if save_model:
+        save_model.write_text(scorer.model_to_string())
+    kind = "donor" if donors else "sponsor"
+    found = len(linked[f"{kind}_id"].drop_null().unique())
+    typer.echo(f"Wrote {output}: {len(linked):,} rows, {found:,} {kind}s.")
+
+
+def fec(
+    years: Annotated[list[int], Argument(help="Election years, such as 2020.", min=1980, max=2078)],
+    output: Annotated[
+        Path | None, Option("--output", "-o", help="By default, where `deepform run` looks.")
+    ] = None,
+) -> None:
+    """Download the FEC's committee and candidate files, so that sponsors get FEC ids."""
+    from deepform_dagster.ledger.fec import download_fec
+    from deepform_dagster.pipeline.release import fec_folder
+
+    folder = output or fec_folder()
+    download_fec(years, folder)
+    typer.echo(f"The FEC's files are in {folder}.")
