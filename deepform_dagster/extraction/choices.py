@@ -12,7 +12,7 @@ from deepform_dagster.models.candidates import Candidate, Candidates
 from deepform_dagster.models.features import NET_SHARE
 from deepform_dagster.models.interface import Floats
 from deepform_dagster.models.mentions import TYPE_OF_FIELD
-from deepform_dagster.schema.documents import FIELDS
+from deepform_dagster.schema.documents import FIELDS, FIELDS_OF_KIND
 from deepform_dagster.values import Value, comparable
 
 MOST_CANDIDATES = 12  # the rest have no chance worth adding up
@@ -20,17 +20,6 @@ MOST_CHOICES = 5
 LONGEST_FLIGHT_DAYS = 400
 # How much a relation that holds, or one that cannot, multiplies the odds.
 CONFIRMED, IMPOSSIBLE = 5.0, 0.002
-
-_BUY_FIELDS = frozenset(FIELDS)
-_ORDER_FIELDS = _BUY_FIELDS - {"invoice_num", "billing_from", "billing_to"}
-FIELDS_OF_KIND = {
-    "contract": _ORDER_FIELDS,
-    "rep_order": _ORDER_FIELDS,
-    "invoice": _BUY_FIELDS,
-    "credit_memo": _BUY_FIELDS,
-    "disclosure": frozenset({"advertiser", "agency", "station"}),
-    "other": _BUY_FIELDS,
-}
 
 
 @dataclass
@@ -50,8 +39,9 @@ def choose(
         else [Choice(None, 1.0)]
         for name in FIELDS
     }
+    is_cancelled = choices["gross_amount"][0].value == 0  # its struck-out lines stay printed
     for choice in choices["gross_amount"]:
-        if choice.value and choice.value in line_totals:
+        if choice.value and choice.value in line_totals and not is_cancelled:
             choice.chance *= CONFIRMED
     _weigh(choices["gross_amount"], choices["net_amount"], _amounts_fit)
     _weigh(choices["flight_from"], choices["flight_to"], _dates_fit)

@@ -7,36 +7,38 @@ A logistic regression, fitted on held-out predictions, weighs in what hints at t
 import math
 from collections.abc import Mapping
 
-from deepform_dagster.extraction.choices import Choice
-from deepform_dagster.models.candidates import Candidates
+from deepform_dagster.extraction.evidence import Reading
 from deepform_dagster.models.mentions import TYPE_OF_FIELD
 from deepform_dagster.schema.documents import FIVE_FIELDS
 
 Signals = dict[str, float]
 
-UNCALIBRATED = {"opinion": 1.0, "is_ocr": -1.0}
+UNCALIBRATED = {"opinion": 1.0, "illegibility": -0.5}
 
 
-def signals_of(
-    field: str, choices: dict[str, list[Choice]], found: Candidates, is_confirmed: bool
-) -> Signals:
-    """`is_confirmed` says that the document's arithmetic bears the value out."""
-    choice = choices[field][0]
-    is_ocr = not found.sheets or found.sheets[0].page.is_ocr
-    signals = {
-        "bias": 1.0,
-        "opinion": _log_odds(choice.chance),
-        "weakest_field": _log_odds(min([choices[name][0].chance for name in FIVE_FIELDS])),
-        "is_ocr": float(is_ocr and not is_confirmed),
-        "is_confirmed": float(is_confirmed),
-        "is_name": float(TYPE_OF_FIELD[field] == "name"),
-    }
-    if not choice.copies:
-        return signals | {"is_blank": 1.0, "is_needed_and_blank": float(field in FIVE_FIELDS)}
-    if is_ocr and not is_confirmed:
-        copies = [found.words_of(copy) for copy in choice.copies]
-        legibility = max(float(sheet.page.confidences[words].min()) for sheet, words in copies)
-        signals |= {"illegibility": 7 - _log_odds(legibility), "is_alone": float(len(copies) < 2)}
+def signals_of(readings: dict[str, Reading], is_scan: bool) -> dict[str, Signals]:
+    weakest = _log_odds(min([readings[field].confidence for field in FIVE_FIELDS]))
+    signals = {}
+    for field, reading in readings.items():
+        is_blank = reading.value is None
+        may_be_misread = not reading.is_confirmed and (
+            is_scan if is_blank else reading.legibility < 1
+        )
+        signals[field] = {
+            "bias": 1.0,
+            "opinion": _log_odds(reading.confidence),
+            "weakest_field": weakest,
+            "is_confirmed": reading.is_confirmed,
+            "is_name": TYPE_OF_FIELD[field] == "name",
+            "is_blank": is_blank,
+            "is_needed_and_blank": is_blank and field in FIVE_FIELDS,
+        }
+        if may_be_misread:
+            signals[field] |= {
+                "is_ocr": 1.0,
+                "illegibility": 7 - _log_odds(reading.legibility),
+                "is_only_copy": reading.copies == 1,
+            }
     return signals
 
 

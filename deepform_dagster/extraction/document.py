@@ -1,81 +1,70 @@
 """Reading one document: its fields, the evidence for each, and its line items."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
-from typing import NamedTuple, cast
+from typing import cast
 
-from deepform_dagster.extraction.choices import Choice, choose, is_usual_net
+from deepform_dagster.extraction.choices import choose, is_usual_net
 from deepform_dagster.extraction.confidence import Signals, signals_of
+from deepform_dagster.extraction.evidence import Reading, reading_of
 from deepform_dagster.extraction.line_items import read_schedule
-from deepform_dagster.models.candidates import Candidates, find_candidates
+from deepform_dagster.extraction.second_looks import SecondLook, look_again
+from deepform_dagster.models.candidates import find_candidates
 from deepform_dagster.models.cells import Sheet
 from deepform_dagster.models.interface import Scorer
 from deepform_dagster.models.page_features import page_numbering
 from deepform_dagster.models.sections import FoundSection
-from deepform_dagster.reading.page import Box, Page
+from deepform_dagster.reading.page import Page
 from deepform_dagster.schema.table import Row
-from deepform_dagster.values import Value
-
-SecondLook = Callable[[Page, Box], str]
 
 KINDS_WITH_LINES = ("contract", "rep_order", "invoice", "credit_memo")
-
-
-class Reading(NamedTuple):
-    value: Value | None
-    confidence: float
-    page: int | None
-    box: Box | None
 
 
 @dataclass(frozen=True)
 class Document:
     found: FoundSection
     pages: list[Page]
-    readings: dict[str, Reading]  # with the scorer's own confidence
+    readings: dict[str, Reading]
     signals: dict[str, Signals]
     line_items: list[Row]
-    lines_add_up: bool
     has_missing_pages: bool
 
 
 def read_document(
     sheets: list[Sheet], found: FoundSection, scorer: Scorer, second_look: SecondLook | None
 ) -> Document:
-    kind = found.section.kind
+    is_buy = found.section.kind in KINDS_WITH_LINES
     pages = [sheet.page for sheet in sheets]
-    candidates = find_candidates(sheets, kind)
-    schedule = read_schedule(pages if kind in KINDS_WITH_LINES else [])
+    candidates = find_candidates(sheets, found.section.kind)
+    schedule = read_schedule(pages if is_buy else [])
     choices = choose(candidates, scorer.score(candidates), schedule.totals)
-    values = {field: options[0].value for field, options in choices.items()}
-    gross = cast(Decimal | None, values["gross_amount"])
-    net = cast(Decimal | None, values["net_amount"])
-    flight = (cast(date | None, values[field]) for field in ("flight_from", "flight_to"))
-    line_items = schedule.rows(gross, *flight)
-    lines_add_up = gross is not None and sum(row["amount"] for row in line_items) == gross
-    is_net_usual = bool(gross and net and is_usual_net(gross, net))
-    confirmed = {"gross_amount": is_net_usual or lines_add_up, "net_amount": is_net_usual}
-    return Document(
-        found,
-        pages,
-        {field: reading_of(options[0], candidates) for field, options in choices.items()},
-        {
-            field: signals_of(field, choices, candidates, confirmed.get(field, False))
-            for field in choices
-        },
-        line_items,
-        lines_add_up,
-        _has_missing_pages(sheets),
+    readings = {field: reading_of(options[0], candidates) for field, options in choices.items()}
+    readings |= _confirmed_amounts(readings, schedule.totals)
+    if second_look and is_buy:
+        readings |= look_again(readings, candidates, schedule.totals, second_look)
+    line_items = schedule.rows(
+        cast(Decimal | None, readings["gross_amount"].value),
+        cast(date | None, readings["flight_from"].value),
+        cast(date | None, readings["flight_to"].value),
     )
+    signals = signals_of(readings, pages[0].is_scan)
+    return Document(found, pages, readings, signals, line_items, _has_missing_pages(sheets))
 
 
-def reading_of(choice: Choice, candidates: Candidates) -> Reading:
-    if not choice.copies:
-        return Reading(None, choice.chance, None, None)
-    sheet, words = candidates.words_of(choice.copies[0])
-    return Reading(choice.value, choice.chance, sheet.page.number, sheet.page.box_around(words))
+def _confirmed_amounts(
+    readings: dict[str, Reading], line_totals: set[Decimal]
+) -> dict[str, Reading]:
+    gross, net = readings["gross_amount"], readings["net_amount"]
+    is_usual = (
+        isinstance(gross.value, Decimal)
+        and isinstance(net.value, Decimal)
+        and is_usual_net(gross.value, net.value)
+    )
+    return {
+        "gross_amount": gross._replace(is_confirmed=is_usual or gross.value in line_totals),
+        "net_amount": net._replace(is_confirmed=is_usual),
+    }
 
 
 def _has_missing_pages(sheets: list[Sheet]) -> bool:

@@ -10,10 +10,10 @@ import pyarrow as pa
 
 from deepform_dagster.extraction.filing import Extraction, error_row, extract_filing
 from deepform_dagster.models.model import load_model
-from deepform_dagster.reading.pdf import read_pdf
+from deepform_dagster.reading.pdf import read_file, read_pdf
 from deepform_dagster.reading.second_look import read_region
 from deepform_dagster.schema.documents import DOCUMENTS, LINE_ITEMS
-from deepform_dagster.sources.folder import path_as_text, read_file
+from deepform_dagster.sources.folder import path_as_text
 from deepform_dagster.workers import Failure, map_files
 
 BATCH_FILES = 500  # rows take far less memory in Arrow than as dictionaries

@@ -5,14 +5,10 @@ from typing import NamedTuple
 
 from deepform_dagster.extraction.choices import choose
 from deepform_dagster.extraction.confidence import confidence
-from deepform_dagster.extraction.document import (
-    Document,
-    Reading,
-    SecondLook,
-    read_document,
-    reading_of,
-)
+from deepform_dagster.extraction.document import Document, read_document
+from deepform_dagster.extraction.evidence import Reading, reading_of
 from deepform_dagster.extraction.review_reasons import review_reasons
+from deepform_dagster.extraction.second_looks import SecondLook
 from deepform_dagster.labeling.label import Section
 from deepform_dagster.models.candidates import find_candidates
 from deepform_dagster.models.cells import sheet_of
@@ -100,11 +96,12 @@ def alternatives(pages: list[Page], model: Model) -> dict[str, list[Reading]]:
 
 
 def _document_row(document: Document, calibration: Mapping[str, float]) -> Row:
+    gross = document.readings["gross_amount"].value
     row: Row = document.found.section._asdict() | {
         "kind_confidence": round(document.found.kind_confidence, 4),
-        "lines_add_up": document.lines_add_up,
+        "lines_add_up": sum([item["amount"] for item in document.line_items]) == gross,
         "has_missing_pages": document.has_missing_pages,
-        "is_scanned": document.pages[0].is_ocr,
+        "is_scanned": document.pages[0].is_scan,
         "status": "ok",
     }
     for field, reading in document.readings.items():

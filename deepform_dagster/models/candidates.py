@@ -85,7 +85,7 @@ def find_candidates(sheets: list[Sheet], kind: str) -> Candidates:
                 if index in totals if figure.type == "amount" else number < header_pages:
                     by_type[figure.type].append(Candidate(figure, (position,)))
         if number < header_pages:
-            for candidate in _header_candidates(cells, offset, boxes[-1], slots):
+            for candidate in _header_candidates(cells, offset, boxes[-1], traits[-1], slots):
                 by_type[candidate.mention.type].append(candidate)
     return Candidates(
         sheets,
@@ -126,26 +126,34 @@ def _outside_tables(sheet: Sheet, totals: set[int]) -> list[int]:
 
 
 def _header_candidates(
-    cells: list[Cell], offset: int, boxes: NDArray[np.float32], slots: NDArray[np.intp]
+    cells: list[Cell],
+    offset: int,
+    boxes: NDArray[np.float32],
+    traits: NDArray[np.uint8],
+    slots: NDArray[np.intp],
 ) -> Iterator[Candidate]:
     x0, y0 = np.append(boxes[:, 0], np.inf), np.append(boxes[:, 1], np.inf)
     below, right = slots[:, _BELOW], slots[:, _RIGHT]
     indents = x0[below] - boxes[:, 0]
     can_wrap = (y0[below] - boxes[:, 1] < 1.5) & (indents > -8) & (indents < 1.5)
     next_line = np.where(can_wrap, below + offset, 0).tolist()
-    next_part = np.where(x0[right] - boxes[:, 2] < 1.5, right + offset, 0).tolist()
+    gaps = x0[right] - boxes[:, 2]
+    next_part = np.where((gaps > 0) & (gaps < 1.5), right + offset, 0).tolist()
+    is_by_revision = np.append(traits[:, TRAIT["revision"]], 0)[slots].any(axis=1).tolist()
     for index, cell in enumerate(cells[offset : offset + HEADER_CELLS], offset):
-        if cell.is_caption:
-            continue
         for mention in _header_values(cell.text):
-            yield Candidate(mention, (index,))
-            if mention.type != "name":
+            if mention.type == "revision":
+                if is_by_revision[index - offset]:
+                    yield Candidate(mention, (index,))
+            elif not cell.is_caption:
+                yield Candidate(mention, (index,))
+            if mention.type != "name" or cell.is_caption:
                 continue
             # A name may go on after a wide space, and may wrap onto two more lines.
             part, second = next_part[index - offset], next_line[index - offset]
             third = second and next_line[second - offset]
             for rest in ((part,), (second,), (second, third)):
-                if all(rest) and not cells[rest[-1]].is_caption:
+                if all(rest) and cells[rest[-1]].text[-1] not in ":#":
                     lines = [cell.text[mention.start :], *[cells[line].text for line in rest]]
                     if name := _joined_name(" ".join(lines)):
                         joined = mention._replace(value=name.value, key=name.key)

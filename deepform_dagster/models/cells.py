@@ -93,31 +93,33 @@ def _cells_of(phrase: str, is_ocr: bool) -> tuple[Cell, ...]:
 
 def _is_boundary(words: list[str], start: int, index: int, is_ocr: bool) -> bool:
     before, after = words[index - 1], words[index]
-    is_figure_before, concepts, is_caption_before = _role(before, is_ocr)
-    is_figure_after, _, is_caption_after = _role(after, is_ocr)
+    is_figure_before, is_caption_before = _role(before, is_ocr)
+    is_figure_after, is_caption_after = _role(after, is_ocr)
     if is_figure_before:
         is_house_number = index == 1 and before.isdigit() and len(before) < 6 and len(words) > 2
         is_ended = is_caption_after or before[0] == "$"
         return is_ended and not is_house_number and after not in _CONNECTORS
     if before[-1] == ":":
         return concepts_in(" ".join(words[start:index]), is_ocr)[1] > 0
+    if before[0] == "(" and before[1:2].isdigit() and index - start > 1:
+        return True  # an account code ends a name
     if is_caption_after:
         is_new_caption = after[-1] == ":" and not is_caption_before
         return is_new_caption and index - start > 1
     if not is_caption_before:
         return after[0] == "$" and before != "$"
-    return is_figure_after or (bool(concepts & _NAME_CAPTIONS) and index - start == 1)
+    concepts, caption_share = concepts_in(" ".join(words[start:index]), is_ocr)
+    return is_figure_after or (bool(concepts & _NAME_CAPTIONS) and caption_share == 1)
 
 
 @lru_cache(maxsize=65536)
-def _role(word: str, is_ocr: bool) -> tuple[bool, int, bool]:
-    """Whether the word is a figure, its concepts, and whether it is a caption's word."""
+def _role(word: str, is_ocr: bool) -> tuple[bool, bool]:
+    """Whether the word is a figure, and whether it is a caption's word."""
     digits = len(_DIGIT.findall(word))
     is_year = digits == len(word) == 4 and word.startswith("20")
     if (digits > 3 and not is_year) or (digits and (word[0] == "$" or parse_date(word))):
-        return True, 0, False
-    concepts, caption_share = concepts_in(word, is_ocr)
-    return False, concepts, caption_share > 0.6 and word != "$"
+        return True, False
+    return False, concepts_in(word, is_ocr)[1] > 0.6 and word != "$"
 
 
 @lru_cache(maxsize=65536)

@@ -133,8 +133,9 @@ def _amount_features(found: Candidates, candidates: list[Candidate]) -> ArrayLik
     sums = (others[:, None] + others).ravel()
     return np.column_stack([
         np.sign(signed),
-        amounts / max(amounts.max(), 1),
-        larger,
+        # A cancelled order's total is zero, so size says nothing against a zero.
+        np.where(signed == 0, 1, amounts[:, 0] / max(amounts.max(), 1)),
+        np.where(signed == 0, 0, larger),
         amounts % 1 > 0,
         is_printed(amounts * NET_SHARE),
         is_printed(amounts / NET_SHARE),
@@ -201,10 +202,13 @@ def _name_features(found: Candidates, candidates: list[Candidate]) -> ArrayLike:
         for mention, where in candidates
     ]
     is_aligned = (np.abs(lefts[first] - lefts[above]) < 0.5) & (tops[first] - tops[above] < 1.3)
-    is_uncaptioned = ~(lefts[first] - found.boxes[found.around[first, _LEFT], 2] < 10)
+    left = found.around[:, _LEFT]
+    is_captioned = (lefts - found.boxes[left, 2] < 10) & (found.traits[left, _IS_CAPTION] > 0)
     return np.column_stack([
         words,
-        is_aligned & is_text[above] & is_uncaptioned,  # it continues the line above
+        is_aligned & is_text[above] & ~is_captioned[first],  # it continues the line above
+        is_captioned[last] & (first != last),  # it runs into another caption's value
+        is_text[following] & ~is_captioned[following] & (tops[following] - tops[last] < 1.3),
         tops[last] - tops[first],
         np.nan_to_num(tops[following] - tops[last], nan=999),
         np.nan_to_num(lefts[last] - found.boxes[lines[:, 1], 2], nan=999),

@@ -136,6 +136,6 @@ def concepts_in(text: str, is_ocr: bool) -> tuple[int, float]:
 def _respelled(word: str) -> str:
     if len(word) < 5 or word in _BIT_OF_TERM:
         return word
-    slips = 1 if len(word) < 9 else 2
+    slips = 1 if len(word) < 11 else 2
     match = process.extractOne(word, _LONG_WORDS, scorer=Levenshtein.distance, score_cutoff=slips)
     return match[0] if match else word

@@ -33,7 +33,7 @@ _SMALL_NUMBER = re.compile(r"(?:^|(?<=[ /#(Rrv-]))\d{1,3}(?=$|[ )])")
 _STATION = re.compile(
     r"(?<![\w+])(?P<call>(?:[KW][A-Z]{2,3}\+)*[A-Z]{3,6}(?:_[A-Z]+)?(?:\d\d?(?:\.\d)?)?)(?!\w)"
 )
-_ACCOUNT_CODE = re.compile(r"\s*(?:[({\[]\s?\d+[)}\]]?(?:/\S*)?|[-#] ?\d{5,})$")
+_ACCOUNT_CODE = re.compile(r"\s*(?:[({\[]\s?\d\w*[)}\]]?(?:/\S*)?|[-#] ?\d{5,})$")
 _LETTERS = re.compile(r"[A-Za-z]{2}")
 
 
@@ -70,10 +70,12 @@ def figures_in(text: str) -> Iterator[Mention]:
 
 def header_values_in(text: str) -> Iterator[Mention]:
     """Names, call signs and revision numbers. Nearly any text could be one of these."""
+    if PHONE.search(text) or "$" in text[:2]:
+        return
     if name := name_in(text):
         yield name
-    _, colon, rest = text.partition(": ")
-    if colon and (name := name_in(rest)):
+    rest = text.partition(":")[2].lstrip()
+    if name := name_in(rest):
         yield name._replace(start=len(text) - len(rest), end=len(text), is_trimmed=True)
     for match in _STATION.finditer(text):
         call = match["call"]
@@ -84,7 +86,7 @@ def header_values_in(text: str) -> Iterator[Mention]:
 
 
 def name_in(text: str) -> Mention | None:
-    name = _ACCOUNT_CODE.sub("", text).strip(" |_:;")
+    name = _ACCOUNT_CODE.sub("", text).strip(" |_:;").lstrip(") ")
     if not _LETTERS.search(name) or len(name) > 120:
         return None
     return _mention("name", name, (0, len(text)))

@@ -23,6 +23,7 @@ from deepform_dagster.models.features import features_by_type
 from deepform_dagster.models.interface import Floats, Lesson, Settings
 from deepform_dagster.models.mentions import TYPE_OF_FIELD
 from deepform_dagster.models.targets import main_candidates, right_candidates
+from deepform_dagster.schema.documents import FIELDS_OF_KIND
 
 Loss = Callable[[Floats, lightgbm.Dataset], tuple[Floats, Floats]]
 
@@ -51,7 +52,7 @@ class Ranker:
         return {
             field: predict(booster, features[TYPE_OF_FIELD[field]])
             for field, booster in self.boosters.items()
-            if TYPE_OF_FIELD[field] in features
+            if TYPE_OF_FIELD[field] in features and field in FIELDS_OF_KIND[found.kind]
         }
 
     @classmethod
@@ -87,7 +88,8 @@ def _questions_of(example: Example) -> dict[str, Question]:
         _QUESTIONS[example] = {
             field: Question(features[TYPE_OF_FIELD[field]], is_right)
             for field, value in example.label.values.items()
-            if (is_right := right_candidates(found, field, value)) is not None
+            if field in FIELDS_OF_KIND[found.kind]
+            and (is_right := right_candidates(found, field, value)) is not None
         }
     return _QUESTIONS[example]
 

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 # Of the line's height. A space is about 0.25 and the narrowest gap between columns about 0.6.
 PHRASE_GAP = 0.6
+TYPEWRITER_PITCH = 0.57  # of the line's height; other type's letters average about 0.45
 
 
 class Box(NamedTuple):
@@ -45,6 +46,11 @@ class Page:
     error: str | None = None  # why the page could not be read in full
 
     @cached_property
+    def is_scan(self) -> bool:
+        """Most of its words come from OCR, and not only those in a picture on it."""
+        return self.is_ocr and 2 * np.count_nonzero(self.confidences == 1) <= len(self.words)
+
+    @cached_property
     def line_height(self) -> float:
         """The usual height of a word: the unit for distances that must not depend on scale."""
         heights = np.sort(self.boxes[:, 3] - self.boxes[:, 1])
@@ -55,13 +61,14 @@ class Page:
         """The first word of each run of words that only spaces separate."""
         x0, y0, x1, y1 = self.boxes.T
         height = np.maximum(y1 - y0, 1.0)[1:]
-        gap = x0[1:] - x1[:-1]
+        gaps = (x0[1:] - x1[:-1]) / height
+        is_on_line = (np.abs(np.diff(y0 + y1)) <= 0.8 * height) & (gaps >= -0.3)
+        # A typewriter's spaces are as wide as its letters, and wider than other type's gaps.
+        widths, lengths = x1 - x0, np.fromiter(map(len, self.words), np.float32, len(self.words))
+        pitch = (widths[1:] + widths[:-1]) / (lengths[1:] + lengths[:-1]) / height
+        is_typewritten = (pitch > TYPEWRITER_PITCH) & (lengths[1:] + lengths[:-1] > 4)
         is_start = np.ones(len(self.words), dtype=bool)
-        is_start[1:] = (
-            (gap > PHRASE_GAP * height)
-            | (gap < -0.3 * height)
-            | (np.abs(np.diff(y0 + y1)) > 0.8 * height)
-        )
+        is_start[1:] = ~is_on_line | (gaps > np.where(is_typewritten, 1.7 * pitch, PHRASE_GAP))
         return np.flatnonzero(is_start)
 
     @cached_property

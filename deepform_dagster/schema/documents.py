@@ -28,6 +28,17 @@ FIELD_COLUMNS = (
 FIELDS = tuple(column.name for column in FIELD_COLUMNS)
 FIELD_TYPES = {column.name: column.type for column in FIELD_COLUMNS}
 
+_BUY_FIELDS = frozenset(FIELDS)
+_ORDER_FIELDS = _BUY_FIELDS - {"invoice_num", "billing_from", "billing_to"}
+FIELDS_OF_KIND = {
+    "contract": _ORDER_FIELDS,
+    "rep_order": _ORDER_FIELDS,
+    "invoice": _BUY_FIELDS,
+    "credit_memo": _BUY_FIELDS,
+    "disclosure": frozenset({"advertiser", "agency", "station"}),
+    "other": _BUY_FIELDS,
+}
+
 _BOX = "as `x0 y0 x1 y1` in points from the upright page's top left"
 
 

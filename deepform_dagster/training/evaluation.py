@@ -5,8 +5,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from deepform_dagster.extraction.filing import Extraction, extract_filing
+from deepform_dagster.extraction.second_looks import SecondLook
 from deepform_dagster.labeling.label import Example, Label, Section
 from deepform_dagster.models.model import Model
+from deepform_dagster.reading.second_look import read_region
 from deepform_dagster.schema.documents import FIVE_FIELDS
 from deepform_dagster.schema.table import Row
 from deepform_dagster.values import comparable
@@ -20,7 +22,16 @@ class Report:
 
 
 def evaluate(model: Model, examples: list[Example]) -> Report:
-    return report_on((example.label, extract_filing(example.pages, model)) for example in examples)
+    return report_on(
+        (example.label, extract_filing(example.pages, model, second_look_at(example)))
+        for example in examples
+    )
+
+
+def second_look_at(example: Example) -> SecondLook | None:
+    """A token file has no page to look at."""
+    pdf = example.pdf
+    return (lambda page, box: read_region(pdf.read_bytes(), page, box)) if pdf else None
 
 
 def report_on(results: Iterable[tuple[Label, Extraction]]) -> Report:

@@ -16,7 +16,7 @@ from deepform_dagster.models.model import Model
 from deepform_dagster.models.sections import find_sections, main_index
 from deepform_dagster.training.augmentation import generated_examples
 from deepform_dagster.training.calibration import fit_calibration
-from deepform_dagster.training.evaluation import Report, report_on
+from deepform_dagster.training.evaluation import Report, report_on, second_look_at
 from deepform_dagster.values import comparable
 
 FOLDS = 5
@@ -48,7 +48,7 @@ def train_model(
     for fold in folds if is_quick else folds[:1]:
         trained = fit([e for e in examples if fold_of(e.label) != fold], name, settings)
         held_out[fold] = [
-            (example.label, read_documents(example.pages, trained.model))
+            (example.label, read_documents(example.pages, trained.model, second_look_at(example)))
             for example in examples
             if fold_of(example.label) == fold
         ]
@@ -86,7 +86,7 @@ def settings_of(name: str, settings: Settings | None = None) -> dict[str, Any]:
             raise DeepformError(f"{name} has no setting {key!r}; choose from {', '.join(defaults)}")
         wanted = type(defaults[key])
         if type(value) is not wanted and (type(value), wanted) != (int, float):
-            raise DeepformError(f"the setting {key} takes a value like {defaults[key]}, not {value}")
+            raise DeepformError(f"{key} takes a value like {defaults[key]}, not {value}")
     return defaults | dict(settings or {})
 
 

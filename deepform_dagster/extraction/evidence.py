@@ -1,0 +1,40 @@
+"""A value with the evidence for it."""
+
+from typing import NamedTuple
+
+from deepform_dagster.extraction.choices import Choice
+from deepform_dagster.models.candidates import Candidates
+from deepform_dagster.reading.page import Box
+from deepform_dagster.values import Value
+
+LEGIBLE = 0.8  # OCR's confidence in a word; below it, about one word in four is misread
+
+
+class Reading(NamedTuple):
+    value: Value | None
+    confidence: float  # the scorer's own, before calibration
+    page: int | None = None
+    box: Box | None = None
+    legibility: float = 1.0  # OCR's confidence in the clearest copy; 1 in a text layer
+    doubtful_words: tuple[str, ...] = ()
+    copies: int = 0
+    is_confirmed: bool = False  # by the document's arithmetic, or by the second reader
+
+
+def reading_of(choice: Choice, found: Candidates) -> Reading:
+    if not choice.copies:
+        return Reading(None, choice.chance)
+    sheet, words = found.words_of(choice.copies[0])
+    page, copies = sheet.page, len(choice.copies)
+    reading = Reading(
+        choice.value, choice.chance, page.number, page.box_around(words), copies=copies
+    )
+    if not page.is_ocr:
+        return reading
+    places = [found.words_of(copy) for copy in choice.copies]
+    return reading._replace(
+        legibility=max(float(sheet.page.confidences[words].min()) for sheet, words in places),
+        doubtful_words=tuple(
+            page.words[word] for word in words if page.confidences[word] < LEGIBLE
+        ),
+    )

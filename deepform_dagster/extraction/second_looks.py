@@ -1,0 +1,89 @@
+"""Asking the slow, careful reader about the few values that the fast one left in doubt."""
+
+from collections.abc import Callable, Collection
+from decimal import Decimal
+
+from rapidfuzz import process
+from rapidfuzz.distance import Levenshtein
+
+from deepform_dagster.extraction.choices import is_usual_net
+from deepform_dagster.extraction.evidence import LEGIBLE, Reading
+from deepform_dagster.models.candidates import Candidates
+from deepform_dagster.models.mentions import TYPE_OF_FIELD, figures_in
+from deepform_dagster.reading.page import Box, Page
+from deepform_dagster.schema.documents import FIVE_FIELDS
+from deepform_dagster.values import comparable
+
+SecondLook = Callable[[Page, Box], str]
+
+LINES_ABOVE_NET = 5.5  # gross, commission and net are printed one below the other
+
+
+def look_again(
+    readings: dict[str, Reading],
+    found: Candidates,
+    line_totals: Collection[Decimal],
+    second_look: SecondLook,
+) -> dict[str, Reading]:
+    """The readings that a second look changed."""
+    pages = {sheet.page.number: sheet.page for sheet in found.sheets if sheet.page.is_ocr}
+    changed = {}
+    for field in FIVE_FIELDS:
+        reading = readings[field]
+        is_doubtful = reading.legibility < LEGIBLE and not reading.is_confirmed
+        if is_doubtful and reading.box and reading.page in pages:
+            text = second_look(pages[reading.page], reading.box)
+            check = _respelled if TYPE_OF_FIELD[field] == "name" else _seconded
+            changed[field] = check(reading, text)
+    gross, net = readings["gross_amount"], readings["net_amount"]
+    if not gross.is_confirmed and net.page in pages and _is_gross_lost(gross, net):
+        changed |= _gross_above(net, pages[net.page], found, line_totals, second_look)
+    return changed
+
+
+def _respelled(reading: Reading, text: str) -> Reading:
+    """Tesseract has a dictionary, so its spelling of a doubtful word is more often right."""
+    name = str(reading.value)
+    was_seconded = comparable(name) in comparable(text)
+    for word in reading.doubtful_words:
+        near = process.extractOne(word, text.split(), scorer=Levenshtein.distance, score_cutoff=1)
+        if near and word.isalpha() and near[0].isalpha():
+            name = " ".join(near[0] if each == word else each for each in name.split(" "))
+    return reading._replace(value=name, is_confirmed=was_seconded)
+
+
+def _seconded(reading: Reading, text: str) -> Reading:
+    """On digits it is no better than the first reader, so it can agree but not overrule."""
+    keys = {figure.key for figure in figures_in(text)}
+    return reading._replace(is_confirmed=comparable(reading.value) in keys)
+
+
+def _is_gross_lost(gross: Reading, net: Reading) -> bool:
+    if not isinstance(net.value, Decimal) or net.value <= 0:
+        return False
+    return not isinstance(gross.value, Decimal) or gross.value <= net.value
+
+
+def _gross_above(
+    net: Reading,
+    page: Page,
+    found: Candidates,
+    line_totals: Collection[Decimal],
+    second_look: SecondLook,
+) -> dict[str, Reading]:
+    """An amount read there counts only if the document's arithmetic calls for it."""
+    assert net.box and isinstance(net.value, Decimal)
+    x0, y0, x1, _ = net.box
+    line = page.line_height
+    region = Box(x0 - line, max(y0 - LINES_ABOVE_NET * line, 0), x1 + line, y0)
+    for figure in figures_in(second_look(page, region)):
+        gross = figure.value
+        if isinstance(gross, Decimal) and gross > net.value:
+            commissions = (gross - net.value, net.value - gross)
+            has_commission = any(
+                ("amount", comparable(each)) in found.counts for each in commissions
+            )
+            if has_commission or gross in line_totals or is_usual_net(gross, net.value):
+                reading = Reading(gross, net.confidence, page.number, region, is_confirmed=True)
+                return {"gross_amount": reading}
+    return {}
