@@ -1,12 +1,12 @@
 """`deepform extract`."""
 
-import sys
 import time
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from deepform_dagster.cli.startup import skip_optional_libraries
 from deepform_dagster.errors import DeepformError
 
 FAILURES_SHOWN = 10
@@ -27,8 +27,7 @@ def extract(
     """Read PDFs into a table. Exits 1 if a file failed, after writing all the rest."""
     started = time.perf_counter()
     if model is None:
-        # LightGBM and Arrow import these if they can, which takes longer than reading 100 filings.
-        sys.modules.update({name: None for name in _UNUSED if name not in sys.modules})  # type: ignore[misc]
+        skip_optional_libraries()
     from deepform_dagster.api import model_folder
     from deepform_dagster.cli.progress import progress_bars
     from deepform_dagster.extraction.files import extract_files
@@ -62,6 +61,3 @@ def extract(
     )
     if failures:
         raise typer.Exit(1)
-
-
-_UNUSED = ("sklearn", "pandas", "matplotlib")

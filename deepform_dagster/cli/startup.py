@@ -1,0 +1,19 @@
+"""Keeping a command's start short."""
+
+import sys
+from importlib.abc import MetaPathFinder
+
+# LightGBM and Arrow import these if they are installed, which takes as long as reading 100 filings.
+_OPTIONAL = ("matplotlib", "pandas", "sklearn")
+
+
+class _Absent(MetaPathFinder):
+    def find_spec(self, name: str, *_: object, **__: object) -> None:
+        if name in _OPTIONAL:
+            raise ModuleNotFoundError(f"{name} is not loaded by this command", name=name)
+
+
+def skip_optional_libraries() -> None:
+    """Only in a fresh process: a program that has loaded one of them may want the others."""
+    if sys.modules.keys().isdisjoint(_OPTIONAL):
+        sys.meta_path.insert(0, _Absent())
