@@ -59,5 +59,5 @@ $(BIN)/uv:
 .venv/.installed-dev: .venv/.installed
 	@echo "Installing the development tools into .venv"
 	@$(BIN)/python -m pip install --quiet --no-compile -c requirements.lock torch
-	@$(INSTALL) -e '.[bert,deploy,dev]'
+	@$(INSTALL) -e '.[bert,deploy,dev,ocr-training]'
 	@touch $@
