@@ -97,8 +97,7 @@ class _Worker:
         self.item: Any = None
         self.connection, far_end = Pipe()
         with far_end:
-            # A fork inherits the imports and the model, but also locks that other threads hold.
-            if sys.platform == "linux" and threading.active_count() == 1:
+            if _can_fork():
                 self.pid = os.fork()
                 if not self.pid:
                     self.connection.close()
@@ -139,6 +138,12 @@ class _Worker:
 def _take_ready(busy: dict[Connection, _Worker]) -> _Worker:
     ready: Any = wait(busy)[0]
     return busy.pop(ready)
+
+
+def _can_fork() -> bool:
+    """A fork inherits the imports and the model, but also locks that other threads hold."""
+    has_threads = threading.active_count() > 1 or "tensorflow" in sys.modules
+    return sys.platform == "linux" and not has_threads
 
 
 def _spawn(far_end: Connection) -> int:

@@ -4,8 +4,10 @@ import re
 
 MIN_WORDS = 12
 SAMPLE_WORDS = 400
+# Sound pages of the corpus have at least 0.11 familiar words and at most 0.007 odd characters.
 MIN_FAMILIAR_SHARE = 0.04
-MAX_ODD_SHARE = 0.04
+MAX_ODD_SHARE = 0.02
+STRAY_SYMBOLS = 3
 
 COMMON_WORDS = """
     the and for not any are this that with from will all per our you your has have
@@ -21,7 +23,7 @@ ODD = re.compile(r"[^ -\[\]_a-z|áéíóúñü\u2010-\u2027©®§°½]")
 def is_gibberish(words: list[str]) -> bool:
     sample = words[:: len(words) // SAMPLE_WORDS + 1]
     text = f" {' '.join(sample).lower()} "
-    if len(ODD.findall(text)) > MAX_ODD_SHARE * len(text):
+    if len(ODD.findall(text)) > max(MAX_ODD_SHARE * len(text), STRAY_SYMBOLS):
         return True
     familiar_count = len(FAMILIAR.findall(text))
     return len(sample) >= MIN_WORDS and familiar_count < MIN_FAMILIAR_SHARE * len(sample)

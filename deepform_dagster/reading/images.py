@@ -64,7 +64,7 @@ def page_image(drawing: Drawing) -> Image:
     if is_one_picture:
         pixels = _decode(drawing, drawing.pictures[0])
         # A mask or an inverted picture comes out dark; only rendering shows it as it is meant.
-        if pixels is not None and pixels[::16, ::16].mean() > 128:
+        if pixels[::16, ::16].mean() > 128:
             return _place(drawing, drawing.pictures[0], pixels)
     return render(drawing.pdf_page, ocr_scale(drawing))
 
@@ -75,17 +75,15 @@ def _own_scale(drawing: Drawing, picture: Shape) -> float:
     return max(width / across, height / down) if across and down else 0.0
 
 
-def _decode(drawing: Drawing, picture: Shape) -> Image | None:
+def _decode(drawing: Drawing, picture: Shape) -> Image:
     image = pdfium.PdfObject(native.as_object(picture.address), page=drawing.pdf_page)
-    try:
-        if image.get_filters(skip_simple=True) != ["DCTDecode"]:
-            return _grey(image.get_bitmap())
-    except pdfium.PdfiumError:
-        return None
-    # Decoding only a JPEG's brightness takes a third of the time.
-    jpeg = np.frombuffer(image.get_data(decode_simple=True), np.uint8)
-    pixels = cv2.imdecode(jpeg, cv2.IMREAD_GRAYSCALE | cv2.IMREAD_IGNORE_ORIENTATION)
-    return None if pixels is None else np.asarray(pixels, np.uint8)
+    if image.get_filters(skip_simple=True) == ["DCTDecode"]:
+        # Decoding only a JPEG's brightness is faster.
+        jpeg = np.frombuffer(image.get_data(decode_simple=True), np.uint8)
+        flags = cv2.IMREAD_GRAYSCALE | cv2.IMREAD_IGNORE_ORIENTATION
+        if jpeg.size and (pixels := cv2.imdecode(jpeg, flags)) is not None:
+            return np.asarray(pixels, np.uint8)
+    return _grey(image.get_bitmap())
 
 
 def _place(drawing: Drawing, picture: Shape, pixels: Image) -> Image:
@@ -94,8 +92,8 @@ def _place(drawing: Drawing, picture: Shape, pixels: Image) -> Image:
     short_side = own_scale * min(drawing.frame.width, drawing.frame.height)
     scale = own_scale / math.ceil(short_side / SHORT_SIDE_AT_400_DPI)
     if scale < own_scale:
-        shrink = scale / own_scale
-        pixels = np.asarray(cv2.resize(pixels, None, None, shrink, shrink, cv2.INTER_AREA))
+        smaller = [math.ceil(side * scale / own_scale) for side in pixels.shape[::-1]]
+        pixels = np.asarray(cv2.resize(pixels, smaller, interpolation=cv2.INTER_AREA))
     size = round(drawing.frame.width * scale), round(drawing.frame.height * scale)
     check_pixels(*size)
     height, width = pixels.shape

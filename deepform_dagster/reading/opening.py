@@ -10,6 +10,7 @@ import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
 from deepform_dagster.errors import UnreadableFileError
+from deepform_dagster.reading.integrity import has_corrupt_stream, has_wrong_offsets, is_cut_off
 
 MAX_BYTES = 200_000_000
 MAX_PAGES = 2_000
@@ -26,8 +27,6 @@ OTHER_FORMATS = {
     b"MM\x00*": "a TIFF image",
 }
 HTML = re.compile(rb"<(!doctype html|html|head|body|script|title)\b", re.IGNORECASE)
-OBJECT_START = re.compile(rb"\s{0,9}\d{1,10}\s{1,9}\d{1,5}\s{1,9}obj")
-CROSS_REFERENCE = re.compile(rb"(\d{10}) \d{5} n")
 LOAD_ERRORS = {
     raw.FPDF_ERR_PASSWORD: "a password is needed to open the PDF",
     raw.FPDF_ERR_SECURITY: "the PDF is encrypted with a certificate or rights management",
@@ -42,6 +41,7 @@ class Sheet(NamedTuple):
 
     document: pdfium.PdfDocument
     position: int  # in `document`, from 0
+    is_corrupt: bool  # some data in `document` is
 
     def load(self) -> "closing[pdfium.PdfPage]":
         return closing(self.document[self.position])
@@ -76,11 +76,13 @@ class _Portfolio:
             raise UnreadableFileError(
                 f"attachments are nested deeper than the limit of {MAX_ATTACHMENT_DEPTH}"
             )
+        _refuse_other_formats(data)
+        is_corrupt = has_corrupt_stream(data, MAX_BYTES)
         document = self.cleanup.enter_context(closing(_load(data)))
         if len(self.sheets) + len(document) > MAX_PAGES:
             raise UnreadableFileError(f"the PDF has more pages than the limit of {MAX_PAGES:,}")
         document.init_forms()
-        self.sheets += [Sheet(document, position) for position in range(len(document))]
+        self.sheets += [Sheet(document, position, is_corrupt) for position in range(len(document))]
         for index in range(document.count_attachments()):
             self._add_attachment(document.get_attachment(index), depth + 1)
 
@@ -98,12 +100,11 @@ class _Portfolio:
 
 
 def _load(data: bytes) -> pdfium.PdfDocument:
-    _refuse_other_formats(data)
     data = data[data.index(HEADER) :]
-    if _is_cut_off(data):
+    if is_cut_off(data):
         raise UnreadableFileError("the PDF is cut off before its end; download it again")
-    if _has_wrong_offsets(data):
-        # PDFium would take the objects for missing. With no table it searches for them.
+    if has_wrong_offsets(data):
+        # With no table to go by, PDFium searches for the objects.
         data = data.replace(b"\nstartxref", b"\n%tartxref").replace(b"\rstartxref", b"\r%tartxref")
     try:
         return pdfium.PdfDocument(data)
@@ -123,17 +124,3 @@ def _refuse_other_formats(data: bytes) -> None:
     if HTML.search(data[:4096]):
         raise UnreadableFileError("the file is an HTML page, not a PDF")
     raise UnreadableFileError("the file is not a PDF")
-
-
-def _is_cut_off(data: bytes) -> bool:
-    """PDFium opens what is left of some cut files, and shows the lost pages as blank."""
-    end = data.rfind(b"startxref")
-    if end < 0:
-        end = data.rfind(b"%%EOF")
-    return end < 0 or b" 0 obj" in data[end:]
-
-
-def _has_wrong_offsets(data: bytes) -> bool:
-    table = data[max(data.rfind(b"\nxref"), 0) or len(data) :]
-    offsets = map(int, CROSS_REFERENCE.findall(table))
-    return not all(OBJECT_START.match(data, offset) for offset in offsets if offset)

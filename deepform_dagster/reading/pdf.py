@@ -39,9 +39,12 @@ def _read_sheet(sheet: Sheet, number: int) -> Page:
     report_progress()
     try:
         with sheet.load() as pdf_page:
-            return add_form_fields(_read_drawing(Drawing(pdf_page), number), pdf_page)
+            page = add_form_fields(_read_drawing(Drawing(pdf_page), number), pdf_page)
     except pdfium.PdfiumError as error:
         raise UnreadableFileError(f"page {number} of the PDF is damaged") from error
+    if sheet.is_corrupt:
+        page.error = "some of the file's data is corrupt, so text may be missing"
+    return page
 
 
 def _read_drawing(drawing: Drawing, number: int) -> Page:

@@ -200,6 +200,28 @@ def with_picture_header(data, slices=1):
     return redrawn(data, draw)
 
 
+def with_outlines(data, height):
+    """Down to `height`, letters are filled shapes and not text."""
+    from matplotlib.textpath import TextPath
+    from matplotlib.transforms import Affine2D
+
+    def draw(canvas, page, _):
+        for word, (x0, y0, x1, y1) in zip(page.words, page.boxes.tolist(), strict=True):
+            if y0 < height:
+                shape = TextPath((0, 0), word.replace("$", r"\$"), size=(y1 - y0) / 1.17)
+                stretch = (x1 - x0) / shape.vertices[:, 0].max()
+                path = canvas.beginPath()
+                for polygon in shape.to_polygons(Affine2D().scale(20)):
+                    points = polygon / 20 * (stretch, 1) + (x0, page.height - y1 + 0.2 * (y1 - y0))
+                    path.moveTo(*points[0])
+                    for point in points[1:]:
+                        path.lineTo(*point)
+                canvas.drawPath(path, stroke=0, fill=1)
+        write_words(canvas, page, lambda _, box: box[1] >= height)
+
+    return redrawn(data, draw)
+
+
 def with_form_fields(data, value):
     """The words of `value` are taken off the page and typed into fields with no appearance."""
     rects = []

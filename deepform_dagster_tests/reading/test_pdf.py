@@ -61,6 +61,8 @@ NEEDS_OCR = {
     "sideways picture header": lambda pdf: awkward.with_rotate(
         awkward.with_picture_header(pdf), 90
     ),
+    "outlined header": partial(awkward.with_outlines, height=200),
+    "all outlines": partial(awkward.with_outlines, height=1000),
     "stamped scan": lambda pdf: awkward.overlaid(
         scan(pdf, rotation=180), awkward.drawn(lambda c: c.drawString(9, 5, "Received by fax"))
     ),
@@ -98,7 +100,7 @@ def test_a_sound_text_layer_is_read_exactly(kind, contract, labelled):
     data = SAME_TEXT[kind](contract.pdf)
     pages = read_pdf(data)
     for page, clean in zip(pages, read_pdf(contract.pdf), strict=True):
-        assert not page.is_ocr
+        assert not page.is_ocr and not page.error
         assert sorted(page.words) == sorted(clean.words)
         boxes = page.boxes * clean.width / page.width
         for word, box in zip(clean.words, clean.boxes, strict=True):
