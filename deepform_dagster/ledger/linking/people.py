@@ -57,10 +57,10 @@ def parse_person(text: str) -> Person:
         words = parts[0][:-1] if parts[0][2:][-1:] == ["MD"] else parts[0]
         surname, given = words[1:] or words, words[:-1][:1]
     others, last = _split_surname(surname)
-    if len(given) > 1 and len(given[0]) == 1 and len(given[1]) > 2:  # J. French Hill
-        given = [given[1], given[0]]
-    first, *middle = given or [""]
-    return Person(last, first, " ".join(middle + others), "".join(generations[:1]))
+    first, *middle = given + others if given else ["", *others]
+    if len(first) == 1 and given[1:] and len(given[1]) > 2:  # DOE, J. EDGAR goes by Edgar
+        first, middle[0] = middle[0], first
+    return Person(last, first, " ".join(middle), "".join(generations[:1]))
 
 
 def _is_name(word: str) -> bool:

@@ -1,0 +1,147 @@
+import io
+import zipfile
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from threading import Thread
+
+import pyarrow as pa
+import pytest
+from typer.testing import CliRunner
+
+from deepform_dagster.cli import app
+from deepform_dagster.errors import DeepformError
+from deepform_dagster.ledger.fec import read_committees
+from deepform_dagster.ledger.linking.generated_donors import generate_contributions
+from deepform_dagster.ledger.linking.people import Person
+from deepform_dagster.ledger.linking.scores import b_cubed, b_cubed_terms
+from deepform_dagster.tables import read_rows, write_table
+
+GIFTS = """\
+NAME,CITY,STATE,ZIP_CODE,EMPLOYER,OCCUPATION,who
+"VARNHAGEN, WILLIAM J.",Boston,MA,021341234,Acme Inc,Attorney,1
+Bill Varnhagen,BOSTON,Massachusetts,2134,ACME,Lawyer,1
+"VARNHAGN, WILLIAM",Boston,MA,02134,Acme,Attorney,1
+"VARNHAGEN, ROSE",Boston,MA,021341234,Retired,Retired,2
+"VARNHAGEN, WILLIAM K",Tulsa,OK,74103,Oil Co,Driver,3
+"""
+
+
+def deepform(*arguments):
+    return CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
+
+
+@pytest.fixture
+def link(tmp_path):
+    def run(table, *options):
+        if isinstance(table, str):
+            (tmp_path / "in.csv").write_text(table)
+        else:
+            write_table(table, tmp_path / "in.csv")
+        assert not deepform(
+            "link", tmp_path / "in.csv", "-o", tmp_path / "out.csv", *options
+        ).exit_code
+        return read_rows(tmp_path / "out.csv")
+
+    return run
+
+
+def f1(rows, truth):
+    return b_cubed(b_cubed_terms([r[truth] for r in rows], [r["donor_id"] for r in rows]))["f1"]
+
+
+def test_sponsors_are_added_and_nothing_of_the_table_is_lost(link, fec):
+    text = "id;Buyer;sponsor\n007;Ada Quill for Senate;x\n008;;y\n009;Quill for Ohio;z\n"
+    rows = link(text, "--column", "Buyer", "--fec", fec)
+    assert [(r["id"], r["input_sponsor"], r["sponsor"], r["fec_committee_id"]) for r in rows] == [
+        ("007", "x", "Ada Quill for Senate", "C00000001"),
+        ("008", "y", "", ""),
+        ("009", "z", "Ada Quill for Senate", "C00000001"),
+    ]
+
+
+def test_an_earlier_output_keeps_its_ids_and_overrides_win(link, tmp_path):
+    [first] = link("advertiser\nPOL/Ada Quill/Senate/OH/Dem\n")
+    (tmp_path / "mine.csv").write_text("advertiser,sponsor\nTeam AQ,Ada Quill for Senate\n")
+    options = ["--previous", tmp_path / "out.csv", "--overrides", tmp_path / "mine.csv"]
+    rows = link("advertiser\nAda Quill for Senate\nTeam AQ\n", *options)
+    assert {row["sponsor_id"] for row in rows} == {first["sponsor_id"]}
+
+
+@pytest.mark.parametrize("options", [["--column", "name"], ["--donors"]])
+@pytest.mark.parametrize("rows", ["", "Al Roe,12345\n"])
+def test_tables_of_no_rows_or_one(link, options, rows):
+    assert len(link(f"name,zip\n{rows}", *options)) == len(rows.splitlines())
+
+
+def test_donors(link):
+    assert f1(link(GIFTS, "--donors"), "who") == 1
+
+
+def test_donors_names_in_parts_and_rows_without_one(link):
+    header = "contributor_last_name,contributor_first_name,contributor_zip\n"
+    rows = link(f"{header}Varnhagen,Robert,02134\nVarnhagen,Bob,02134\n,,02134\n", "--donors")
+    assert rows[0]["donor_id"] == rows[1]["donor_id"] != rows[2]["donor_id"] == ""
+
+
+def test_known_ids_teach_the_model_a_tables_own_habits(link, tmp_path):
+    """Here one id stands for a household."""
+    givens = ["ROBERT", "MARY", "JAMES", "LINDA", "OMAR", "WEI", "ELENA", "KOFI", "PRIYA", "SEAN"]
+    names = [Person(f"{a}{b}SON", b) for a in givens for b in givens]
+
+    def households(seed):
+        rows = generate_contributions(names, 1500, seed).to_pylist()
+        couples = [row | {"true_id": f"{row['true_id']}h"} for row in rows]
+        couples += [row | {"name": f"{row['name'].split(',')[0]}, ZOE"} for row in couples]
+        return pa.Table.from_pylist([row for row in couples if "," in row["name"]])
+
+    link(households(1), "--donors", "--train-on", "true_id", "--save-model", tmp_path / "model")
+    trained = f1(link(households(2), "--donors", "--model", tmp_path / "model"), "true_id")
+    assert trained > f1(link(households(2), "--donors"), "true_id") + 0.05
+    with pytest.raises(DeepformError, match="another kind of record"):
+        link(GIFTS, "--column", "name", "--model", tmp_path / "model")
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "cause"),
+    [
+        ("name\nA\n", [], "no column named advertiser"),
+        ("advertiser\nA\n", ["--fec", "nowhere"], "holds no cm.txt"),
+        ("advertiser\nA\n", ["--model", __file__], "is not a model"),
+        ("advertiser,id\nA,1\nB,2\n", ["--train-on", "id"], "nothing to learn"),
+        ("who,zip\nA,1\n", ["--donors"], "--column"),
+        ("name\nAl Roe\n", ["--donors"], "name alone"),
+    ],
+)
+def test_mistakes_are_named(link, text, options, cause):
+    with pytest.raises(DeepformError, match=cause):
+        link(text, *options)
+
+
+@pytest.fixture
+def fec_site(fec, tmp_path, monkeypatch):
+    site = tmp_path / "site" / "2020"
+    site.mkdir(parents=True)
+    for name in ("cm", "cn"):
+        packed = io.BytesIO()
+        with zipfile.ZipFile(packed, "w") as archive:
+            archive.write(fec / f"{name}.txt", f"{name}.txt")
+        (site / f"{name}20.zip").write_bytes(packed.getvalue())
+    handler = partial(SimpleHTTPRequestHandler, directory=site.parent)
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        Thread(target=server.serve_forever, args=[0.01]).start()
+        monkeypatch.setenv("DEEPFORM_FEC_URL", f"http://127.0.0.1:{server.server_port}")
+        yield site
+        server.shutdown()
+
+
+def test_the_fec_files_are_downloaded_and_read_zipped_or_not(fec_site, fec, home):
+    deepform("fec", 2019)
+    assert read_committees(home / "fec") == read_committees(fec) == read_committees(fec_site)
+
+
+def test_a_failed_download_leaves_nothing(fec_site, home):
+    (fec_site / "cn20.zip").write_text("<html>Busy</html>")
+    for year in (2020, 2022):
+        with pytest.raises(DeepformError, match="Cannot download"):
+            deepform("fec", year)
+    assert not (home / "fec").exists()

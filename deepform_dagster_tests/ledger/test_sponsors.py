@@ -1,0 +1,175 @@
+import csv
+from collections import Counter
+
+import pytest
+
+from deepform_dagster.errors import DeepformError
+from deepform_dagster.ledger.build import build_ledger
+from deepform_dagster.ledger.linking.scores import b_cubed, b_cubed_terms
+from deepform_dagster.ledger.linking.spellings import Spelling
+from deepform_dagster.ledger.overrides import read_overrides
+from deepform_dagster.ledger.sponsors import link_spellings, link_sponsors
+from deepform_dagster.schema.ledger import OVERRIDES
+from deepform_dagster_tests.ledger.papers import contract, tables_of
+
+QUILL = [
+    "POL/Ada Quill/US Senate/OH/Dem",
+    "ADA QUILL FOR SENATE INC (133903)",
+    "Quill, Ada",
+    "POLI/A QUILL/D/SEN/OH",
+    "Quill/D/Senate",
+]
+BRIDGES = ["Brighter Bridges Action", "ISS/Brighter Bridges Action PAC-A"]
+
+
+def link(*names, overrides=(), **options):
+    rows = [dict(zip(OVERRIDES.names, row, strict=False)) for row in overrides]
+    counts = Counter(map(Spelling, names))
+    return link_spellings(counts, overrides=OVERRIDES.from_rows(rows), **options)
+
+
+def column(table, name="sponsor_id"):
+    return dict(zip(table["advertiser"].to_pylist(), table[name].to_pylist(), strict=True))
+
+
+def sponsors(table):
+    ids = column(table)
+    return {frozenset(name for name in ids if ids[name] == each) for each in ids.values()}
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        QUILL,
+        BRIDGES,
+        ["POL/Michael Varnhagen/President/US/Rep", "MIKE VARNHAGEN 2020 INC"],
+        ["Friends of Bill Tarnowski", "William Tarnowski for Mayor-R", "BillTarnowski/R/Mayor"],
+        ["Committee to Elect José Núñez", "JOSE NUNEZ FOR SHERIFF"],
+        ["Safer Highways Coalition", "Safer Hlghways Coalition"],
+        ["Partnership for Affordable Rural Hospitals", "Partnership for Affordable Rural Ho"],
+        ["A Fairer NC", "A Fairer North Carolina"],
+    ],
+)
+def test_spellings_of_one_sponsor_are_linked(names):
+    assert sponsors(link(*names)) == {frozenset(names)}
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ["Ada Quill for Senate", "Quill PAC", "Veterans for Ada Quill", "Ada Quill Victory Fund"],
+        ["Jane Smith for Sheriff", "John Smith for Sheriff", "Smith for Sheriff"],
+        ["John Smith for Sheriff", "John Smith for Congress"],
+        ["POL/Al Roe/Congress/TX/Rep", "POL/Al Roe/Congress/OH/Rep"],
+        ["Ohio Chamber of Commerce", "Iowa Chamber of Commerce"],
+        ["Protect Ohio Jobs", "Protect Ohio Kids"],
+        ["Yes on Prop 22", "No on Prop 22", "Yes on Prop 23"],
+        ["Ohio House Republican Committee", "Ohio House Democratic Committee"],
+        ["美国之声", "其他", "???"],
+    ],
+)
+def test_different_sponsors_stay_apart(names):
+    assert len(sponsors(link(*names))) == len(names)
+
+
+def test_names_get_their_fec_committee_and_candidate(fec):
+    expected = {
+        **dict.fromkeys([*QUILL, "Quill for Ohio"], "C00000001"),
+        "Bill Tarn for Congress": "C00000002",
+        "Bill Tarn for Sheriff": None,
+        "Brighter Bridges Action": "C00000003",
+        "Ada Quill Victory Fund": "C00000004",
+        "National Highway Workers Committee": "C00000005",
+    }
+    linked = link(*expected, fec=fec)
+    assert column(linked, "fec_committee_id") == expected
+    candidates = column(linked, "fec_candidate_id")
+    assert (candidates["Quill, Ada"], candidates["Ada Quill Victory Fund"]) == ("S0OH00001", None)
+
+
+def test_the_order_of_names_decides_nothing():
+    assert link(*QUILL, *BRIDGES) == link(*BRIDGES, *reversed(QUILL))
+
+
+def test_ids_outlive_new_spellings_lost_spellings_and_an_fec_link(fec):
+    first = link(QUILL[0], BRIDGES[1])
+    second = link(*QUILL[1:], *BRIDGES, previous=first, fec=fec)
+    assert set(column(second).values()) == set(column(first).values())
+    assert column(second)[QUILL[1]] == column(first)[QUILL[0]]
+    assert link(*QUILL[1:], *BRIDGES, previous=second, fec=fec) == second
+
+
+def test_namesakes_get_names_that_differ():
+    names = column(link("Al Roe (TX)", "Bo Poe", overrides=[("Bo Poe", "Al Roe (TX)")]), "sponsor")
+    assert set(names.values()) == {"Al Roe (TX)"}
+    clipped = link("POL/Al Roe-D", "Al Roe-R")
+    assert len(set(column(clipped, "sponsor").values())) == len(sponsors(clipped)) == 2
+
+
+def test_an_override_separates_one_spelling_and_leaves_the_id_with_the_rest(fec):
+    before = link(*QUILL, fec=fec)
+    after = link(*QUILL, previous=before, fec=fec, overrides=[(" quill, ADA", "Another Quill")])
+    assert sponsors(after) == {frozenset(["Quill, Ada"]), frozenset(QUILL) - {"Quill, Ada"}}
+    assert column(after)[QUILL[0]] == column(before)[QUILL[0]]
+    assert column(after, "fec_committee_id")["Quill, Ada"] is None
+
+
+@pytest.mark.parametrize("target", ["sponsor", "sponsor_id"])
+def test_an_override_merges_into_a_sponsor_by_its_name_or_id(target):
+    before = link(*QUILL, "Team AQ")
+    overrides = [("Team AQ", "Undone"), ("Team AQ", column(before, target)[QUILL[0]])]
+    after = link(*QUILL, "Team AQ", previous=before, overrides=overrides)
+    for name in ("sponsor", "sponsor_id"):
+        assert set(column(after, name).values()) == {column(before, name)[QUILL[0]]}
+
+
+def test_a_new_spelling_follows_the_override_of_those_like_it():
+    overrides = [(QUILL[0], "Quill", "c00000009"), (BRIDGES[0], "Quill")]
+    table = link(QUILL[0], BRIDGES[0], overrides=overrides)
+    for _ in range(2):
+        table = link(QUILL[0], *BRIDGES, previous=table, overrides=overrides)
+        assert set(column(table, "sponsor").values()) == {"Quill"}
+        assert set(column(table, "fec_committee_id").values()) == {"C00000009"}
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("advertiser,sponsor\nA,\n", "needs both names"),
+        ("advertiser,sponsor,fec_committee_id\nA,B,123\n", "not an FEC committee id"),
+        ("name,sponsor\nA,B\n", "no column named advertiser"),
+    ],
+)
+def test_a_faulty_overrides_file_is_refused(tmp_path, text, cause):
+    (tmp_path / "overrides.csv").write_text(text)
+    with pytest.raises(DeepformError, match=rf"overrides\.csv.*{cause}"):
+        read_overrides(tmp_path / "overrides.csv")
+
+
+def test_the_folders_name_completes_a_spelling_but_never_overrules_it():
+    filed = [
+        ("Jane Smith for Sheriff", None),
+        ("Smith for Sheriff", "Jane Smith"),
+        (None, "Jane Smith Sheriff"),
+        ("John Smith for Sheriff", "Jane Smith"),
+        ("Smith for Sheriff", "John Smith"),
+        ("Safer Streets PAC", "John Smith"),
+    ]
+    documents, lines, listing = tables_of(contract(5, advertiser=a, buyer=b) for a, b in filed)
+    ledger = build_ledger(documents, lines, listing, link_sponsors(documents, listing))
+    names = [name.split()[0] for name in ledger.documents["sponsor"].to_pylist()]
+    assert names == ["Jane", "Jane", "Jane", "John", "John", "Safer"]
+
+
+def test_the_shipped_model_still_fits_the_real_spellings(shared):
+    """A guard against regressions. The model has seen these; benchmarks/ measures accuracy."""
+    with (shared / "corpus" / "sponsors.csv").open(encoding="utf-8") as file:
+        rows = list(csv.DictReader(file))
+    linked = link(*(row["advertiser"] for row in rows), fec=shared / "fec")
+    ids, committees = column(linked), column(linked, "fec_committee_id")
+    truth, found = [row["sponsor"] for row in rows], [ids[row["advertiser"]] for row in rows]
+    score = b_cubed(b_cubed_terms(truth, found))
+    assert score["precision"] >= 0.99 and score["f1"] >= 0.95
+    given = [committees[row["advertiser"]] == row["fec_committee_id"] for row in rows]
+    assert sum(given) >= 0.85 * sum(bool(row["fec_committee_id"]) for row in rows)
+    assert sum(given) >= 0.98 * sum(map(bool, committees.values()))

@@ -1,0 +1,125 @@
+import csv
+import json
+from datetime import UTC, datetime
+from html.parser import HTMLParser
+from pathlib import Path
+
+import frictionless
+import pyarrow as pa
+import pytest
+from pyarrow import parquet
+
+from deepform_dagster.ledger.build import build_ledger
+from deepform_dagster.ledger.sponsors import link_sponsors
+from deepform_dagster.publishing.dictionary import data_dictionary
+from deepform_dagster.publishing.release import write_release
+from deepform_dagster.publishing.summary import Coverage
+from deepform_dagster.schema.ledger import RELEASED_TABLES
+from deepform_dagster_tests.ledger.papers import (
+    LISTED,
+    contract,
+    credit,
+    invoice,
+    october,
+    paper,
+    tables_of,
+)
+
+HOSTILE = '=HYPERLINK("x")<script>alert(1)</script>'
+DOCS = Path(__file__).parents[2] / "docs"
+
+
+@pytest.fixture(scope="module")
+def ledger():
+    uploaded = {"uploaded_at": datetime(2020, 9, 1, 13, 5, tzinfo=UTC)}
+    papers = [
+        contract(1200, lines=[(october(6), october(6), 1200)], model_version="m1", **uploaded),
+        invoice(1000, needs_review=True),
+        credit(-50, folder_year=2020),
+        contract(70, contract_num="0042", advertiser=HOSTILE, station="<b>", agency='a,"b"\nc'),
+        contract(9, contract_num="77001", flight_from=None, flight_to=None, folder_year=2020),
+        paper(None, None, status="error", error="encrypted", folder_year=2020, first_page=None),
+    ]
+    documents, line_items, listing = tables_of(papers)
+    unread = pa.Table.from_pylist([{"file_id": "unread", "folder_year": 2020}], LISTED)
+    listing = pa.concat_tables([listing, unread])
+    return build_ledger(documents, line_items, listing, link_sponsors(documents, listing))
+
+
+@pytest.fixture(scope="module")
+def release(ledger, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("home") / "deepform-data/release/2020"
+    coverage = write_release(ledger, "2020", folder)
+    assert coverage == Coverage(listed=7, read=5, failed=1, awaiting_review=1, withdrawn=0)
+    return folder
+
+
+class Page(HTMLParser):
+    def __init__(self, path):
+        super().__init__()
+        self.tags, self.text = set(), ""
+        self.feed(path.read_text("utf-8"))
+
+    def handle_starttag(self, tag, attributes):
+        self.tags |= {tag, *(name for name, _ in attributes)}
+
+    def handle_data(self, data):
+        self.text += data
+
+
+def faults(folder):
+    return frictionless.validate(folder / "datapackage.json").flatten(["type", "note"])
+
+
+def test_the_package_is_valid_and_names_every_file(release):
+    assert faults(release) == []
+    package = json.loads((release / "datapackage.json").read_text())
+    paths = {resource["path"] for resource in package["resources"]}
+    assert paths | {"datapackage.json"} == {path.name for path in release.iterdir()}
+    assert package["model_version"] == "m1"
+
+
+def test_a_year_with_no_files_is_valid_until_a_file_is_changed(ledger, tmp_path):
+    write_release(ledger, "2016", tmp_path)
+    assert faults(tmp_path) == []
+    (tmp_path / "buys.parquet").write_text("changed")
+    assert "hash-count" in [kind for kind, _ in faults(tmp_path)]
+
+
+def test_tables_have_their_declared_columns(release):
+    for table in RELEASED_TABLES:
+        assert parquet.read_schema(release / f"{table.name}.parquet") == table.arrow
+
+
+def test_a_rerun_gives_the_same_bytes(ledger, release, tmp_path):
+    write_release(ledger, "2020", tmp_path)
+    assert all(
+        path.read_bytes() == (release / path.name).read_bytes() for path in tmp_path.iterdir()
+    )
+
+
+def test_text_from_a_pdf_stays_text(release):
+    page = Page(release / "report.html")
+    assert "<script>alert" in page.text
+    assert page.tags.isdisjoint({"script", "b", "link", "src", "href"})
+    with (release / "buys.csv").open(encoding="utf-8", newline="") as file:
+        [row] = (row for row in csv.DictReader(file) if row["contract_num"] == "0042")
+    assert row["sponsor"].startswith("'=HYPERLINK")
+
+
+def test_the_report_states_totals_doubts_and_what_its_chart_leaves_out(release):
+    text = " ".join(Page(release / "report.html").text.split())
+    assert "$1,279 ordered" in text and "$950 invoiced" in text
+    assert "$1,000 (100.0%) rests on values that need review" in text
+    assert "far from the rest: $9 ordered" in text
+
+
+def test_the_dictionary_in_the_docs_is_current():
+    assert (DOCS / "data-dictionary.md").read_text("utf-8") == data_dictionary()
+
+
+def test_the_questions_in_the_docs_run(release, monkeypatch, capsys):
+    monkeypatch.chdir(release.parents[2])
+    blocks = (DOCS / "dataset.md").read_text("utf-8").split("```python\n")[1:]
+    exec("".join(block.split("```")[0] for block in blocks), {})
+    assert "1209.00" in capsys.readouterr().out
