@@ -17,6 +17,7 @@ from filelock import FileLock
 
 from deepform_dagster.errors import DeepformError
 from deepform_dagster.lake.lake import Lake, sha256_of
+from deepform_dagster.lake.shards import read_shard
 from deepform_dagster.pipeline import corrections, release, settings
 
 # Those that a correction changes at once, and those that wait for the next count.
@@ -52,16 +53,36 @@ def count(lake: Lake) -> None:
     started = time.monotonic()
     inputs = release.inputs_version(lake)
     recorded = len(corrections.table(lake).read(columns=["action"]))
-    ledger = release.build(lake)
+    tables = _published(lake) or _built(lake)
     folder = _folder()
     with FileLock(folder / "lock"):
         (folder / "count.json").unlink(missing_ok=True)
-        for name, columns in _COLUMNS.items():
-            table: pa.Table = getattr(ledger, name)
-            pq.write_table(table.select(columns), folder / f"{name}.parquet")
+        for name, table in tables.items():
+            pq.write_table(table, folder / f"{name}.parquet")
         done = Count(inputs, recorded, time.monotonic() - started)
         (folder / "count.tmp").write_text(json.dumps(done))
         (folder / "count.tmp").replace(folder / "count.json")
+
+
+def _published(lake: Lake) -> dict[str, pa.Table] | None:
+    """Reading the release is far quicker than building it, if it is up to date."""
+    years = release.known_years(lake)
+    if release.are_sponsors_stale(lake) or release.stale_years(lake, years):
+        return None
+    folders = [f"{release.FOLDER}/{year}" for year in release.summaries(lake, years)]
+    return {
+        name: pa.concat_tables(
+            read_shard(lake.store, f"{folder}/{name}.parquet", columns=columns)
+            for folder in folders
+        )
+        for name, columns in _COLUMNS.items()
+        if folders
+    }
+
+
+def _built(lake: Lake) -> dict[str, pa.Table]:
+    ledger = release.build(lake)
+    return {name: getattr(ledger, name).select(columns) for name, columns in _COLUMNS.items()}
 
 
 def load_count(database: duckdb.DuckDBPyConnection) -> Count | None:

@@ -19,7 +19,7 @@ from deepform_dagster.pipeline import reading, settings
 from deepform_dagster.pipeline.corrections.changes import Changes
 from deepform_dagster.pipeline.corrections.overlay import ReviewedFile, load_files
 from deepform_dagster.pipeline.corrections.reviews import Review
-from deepform_dagster.reading.page import Page
+from deepform_dagster.reading.page import Page, with_pdf
 from deepform_dagster.reading.pdf import read_pdf
 from deepform_dagster.reading.second_look import read_region
 from deepform_dagster.review.index import Index
@@ -86,7 +86,7 @@ class Desk:
             return _model_in(settings.registered_model_folder("champion"))
 
     def extract(self, pdf: bytes, pages: list[Page], split: list[Section] | None) -> list[Row]:
-        found = extract_filing(pages, self.model(), partial(read_region, pdf), split)
+        found = extract_filing(with_pdf(pages, pdf), self.model(), partial(read_region, pdf), split)
         return list(DOCUMENTS.from_rows(found.documents).to_pylist())
 
     def drop(self, name: str, pdf: bytes) -> str:

@@ -7,7 +7,6 @@ from flask import Blueprint, abort, flash, redirect, render_template, request, u
 from flask.typing import ResponseReturnValue
 
 from deepform_dagster.errors import DeepformError
-from deepform_dagster.extraction.choices import FIELDS_OF_KIND
 from deepform_dagster.extraction.review_reasons import SURE_OF_VALUE
 from deepform_dagster.labeling.label import Section
 from deepform_dagster.pipeline.corrections.changes import Fix
@@ -20,7 +19,7 @@ from deepform_dagster.review.entry import located, marked_value, typed_value
 from deepform_dagster.review.history import changes_in
 from deepform_dagster.review.queue import trail
 from deepform_dagster.review.wording import FIELD_NAMES, as_typed, sentence
-from deepform_dagster.schema.documents import KINDS
+from deepform_dagster.schema.documents import FIELDS_OF_KIND, KINDS
 from deepform_dagster.schema.table import Row
 
 views = Blueprint("documents", __name__)

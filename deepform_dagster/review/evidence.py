@@ -7,7 +7,7 @@ from flask import Blueprint, Response, abort, jsonify, send_file
 
 from deepform_dagster.extraction.filing import alternatives
 from deepform_dagster.reading.images import render_upright
-from deepform_dagster.reading.page import Page
+from deepform_dagster.reading.page import Page, with_pdf
 from deepform_dagster.review.desk import desk
 from deepform_dagster.review.documents import own_pages
 from deepform_dagster.review.wording import as_typed
@@ -37,14 +37,15 @@ def words(sha256: str, number: int) -> Response:
 @views.get("/<int:first_page>/runner-ups")
 def runner_ups(sha256: str, first_page: int) -> Response:
     document = desk().filing(sha256).document_at(first_page)
+    pages = with_pdf(own_pages(document), desk().pdf(sha256))
     return jsonify(
         {
             field: [
                 {"text": as_typed(value), "confidence": chance, "page": page, "box": box}
-                for value, chance, page, box in readings
+                for value, chance, page, box, *_ in readings
                 if value != document[field]
             ][:RUNNER_UPS]
-            for field, readings in alternatives(own_pages(document), desk().model()).items()
+            for field, readings in alternatives(pages, desk().model(), document["kind"]).items()
         }
     )
 

@@ -149,7 +149,7 @@ def _similar(sponsor_id: str, name: str) -> list[Row]:
         f"""SELECT sponsor_id, sponsor, sum(documents)::INT AS documents,
             max(len([word FOR word IN $2::TEXT[]
                 IF contains(lower(sponsor || ' ' || advertiser), lower(word))])) AS shared
-        FROM spellings WHERE sponsor_id != $1 GROUP BY ALL HAVING shared > 0
+        FROM spellings WHERE sponsor_id != $1 GROUP BY sponsor_id, sponsor HAVING shared > 0
         ORDER BY shared DESC, jaro_similarity(lower(sponsor), lower($3)) DESC, sponsor
         LIMIT {SIMILAR_SHOWN}""",
         *(sponsor_id, words, name),

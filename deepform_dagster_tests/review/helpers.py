@@ -1,6 +1,7 @@
 """A person at the page, without a browser, and a way to stand in for a later model."""
 
 import time
+import uuid
 
 from bs4 import BeautifulSoup
 
@@ -10,7 +11,7 @@ from deepform_dagster.lake.lake import sha256_of
 from deepform_dagster.models.model import shipped_model
 from deepform_dagster.pipeline import extraction, reading
 from deepform_dagster.pipeline.current import current
-from deepform_dagster.pipeline.stage import Task, no_progress, with_sha256
+from deepform_dagster.pipeline.stage import no_progress, text_column, with_sha256
 from deepform_dagster.schema.documents import DOCUMENTS, LINE_ITEMS
 
 ORDER, INVOICE, BUNDLE = "bridges-kxqw-order", "lunquist-wqxz-invoice", "fenmere-wzjq-bundle"
@@ -41,7 +42,8 @@ def new_model(lake, file_id, sections=None, **values):
         "line_items": with_sha256(LINE_ITEMS.from_rows(found.line_items), sha256),
     }
     results = (each for each in [(sha256, tables)])
-    extraction.STAGE.save(lake, {sha256: Task("another model", 0)}, results, no_progress)
+    tasks = extraction.due(lake, text_column([sha256]), model_version=uuid.uuid4().hex)
+    extraction.STAGE.save(lake, tasks, results, no_progress)
 
 
 def wait_for_count(app):

@@ -24,6 +24,7 @@ from deepform_dagster_tests.orchestration.conftest import (  # noqa: F401
 from deepform_dagster_tests.pipeline.helpers import filing
 from deepform_dagster_tests.review.helpers import BUNDLE, INVOICE, ORDER, hash_of, url_of
 
+DEEPFORM = Path(sys.executable).with_name("deepform")
 PATIENCE_MS = 60_000
 
 
@@ -42,7 +43,7 @@ def browser():
 
 @pytest.fixture
 def page(browser, lake):
-    command = [Path(sys.executable).with_name("deepform"), "review", "--port", "0"]
+    command = [DEEPFORM, "review", "--port", "0"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         try:
             url = re.search(r"http://127.0.0.1:\d+", server.stdout.readline())[0]
@@ -76,7 +77,7 @@ def test_a_correction_reaches_the_release_and_the_training_labels(page, lake, ho
     expect(page.locator(".source")).to_contain_text(INVOICE)
 
     request.getfixturevalue("registry")
-    assert CliRunner().invoke(cli, ["run"], catch_exceptions=False).exit_code == 0
+    subprocess.run([DEEPFORM, "run"], check=True)
 
     def released(name):
         with (home / f"release/2020/{name}.csv").open(encoding="utf-8-sig") as file:

@@ -1,6 +1,7 @@
 """The drill-down, and merging and separating sponsors."""
 
 from deepform_dagster.pipeline import release
+from deepform_dagster_tests.pipeline.helpers import publish
 from deepform_dagster_tests.review.helpers import ORDER, url_of, wait_for_count
 
 LUNQUIST, BRIDGES = "Thea Lunquist for Senate", "Neighbors for Safer Bridges"
@@ -61,3 +62,13 @@ def test_a_merge_takes_along_one_that_has_not_been_counted_yet(app, ana, monkeyp
         for kept, other in ((BRIDGES, third), (LUNQUIST, BRIDGES)):
             ana.post(f"{urls[kept]}/merge", {"other": urls[other].split("/")[-1]})
     assert list(totals(app, ana)) == [LUNQUIST]
+
+
+def test_an_up_to_date_release_is_read_instead_of_built(app, lake, ana, monkeypatch):
+    built = totals(app, ana)
+    ana.correct(url_of(ORDER), flight_to="1/2/2022")
+    publish(lake)
+    monkeypatch.delattr(release, "build")
+    assert totals(app, ana) == built
+    assert BRIDGES in ana.open("/sponsors?year=2022").text
+    assert BRIDGES not in ana.open("/sponsors?year=2020").text

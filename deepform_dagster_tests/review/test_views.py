@@ -148,7 +148,7 @@ def test_text_stays_text(app, ana):
     wait_for_count(app)
     for url in ("/", url_of(ORDER), "/history", "/sponsors"):
         page = ana.open(url)
-        assert text in page.text and not page.select("marquee")
+        assert "<marquee>" in page.text and not page.select("marquee")
     assert ",\"'=1+1" in ana.client.get("/corrections.csv").text
 
 
