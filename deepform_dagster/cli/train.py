@@ -32,7 +32,7 @@ def train(
     from deepform_dagster.schema.documents import FIVE_FIELDS
     from deepform_dagster.training.recipe import settings_of
 
-    changes = dict(map(_parse_setting, setting or []))
+    changes = dict(map(parse_setting, setting or []))
     settings_of(model, changes)
     source = labels.label_source(manifest, pdfs)
     labels.read_manifest(source)
@@ -78,7 +78,7 @@ def promote(
     )
 
 
-def _parse_setting(text: str) -> tuple[str, Any]:
+def parse_setting(text: str) -> tuple[str, Any]:
     name, equals, value = (part.strip() for part in text.partition("="))
     if not name or not equals:
         raise DeepformError(f"--set takes NAME=VALUE, not {text!r}")

@@ -10,6 +10,7 @@ import pyarrow as pa
 
 from deepform_dagster.extraction.filing import Extraction, error_row, extract_filing
 from deepform_dagster.models.model import load_model
+from deepform_dagster.reading.page import with_pdf
 from deepform_dagster.reading.pdf import read_file, read_pdf
 from deepform_dagster.reading.second_look import read_region
 from deepform_dagster.schema.documents import DOCUMENTS, LINE_ITEMS
@@ -52,7 +53,7 @@ def extract_files(
 def _extract_file(model_folder: Path, file: tuple[str, Path]) -> Extraction:
     data = read_file(file[1])
     documents, items = extract_filing(
-        read_pdf(data), _model_in(model_folder), partial(read_region, data)
+        with_pdf(read_pdf(data), data), _model_in(model_folder), partial(read_region, data)
     )
     digest = {"sha256": hashlib.sha256(data).hexdigest()}
     return Extraction([row | digest for row in documents], items)

@@ -38,3 +38,7 @@ class Example:
     pages: list[Page] = field(repr=False)
     sha256: str  # of the PDF, or of the token file that stands in for it
     pdf: Path | None = None
+
+    def __post_init__(self) -> None:
+        for page in self.pages:
+            page.pdf = self.pdf or page.pdf

@@ -44,21 +44,28 @@ class Vocabulary:
         )
 
     @classmethod
+    def of_texts(cls, texts: Iterable[Iterable[str]], size: int) -> "Vocabulary":
+        """The terms that occur in the most texts."""
+        counts = Counter(term for words in texts for term in set(map(term_of, words)))
+        return cls(tuple(sorted(counts, key=lambda term: (-counts[term], term))[:size]))
+
+    @classmethod
     def from_table(cls, table: pa.Table) -> "Vocabulary":
         return cls(tuple(table.sort_by("tok_id")["term"].to_pylist()))
 
 
 def term_of(word: str) -> str:
-    """With all digits alike, so that a model learns the shape of a number and not its value."""
-    return word.upper().translate(_DIGITS_ALIKE)
+    return with_digits_alike(word.upper())
+
+
+def with_digits_alike(word: str) -> str:
+    """So that a model learns the shape of a number and not its value."""
+    return word.translate(_DIGITS_ALIKE)
 
 
 def build_vocabulary(files: Iterable[Sequence[Page]], size: int = VOCABULARY_SIZE) -> Vocabulary:
-    """The terms that occur in the most files."""
-    counts: Counter[str] = Counter()
-    for pages in files:
-        counts.update({term_of(word) for page in pages for word in page.words})
-    return Vocabulary(tuple(sorted(counts, key=lambda term: (-counts[term], term))[:size]))
+    texts = ((word for page in pages for word in page.words) for pages in files)
+    return Vocabulary.of_texts(texts, size)
 
 
 def token_hints(words: Sequence[str]) -> NDArray[np.float32]:

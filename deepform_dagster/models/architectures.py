@@ -6,6 +6,7 @@ from deepform_dagster.errors import DeepformError
 
 _PAGE_TREES = "deepform_dagster.models.splitter:PageTrees"
 _RANKER = "deepform_dagster.models.ranker:Ranker"
+_NEURAL = "deepform_dagster.models.neural"
 
 
 class Architecture(NamedTuple):
@@ -16,6 +17,12 @@ class Architecture(NamedTuple):
 
 ARCHITECTURES = {
     "ranker": Architecture(is_quick=True),
+    "window": Architecture(scorer=f"{_NEURAL}.window:Window"),
+    "bilstm-crf": Architecture(scorer=f"{_NEURAL}.bilstm_crf:BiLstmCrf"),
+    "bert": Architecture(scorer=f"{_NEURAL}.bert:Bert"),
+    "bert-ner": Architecture(scorer=f"{_NEURAL}.ner_baseline:NerBaseline"),
+    "page-cnn": Architecture(splitter=f"{_NEURAL}.page_cnn:PageCnn"),
+    "segmenter": Architecture(scorer=f"{_NEURAL}.segmenter:Segmenter"),
 }
 
 

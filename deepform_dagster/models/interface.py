@@ -23,6 +23,7 @@ class Lesson:
     examples: list[Example]  # each label has its sections
     generated: list[Example]  # filings of our own making, in random layouts
     settings: Settings
+    held_out: list[Example] = field(default_factory=list)  # to report on, never to learn from
     curves: dict[str, list[float]] = field(default_factory=dict)
     artifacts: dict[str, bytes] = field(default_factory=dict)
 

@@ -23,7 +23,7 @@ from deepform_dagster.pipeline.stage import (
     text_column,
     with_sha256,
 )
-from deepform_dagster.reading.page import Box, Page
+from deepform_dagster.reading.page import Box, Page, with_pdf
 from deepform_dagster.reading.pdf import READER_VERSION
 from deepform_dagster.reading.second_look import read_region
 from deepform_dagster.schema.documents import DOCUMENTS, LINE_ITEMS
@@ -97,7 +97,7 @@ def _extract(model_folder: Path, file: _File) -> tuple[dict[str, pa.Table], list
             new_looks.append({"sha256": file.sha256, "region": region, "text": file.looks[region]})
         return file.looks[region]
 
-    found = extract_filing(file.pages, _load_model(model_folder), second_look)
+    found = extract_filing(with_pdf(file.pages, file.pdf), _load_model(model_folder), second_look)
     tables = {
         "documents": DOCUMENTS.from_rows(row | {"sha256": file.sha256} for row in found.documents),
         "line_items": with_sha256(LINE_ITEMS.from_rows(found.line_items), file.sha256),

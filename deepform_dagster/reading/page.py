@@ -1,7 +1,8 @@
 """A page of tokens: what reading produces and everything after it consumes."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -44,6 +45,7 @@ class Page:
     is_ocr: bool = False
     angle: float = 0.0  # degrees clockwise that turn the page as displayed upright
     error: str | None = None  # why the page could not be read in full
+    pdf: bytes | Path | None = field(default=None, repr=False)  # for models that see its picture
 
     @cached_property
     def is_scan(self) -> bool:
@@ -86,3 +88,7 @@ class Page:
     def box_around(self, indexes: list[int]) -> Box:
         x0, y0, x1, y1 = zip(*self.boxes[indexes].tolist(), strict=True)
         return Box(min(x0), min(y0), max(x1), max(y1))
+
+
+def with_pdf(pages: list[Page], pdf: bytes | Path) -> list[Page]:
+    return [replace(page, pdf=pdf) for page in pages]

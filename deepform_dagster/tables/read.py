@@ -52,6 +52,11 @@ def read_json_records(path: Path) -> list[dict[str, Any]]:
         return list(_json_records(_decode(_contents(path))))
 
 
+def read_text(path: Path) -> str:
+    with _naming(path):
+        return _decode(_contents(path))
+
+
 def _read_json(
     path: Path, required: Sequence[str], optional: Sequence[str]
 ) -> tuple[list[str], list[TextRow]]:

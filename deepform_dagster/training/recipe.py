@@ -1,7 +1,8 @@
 """Training a model, and measuring it on filings that it did not see."""
 
 import zlib
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from pkgutil import resolve_name
 from typing import Any
 
@@ -17,11 +18,12 @@ from deepform_dagster.models.sections import find_sections, main_index
 from deepform_dagster.training.augmentation import generated_examples
 from deepform_dagster.training.calibration import fit_calibration
 from deepform_dagster.training.evaluation import Report, report_on, second_look_at
+from deepform_dagster.training.previews import drawn_pages
 from deepform_dagster.values import comparable
 
 FOLDS = 5
 FEWEST_TO_HOLD_OUT = 25
-GENERATED_FILINGS = 900
+GENERATED_FILINGS = 1200
 
 HeldOut = list[tuple[Label, list[Document]]]
 
@@ -32,6 +34,7 @@ class Trained:
     report: Report  # on held-out filings; empty where there were too few
     curves: dict[str, list[float]]
     artifacts: dict[str, bytes]
+    fold_models: dict[int, Model] = field(default_factory=dict)  # each blind to its fold
 
 
 def train_model(
@@ -44,28 +47,47 @@ def train_model(
     if len(examples) < FEWEST_TO_HOLD_OUT or len(folds) < 2:
         return fit(examples, name, settings)
     held_out: dict[int, HeldOut] = {}
+    models = {}
     is_quick = architecture(name).is_quick
     for fold in folds if is_quick else folds[:1]:
-        trained = fit([e for e in examples if fold_of(e.label) != fold], name, settings)
-        held_out[fold] = [
-            (example.label, read_documents(example.pages, trained.model, second_look_at(example)))
-            for example in examples
-            if fold_of(example.label) == fold
-        ]
+        rest, unseen = split_off(examples, fold)
+        trained = fit(rest, name, settings, unseen)
+        models[fold], held_out[fold] = trained.model, _read(unseen, trained.model)
+    strangers: HeldOut = []
     if is_quick:
+        # Held-out filings mostly have familiar layouts. Alone they would teach overconfidence.
+        count = trained.model.settings["generated_filings"]
+        seeds = range(count, count + count // 5)
+        strangers = _read(generated_examples(seeds, is_noisy=False), trained.model)
         trained = fit(examples, name, settings)
-    calibration = fit_calibration([result for results in held_out.values() for result in results])
-    model = replace(trained.model, calibration=calibration)
-    return replace(trained, model=model, report=_cross_calibrated(held_out))
+
+    def calibrated(model: Model, without_fold: int | None = None) -> Model:
+        results = [each for fold in held_out if fold != without_fold for each in held_out[fold]]
+        return replace(model, calibration=fit_calibration(results + strangers))
+
+    models = {fold: calibrated(model, without_fold=fold) for fold, model in models.items()}
+    report = report_on(
+        (label, as_rows(documents, models[fold].calibration, f"fold-{fold}"))
+        for fold, results in held_out.items()
+        for label, documents in results
+    )
+    artifacts = trained.artifacts | drawn_pages(examples, report)
+    return Trained(calibrated(trained.model), report, trained.curves, artifacts, models)
 
 
-def fit(examples: list[Example], name: str = "ranker", settings: Settings | None = None) -> Trained:
-    """Train on all of the examples, with nothing held out and no calibration."""
+def fit(
+    examples: list[Example],
+    name: str = "ranker",
+    settings: Settings | None = None,
+    held_out: Sequence[Example] = (),
+) -> Trained:
+    """Train on all of `examples`, with no calibration. Parts may report on `held_out`."""
     parts = architecture(name)
     splitter_class, scorer_class = resolve_name(parts.splitter), resolve_name(parts.scorer)
     chosen = settings_of(name, settings)
-    generated = generated_examples(chosen["generated_filings"])
+    generated = generated_examples(range(chosen["generated_filings"]))
     lesson = Lesson([example for example in examples if example.label.sections], generated, chosen)
+    lesson.held_out = [example for example in held_out if example.label.sections]
     if not lesson.examples and not generated:
         raise DeepformError("no label says what documents its file holds: set generated_filings")
     splitter = splitter_class.train(lesson)
@@ -97,6 +119,12 @@ def fold_of(label: Label) -> int:
     return zlib.crc32((comparable(label.values.get("station")) or label.file_id).encode()) % FOLDS
 
 
+def split_off(examples: list[Example], fold: int) -> tuple[list[Example], list[Example]]:
+    """Those outside the fold, and those in it."""
+    inside = [example for example in examples if fold_of(example.label) == fold]
+    return [example for example in examples if fold_of(example.label) != fold], inside
+
+
 def _with_sections(example: Example, splitter: Splitter) -> Example:
     """The public manifests do not say which pages their values describe."""
     if example.label.sections:
@@ -107,13 +135,8 @@ def _with_sections(example: Example, splitter: Splitter) -> Example:
     return replace(example, label=label)
 
 
-def _cross_calibrated(held_out: dict[int, HeldOut]) -> Report:
-    """Each fold's confidence is calibrated on the other folds alone."""
-    results = []
-    for fold, own in held_out.items():
-        others = [result for other in held_out if other != fold for result in held_out[other]]
-        calibration = fit_calibration(others)
-        results += [
-            (label, as_rows(documents, calibration, f"fold-{fold}")) for label, documents in own
-        ]
-    return report_on(results)
+def _read(examples: list[Example], model: Model) -> HeldOut:
+    return [
+        (example.label, read_documents(example.pages, model, second_look_at(example)))
+        for example in examples
+    ]

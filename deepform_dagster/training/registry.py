@@ -89,15 +89,46 @@ class Registry:
         with self._reaching():
             self.client.update_model_version(NAME, str(version.number), description=text)
 
-    def register(self, trained: "Trained", parent_run_id: str | None = None) -> Version:
+    def register(self, trained: "Trained") -> Version:
         """Logs the settings, scores, errors and curves, and adds the model as a new version."""
+        return self._register(trained.model, self.log_trained(trained.model.version, trained))
+
+    def log_trained(
+        self, run_name: str, trained: "Trained", parent_run_id: str | None = None
+    ) -> str:
         from deepform_dagster.training.error_report import error_files
 
-        curves = {name: [score] for name, score in trained.report.scores.items()} | trained.curves
+        metrics = {name: [score] for name, score in trained.report.scores.items()} | trained.curves
         files = error_files(trained.report) | trained.artifacts
+        return self.log(run_name, _params(trained.model), metrics, files, parent_run_id)
+
+    def log(
+        self,
+        run_name: str,
+        params: Mapping[str, object],
+        metrics: Mapping[str, list[float]],
+        files: Mapping[str, bytes],
+        parent_run_id: str | None = None,
+    ) -> str:
+        """Records a finished run, which is not a version. Returns its id."""
         tags = {"mlflow.parentRunId": parent_run_id} if parent_run_id else {}
-        with self._reaching():
-            return self._register(trained.model, curves, files, tags)
+        with self._reaching(), tempfile.TemporaryDirectory() as folder:
+            run = self.client.create_run(self.experiment_id(), tags=tags, run_name=run_name).info
+            self.client.log_batch(
+                run.run_id,
+                params=[Param(name, str(value)) for name, value in params.items()],
+                metrics=[
+                    Metric(_metric_name(name), value, run.start_time, step)
+                    for name, values in metrics.items()
+                    for step, value in enumerate(values)
+                ],
+            )
+            for name, data in files.items():
+                Path(folder, name).parent.mkdir(parents=True, exist_ok=True)
+                Path(folder, name).write_bytes(data)
+            self.client.log_artifacts(run.run_id, folder)
+            self.client.set_terminated(run.run_id)
+        return str(run.run_id)
 
     def experiment_id(self) -> str:
         experiment = self.client.get_experiment_by_name(NAME)
@@ -105,34 +136,13 @@ class Registry:
             return str(experiment.experiment_id)
         return self.client.create_experiment(NAME, self._artifacts)
 
-    def _register(
-        self,
-        model: Model,
-        metrics: Mapping[str, list[float]],
-        files: Mapping[str, bytes],
-        tags: dict[str, str],
-    ) -> Version:
-        run = self.client.create_run(self.experiment_id(), tags=tags, run_name=model.version).info
-        params = {"model": model.name, "training_files": model.file_count, **model.settings}
-        self.client.log_batch(
-            run.run_id,
-            params=[Param(name, str(value)) for name, value in params.items()],
-            metrics=[
-                Metric(_metric_name(name), value, run.start_time, step)
-                for name, values in metrics.items()
-                for step, value in enumerate(values)
-            ],
-        )
-        with tempfile.TemporaryDirectory() as folder:
-            _save_for_mlflow(model, Path(folder, "model"))
-            for name, data in files.items():
-                Path(folder, name).parent.mkdir(parents=True, exist_ok=True)
-                Path(folder, name).write_bytes(data)
-            self.client.log_artifacts(run.run_id, folder)
-        self.client.set_terminated(run.run_id)
-        about = {"model": model.name, "model_version": model.version}
-        source = f"{run.artifact_uri}/model"
-        return _version(self.client.create_model_version(NAME, source, run.run_id, about))
+    def _register(self, model: Model, run_id: str) -> Version:
+        with self._reaching(), tempfile.TemporaryDirectory() as folder:
+            _save_for_mlflow(model, Path(folder))
+            self.client.log_artifacts(run_id, folder, "model")
+            source = f"{self.client.get_run(run_id).info.artifact_uri}/model"
+            about = {"model": model.name, "model_version": model.version}
+            return _version(self.client.create_model_version(NAME, source, run_id, about))
 
     def _seed(self) -> None:
         """After an upgrade, the new shipped model succeeds the old one, but not one of yours."""
@@ -141,7 +151,7 @@ class Registry:
         aliases, model = self._aliases(), shipped_model()
         if SHIPPED in aliases and self.find(SHIPPED).model_version == model.version:
             return
-        version = self._register(model, {}, {}, {})
+        version = self._register(model, self.log(model.version, _params(model), {}, {}))
         self.note(version, "Ships with the package.")
         if CHAMPION not in aliases or aliases[CHAMPION] == aliases.get(SHIPPED):
             self.set_champion(version)
@@ -158,6 +168,10 @@ class Registry:
         except MlflowException as error:
             cause = " ".join(str(error).split())
             raise StorageError(f"cannot use the MLflow registry: {cause}") from error
+
+
+def _params(model: Model) -> dict[str, object]:
+    return {"model": model.name, "training_files": model.file_count, **model.settings}
 
 
 def _version(found: ModelVersion) -> Version:

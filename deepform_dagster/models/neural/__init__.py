@@ -1,0 +1,1 @@
+"""The neural models. Importing one loads no framework: TensorFlow does not survive a fork."""

@@ -1,0 +1,46 @@
+"""Fetching pretrained encoders, which need the `bert` extra."""
+
+from functools import cache
+from importlib.util import find_spec
+from typing import Any
+
+from deepform_dagster.errors import DeepformError
+
+
+def has_bert_extra() -> bool:
+    return all(map(find_spec, ("torch", "transformers")))
+
+
+def pretrained(kind: str, name: str, **options: Any) -> Any:
+    """`kind` is a class of transformers. `name` is a model on Hugging Face, or a folder."""
+    try:
+        return getattr(_transformers(), kind).from_pretrained(name, **options)
+    except (OSError, ValueError) as error:
+        cause = str(error).strip().partition("\n")[0]
+        raise DeepformError(f"cannot load the pretrained model {name!r}: {cause}") from error
+
+
+def device() -> str:
+    import torch
+
+    return "cuda" if torch.cuda.is_available() else "cpu"
+
+
+def mixed_precision() -> Any:
+    """Hardware with bfloat16 is about twice as fast in it. Without, it is far slower."""
+    import torch
+
+    on_gpu = device() == "cuda"
+    is_native = torch.cuda.is_bf16_supported() if on_gpu else torch.cpu._is_avx512_bf16_supported()
+    return torch.autocast(device(), torch.bfloat16, enabled=is_native)
+
+
+@cache
+def _transformers() -> Any:
+    if not has_bert_extra():
+        raise DeepformError("this model needs PyTorch: pip install 'deepform-dagster[bert]'")
+    import transformers
+
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    return transformers
