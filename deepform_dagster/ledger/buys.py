@@ -8,7 +8,7 @@ from decimal import Decimal
 
 from deepform_dagster.ledger.counting import UNKNOWN_ORDER, Tally, count_bills, count_orders
 from deepform_dagster.ledger.doubts import Doubts
-from deepform_dagster.ledger.entries import Entry, names_a_station, span, station_code
+from deepform_dagster.ledger.entries import Entry, names_a_station, number_key, span, station_code
 from deepform_dagster.ledger.grouping import Group, group_buys
 from deepform_dagster.schema.ledger import UNKNOWN_YEAR
 from deepform_dagster.schema.table import Row
@@ -43,7 +43,7 @@ def find_buys(entries: Sequence[Entry]) -> Iterator[Buy]:
         notes = list(group.joins)
         if any(_folder(entry) in unread for entry in purchases):
             notes.append("a file in the same FCC folder could not be read")
-        buy = Buy(_identity(witnesses), group.entries, tallies)
+        buy = Buy(_identity(witnesses, group.number), group.entries, tallies)
         buy.row |= _totals(buy) | _account(buy, notes) | {"buy_id": _new_id(group, buy.row, ids)}
         yield buy
 
@@ -68,7 +68,7 @@ def _listed(texts: Iterable[str], separator: str = "; ") -> str | None:
     return separator.join(dict.fromkeys(texts)) or None
 
 
-def _identity(witnesses: Sequence[Entry]) -> Row:
+def _identity(witnesses: Sequence[Entry], number: str) -> Row:
     channels = list(dict.fromkeys(station_code(e.station) for e in witnesses if e.station))
     printed = max(channels, key=lambda code: names_a_station(frozenset([code])), default=None)
     # Stations that are sold together each file the buy. It goes to the one that it names.
@@ -81,8 +81,11 @@ def _identity(witnesses: Sequence[Entry]) -> Row:
             entry.facility_id or "",
         ),
     )
-    by_issuer = sorted(witnesses, key=lambda entry: entry.kind == "rep_order")
-    rep_num = _first(entry.rep_num for entry in reversed(by_issuer))
+    by_issuer = sorted(
+        witnesses, key=lambda e: (e.kind == "rep_order", number_key(e.contract_num) != number)
+    )
+    reps = (entry for entry in witnesses if entry.kind == "rep_order")
+    rep_num = _first(entry.rep_num for entry in (*reps, *by_issuer))
     years = (entry.election_year for entry in witnesses if entry.election_year != UNKNOWN_YEAR)
     return {
         "station": station_code(filer.call_sign) or printed,

@@ -47,6 +47,7 @@ Keys = Callable[[Entry], Iterable[Hashable]]
 def group_buys(entries: Sequence[Entry]) -> list[Group]:
     documents = _with_copies(entry for entry in entries if entry.is_purchase)
     buys = _by_number(each for each in documents if each.number and each.kind != "rep_order")
+    buys = _without_mistaken_rep_orders(buys)
     strays = [
         *_by_number(each for each in documents if each.number and each.kind == "rep_order"),
         # A credit comes after the invoice that it may name.
@@ -92,6 +93,23 @@ def _by_station(documents: list[Group]) -> list[Group]:
             matches[0].absorb(bridged)
             groups.remove(bridged)
     return groups
+
+
+def _without_mistaken_rep_orders(buys: list[Group]) -> list[Group]:
+    """A rep's order that was read as a contract still cites, or is cited by, the real one."""
+    by_number: dict[Hashable, list[Group]] = defaultdict(list)
+    for buy in buys:
+        by_number[buy.number].append(buy)
+    gone: set[Group] = set()
+    for buy in buys:
+        numbers = {key for entry in buy.entries for key in _linked_number(entry)} - {buy.number}
+        cited = [other for key in sorted(map(str, numbers)) for other in by_number.get(key, ())]
+        for other in _same_station(buy, cited):
+            if gone.isdisjoint((buy, other)):
+                station, rep = sorted((buy, other), key=lambda group: len(group.number))
+                station.absorb(rep, "joined contracts that cite one another's number")
+                gone.add(rep)
+    return [buy for buy in buys if buy not in gone]
 
 
 def _same_station(new: Group, groups: Sequence[Group]) -> list[Group]:

@@ -1,6 +1,7 @@
 """What people have decided about sponsors. It wins over the linker."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -50,7 +51,7 @@ class Overrides:
             self._add(row)
 
     def _add(self, row: Row) -> None:
-        advertiser, name, committee = (" ".join((cell or "").split()) for cell in row.values())
+        advertiser, name, committee = map(_tidied, row.values())
         label = comparable(name)
         if not (advertiser and label):
             raise DeepformError(f"the override for {advertiser or name!r} needs both names")
@@ -62,7 +63,7 @@ class Overrides:
             self._committees[label] = committee.upper()
 
     def _label(self, spelling: Spelling) -> str | None:
-        advertiser = " ".join(spelling.advertiser.split())
+        advertiser = _tidied(spelling.advertiser)
         return self._labels.get(advertiser) or self._loose_labels.get(comparable(advertiser))
 
     def apply(
@@ -90,6 +91,10 @@ class Overrides:
             if committee := self._committees.get(label):
                 sponsor.committee_id = None if committee == _NO_COMMITTEE else committee
         return [sponsor for sponsor in (*decided.values(), *unnamed) if sponsor.spellings]
+
+
+def _tidied(cell: str | None) -> str:
+    return " ".join(unicodedata.normalize("NFKC", cell or "").split())
 
 
 def _is_new(spelling: Spelling, previous: Mapping[Spelling, Row]) -> bool:

@@ -2,6 +2,7 @@
 
 from datetime import timedelta
 from decimal import Decimal
+from math import ceil
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
@@ -49,6 +50,8 @@ def render_report(ledger: Ledger, year: str, coverage: Coverage, models: list[st
         stations=_top(ledger, "station"),
         weeks=weeks,
         outside=outside,
+        largest=_largest,
+        axis_top=_axis_top,
     )
 
 
@@ -88,6 +91,17 @@ def _weeks(ledger: Ledger) -> tuple[list[Row], Row]:
     every = (shown[0] + timedelta(weeks=n) for n in range((shown[-1] - shown[0]).days // 7 + 1))
     empty = dict.fromkeys(rows[0], 0)
     return [dated.get(week, empty | {"week": week}) for week in every], outside
+
+
+def _largest(rows: list[Row]) -> Decimal:
+    return max(Decimal(row[measure]) for row in rows for measure in ("ordered", "invoiced"))
+
+
+def _axis_top(rows: list[Row]) -> float:
+    """A round figure, whose half is round too."""
+    top = max(_largest(rows), Decimal(10))
+    step = 2 * 10 ** (top.adjusted() - (top < 3 * 10 ** top.adjusted()))
+    return float(ceil(top / step) * step)
 
 
 def _dollars(amount: Decimal) -> str:

@@ -64,6 +64,10 @@ SURE = {
         [contract(5, 0, 1), contract(7, 1, 2), rep_order(5, 0, 9, linked_num="507337")],
         [(7, None)],
     ),
+    "a rep's order that was read as a contract": (
+        [contract(7, 0, 2), contract(5, 4, 1, contract_num="26773404", linked_num="507337")],
+        [(7, None)],
+    ),
     "a rep's order with no link but the same money": ([contract(5), rep_order(5)], [(5, None)]),
     "a rep's order split between two contracts": (
         [

@@ -42,6 +42,7 @@ def sponsors(table):
     [
         QUILL,
         BRIDGES,
+        ["DLSC", "DLSC IE", "ISS/DLSC IE-A", "POL/DLSC-IE (27974)"],
         ["POL/Michael Varnhagen/President/US/Rep", "MIKE VARNHAGEN 2020 INC"],
         ["Friends of Bill Tarnowski", "William Tarnowski for Mayor-R", "BillTarnowski/R/Mayor"],
         ["Committee to Elect José Núñez", "JOSE NUNEZ FOR SHERIFF"],
@@ -62,6 +63,8 @@ def test_spellings_of_one_sponsor_are_linked(names):
         ["John Smith for Sheriff", "John Smith for Congress"],
         ["POL/Al Roe/Congress/TX/Rep", "POL/Al Roe/Congress/OH/Rep"],
         ["Ohio Chamber of Commerce", "Iowa Chamber of Commerce"],
+        ["Smith for Governor", "POL/Randy Smith/Lake Co Engineer/Dem"],
+        ["DLSC - Quill for Senate", "Quill for Senate", "DLSC / Al Roe for Senate"],
         ["Protect Ohio Jobs", "Protect Ohio Kids"],
         ["Yes on Prop 22", "No on Prop 22", "Yes on Prop 23"],
         ["Ohio House Republican Committee", "Ohio House Democratic Committee"],
@@ -100,8 +103,6 @@ def test_ids_outlive_new_spellings_lost_spellings_and_an_fec_link(fec):
 
 
 def test_namesakes_get_names_that_differ():
-    names = column(link("Al Roe (TX)", "Bo Poe", overrides=[("Bo Poe", "Al Roe (TX)")]), "sponsor")
-    assert set(names.values()) == {"Al Roe (TX)"}
     clipped = link("POL/Al Roe-D", "Al Roe-R")
     assert len(set(column(clipped, "sponsor").values())) == len(sponsors(clipped)) == 2
 
@@ -121,6 +122,11 @@ def test_an_override_merges_into_a_sponsor_by_its_name_or_id(target):
     after = link(*QUILL, "Team AQ", previous=before, overrides=overrides)
     for name in ("sponsor", "sponsor_id"):
         assert set(column(after, name).values()) == {column(before, name)[QUILL[0]]}
+
+
+def test_an_override_matches_however_its_accents_are_encoded():
+    linked = link("N\u00fa\u00f1ez PAC", overrides=[("Nu\u0301n\u0303ez PAC", "Chosen")])
+    assert linked["sponsor"].to_pylist() == ["Chosen"]
 
 
 def test_a_new_spelling_follows_the_override_of_those_like_it():

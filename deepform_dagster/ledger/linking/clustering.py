@@ -84,7 +84,8 @@ def _choose(options: dict[_Cluster, float], is_complete: bool, threshold: float)
     odds = [1 / (1 - min(options[c], _SUREST)) - 1 for c in (best, *rivals)]
     if odds[0] < _LEAST_SHARE * sum(odds):
         return []
-    return [best, *(c for c in others if c not in rivals and options[c] >= threshold)]
+    bar = 1 - (1 - threshold) / 3  # higher, or one misspelling would join two clusters
+    return [best, *(c for c in others if c not in rivals and options[c] >= bar)]
 
 
 def _merge(one: _Cluster, other: _Cluster, clusters: list[_Cluster]) -> _Cluster:

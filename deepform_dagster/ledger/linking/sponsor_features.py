@@ -269,7 +269,9 @@ def _added_up(
 def overrule(features: Features, chances: NDArray[np.float64]) -> NDArray[np.float64]:
     """The few things that are not left to the model."""
     are_two = _are_two_people(features) | _are_two_groups(features)
-    return np.where(_is_official(features), 1, np.where(are_two, 0, chances))
+    is_one_group = (features["edits"] == 0) & (features["later_campaign"] < Campaign.HINTED)
+    is_one_group &= np.isnan(features["activity"])  # among the names being linked
+    return np.where(_is_official(features) | is_one_group, 1, np.where(are_two, 0, chances))
 
 
 def _are_two_groups(features: Features) -> NDArray[np.bool_]:

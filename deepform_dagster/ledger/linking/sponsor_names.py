@@ -17,6 +17,7 @@ from deepform_dagster.ledger.linking.people import (
 from deepform_dagster.ledger.linking.vocabulary import (
     ABBREVIATIONS,
     ANY_OFFICE,
+    COUNTY_OFFICES,
     FILLER,
     GROUP_WORDS,
     OFFICES,
@@ -58,6 +59,8 @@ _NAME_ENDS = re.compile(
 _PARTY_ARM = re.compile(
     rf"(?:(?:{_ANY_STATE}|DEMOCRATIC|REPUBLICAN|GOP|SENATE|HOUSE|SUPREME)\b ?)+"
 )
+# A party's committee and the candidate whom it pays for, as in XYZC - DOE FOR SENATE.
+_COORDINATED = re.compile(r"[^\W\dAEIOUY]{3,5} [-/] \w{3}")
 _DISTRICT = re.compile(
     r"\b(?:CD|HD|SD|DIST\w*|[A-Z]{2} -) (?:- )?(\d{1,3})\b|\b(\d+) ?(?:TH|ND|RD)"
 )
@@ -132,6 +135,8 @@ def parse_sponsor(printed: str) -> SponsorName:
 def _is_group(head: str, tail: str, person: Person, traits: Traits) -> bool:
     words = head.split()
     if not _LINKING_WORDS.isdisjoint(words) or len(person.middle.split()) > 2:
+        return True
+    if _COORDINATED.match(f"{head} {tail}"):
         return True
     if _PARTY_ARM.fullmatch(head) and not tail.startswith(("FOR", "/")):
         return True
@@ -209,7 +214,10 @@ def _traits(tail: str) -> dict[str, frozenset[str]]:
     if ANY_OFFICE.search(text):
         pattern, traits["office"] = next(pair for pair in OFFICES if pair[0].search(text))
         text = pattern.sub(" ", text, count=1)
-    words = re.sub(r"\bSD \d+|\w{4,} CO\b", "", text).split()  # a senate district; a county
+    elif tail.startswith(("FOR", "/")) and re.search(r"\bCOUNTY\b|\w CO \w", text):
+        traits["office"] = COUNTY_OFFICES
+    # No states: a senate district, a county, and a clipped COMMITTEE or INC.
+    words = re.sub(r"\bSD \d+|\w{4,} CO\b", "", re.sub(r"(?<=  )(?:CO|IN)$", "", text)).split()
     if parties := [PARTIES[word] for word in words if word in PARTIES]:
         traits["party"] = frozenset(parties[:1])
     states = [word for word in words if word in STATES]

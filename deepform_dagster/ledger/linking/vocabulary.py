@@ -44,6 +44,7 @@ _OFFICES = {
 }
 OFFICES = [(re.compile(rf"\b(?:{text})\b"), frozenset(o.split())) for text, o in _OFFICES.items()]
 ANY_OFFICE = re.compile(rf"\b(?:{'|'.join(_OFFICES)})\b")
+COUNTY_OFFICES = frozenset(["council", "prosecutor", "judge", "sheriff", "official"])
 FEDERAL_OFFICES = {"H": "house", "S": "senate", "P": "president"}
 
 ABBREVIATIONS = {
