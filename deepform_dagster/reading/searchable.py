@@ -2,15 +2,18 @@
 
 import ctypes
 import io
+from contextlib import closing
 from itertools import groupby
 
+import cv2
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 from pypdfium2 import PdfMatrix
 
 from deepform_dagster.reading.drawing import Drawing
 from deepform_dagster.reading.frame import Frame
-from deepform_dagster.reading.opening import open_sheets
+from deepform_dagster.reading.images import page_image
+from deepform_dagster.reading.opening import Sheet, open_sheets
 from deepform_dagster.reading.page import Page
 from deepform_dagster.workers import report_progress
 
@@ -18,38 +21,43 @@ from deepform_dagster.workers import report_progress
 FONT = b"Courier"
 LETTER_WIDTH = 0.6
 BASELINE = 0.2  # of a box's height, from its bottom
+JPEG_QUALITY = 70
 
 
 def searchable_copy(data: bytes, pages: list[Page]) -> bytes:
-    """The same pictures, not compressed again, with our words in place of any old OCR."""
+    """Pictures are kept as they are, unless old OCR or gibberish has to be got rid of."""
     file = io.BytesIO()
     with open_sheets(data) as sheets, pdfium.PdfDocument.new() as copy:
         for document, its_sheets in groupby(sheets, key=lambda sheet: sheet.document):
             copy.import_pages(document, [sheet.position for sheet in its_sheets])
-        for page in pages:
+        for page, sheet in zip(pages, sheets, strict=True):
             report_progress()
-            pdf_page = copy[page.number - 1]
-            if page.is_ocr:
-                _remove_old_words(pdf_page)
+            if page.is_ocr and not (page.confidences == 1).any():
+                _replace_text_with_picture(copy, page.number - 1, sheet)
+            with closing(copy[page.number - 1]) as pdf_page:
                 _write_words(pdf_page, page)
-                pdf_page.gen_content()
-            _turn(pdf_page, page.angle)
-            pdf_page.close()
+                _turn(pdf_page, page.angle)
         copy.save(file)
     return file.getvalue()
 
 
-def _remove_old_words(pdf_page: pdfium.PdfPage) -> None:
-    drawing = Drawing(pdf_page)
-    if not drawing.is_text_hidden:
-        return
-    hidden = set(drawing.hidden_texts)
-    for text in list(pdf_page.get_objects([raw.FPDF_PAGEOBJ_TEXT])):
-        if ctypes.addressof(text.raw.contents) in hidden:
-            pdf_page.remove_obj(text)
-            text.close()
-    for form in pdf_page.get_objects([raw.FPDF_PAGEOBJ_FORM]):
-        form.transform(PdfMatrix())  # a form object is saved again only if it was touched
+def _replace_text_with_picture(copy: pdfium.PdfDocument, position: int, sheet: Sheet) -> None:
+    """PDFium can delete text, but may lose the page's pictures when it writes the rest back."""
+    with sheet.load() as original:
+        drawing = Drawing(original)
+        if not drawing.of_kind(raw.FPDF_PAGEOBJ_TEXT):
+            return
+        jpeg = cv2.imencode(".jpg", page_image(drawing), [cv2.IMWRITE_JPEG_QUALITY, JPEG_QUALITY])[
+            1
+        ]
+    width, height, _ = drawing.frame
+    picture = pdfium.PdfImage.new(copy)
+    picture.load_jpeg(io.BytesIO(jpeg.tobytes()), inline=True)
+    picture.set_matrix(PdfMatrix().scale(width, height))
+    copy.del_page(position)
+    with closing(copy.new_page(width, height, position)) as pdf_page:
+        pdf_page.insert_obj(picture)
+        pdf_page.gen_content()
 
 
 def _write_words(pdf_page: pdfium.PdfPage, page: Page) -> None:
@@ -68,6 +76,7 @@ def _write_words(pdf_page: pdfium.PdfPage, page: Page) -> None:
         raw.FPDFTextObj_SetTextRenderMode(text, raw.FPDF_TEXTRENDERMODE_INVISIBLE)
         raw.FPDFPageObj_SetMatrix(text, matrix.to_raw())
         raw.FPDFPage_InsertObject(pdf_page, text)
+    pdf_page.gen_content()
 
 
 def _turn(pdf_page: pdfium.PdfPage, angle: float) -> None:

@@ -32,8 +32,8 @@ def read_region(data: bytes, page: Page, box: Box) -> str:
         return ""
     is_one_line = height < 2 * page.line_height or (not page.words and height < 24)
     line_height = height if is_one_line else max(page.line_height, 8.0)
-    margin = 0.2 * line_height
-    region = Box(box.x0 - margin, box.y0 - margin / 3, box.x1 + margin, box.y1 + margin / 3)
+    margin = 0.3 * line_height
+    region = Box(box.x0 - margin, box.y0 - margin / 4, box.x1 + margin, box.y1 + margin / 4)
     scale = min(LINE_PIXELS / line_height, MAX_SIDE_PIXELS / max(box.x1 - box.x0, height))
     image = _draw(_region_as_pdf(data, page, region, scale))
     return _recognize(_without_rules(image, line_height * scale), is_one_line)

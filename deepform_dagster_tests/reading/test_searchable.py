@@ -23,7 +23,6 @@ def test_the_copy_is_upright_and_holds_just_the_words_read(kind, contract):
     data = KINDS[kind](contract.pdf)
     pages = read_pdf(data)
     copy = searchable_copy(data, pages)
-    assert len(copy) < len(data) + 30_000 * len(pages)
     for page, pdf_page in zip(pages, pdfium.PdfDocument(copy), strict=True):
         layer = read_text_layer(pdf_page, page.number)
         assert layer.angle == pytest.approx(0, abs=0.1)
@@ -33,3 +32,10 @@ def test_the_copy_is_upright_and_holds_just_the_words_read(kind, contract):
         assert np.abs(page.boxes[np.array(page.words) == longest, :2] - corner).max(1).min() < 3
         shown, wanted = render(pdf_page, 0.5), render_upright(data, page, 0.5)
         assert np.corrcoef(shown.ravel(), wanted.ravel())[0, 1] > 0.7
+
+
+def test_a_scan_is_not_compressed_again(contract):
+    data = scan(contract.pdf, skew=3)
+    original = awkward.opened(data)
+    [picture] = original.pages[0].Resources.XObject.values()
+    assert picture.read_raw_bytes() in searchable_copy(data, read_pdf(data))
