@@ -6,7 +6,6 @@ It runs as a process of its own, because on a large lake it would hold up every 
 import json
 import os
 import sys
-import time
 from pathlib import Path
 from typing import NamedTuple
 
@@ -46,11 +45,9 @@ _COLUMNS = {
 class Count(NamedTuple):
     inputs: str  # the state of the lake that was counted
     corrections: int  # how many rows of the record it reflects
-    seconds: float
 
 
 def count(lake: Lake) -> None:
-    started = time.monotonic()
     inputs = release.inputs_version(lake)
     recorded = len(corrections.table(lake).read(columns=["action"]))
     tables = _published(lake) or _built(lake)
@@ -59,7 +56,7 @@ def count(lake: Lake) -> None:
         (folder / "count.json").unlink(missing_ok=True)
         for name, table in tables.items():
             pq.write_table(table, folder / f"{name}.parquet")
-        done = Count(inputs, recorded, time.monotonic() - started)
+        done = Count(inputs, recorded)
         (folder / "count.tmp").write_text(json.dumps(done))
         (folder / "count.tmp").replace(folder / "count.json")
 
@@ -98,7 +95,7 @@ def load_count(database: duckdb.DuckDBPyConnection) -> Count | None:
 
 def _folder() -> Path:
     lake = settings.lake_root().removeprefix(str(settings.home()))  # a home may be moved
-    name = sha256_of(repr([lake, _COLUMNS]).encode())[:12]
+    name = sha256_of(repr([lake, _COLUMNS, Count._fields]).encode())[:12]
     folder = settings.cache_folder() / "review" / name
     folder.mkdir(parents=True, exist_ok=True)
     return folder

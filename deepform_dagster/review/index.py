@@ -55,6 +55,7 @@ class Index:
         self._counter: threading.Thread | None = None
         self._failed_inputs = ""
         self._patient_until = 0.0
+        self.is_stale = False  # as of the last `refresh`
         self.failure: str | None = None  # why the last count failed
         if not self._load():
             counting.count(lake)
@@ -85,18 +86,21 @@ class Index:
     def refresh(self, is_urgent: bool) -> None:
         """Starts a new count in the background if the lake has changed since the last."""
         with self._lock:
-            if self.is_counting or (not is_urgent and time.monotonic() < self._patient_until):
+            if self.is_counting:
                 return
             inputs = release.inputs_version(self._lake)
             if inputs != self._failed_inputs:
                 self.failure = None
-            if inputs not in (self._count.inputs, self._failed_inputs):
+            self.is_stale = inputs not in (self._count.inputs, self._failed_inputs)
+            if self.is_stale and (is_urgent or time.monotonic() > self._patient_until):
                 self._counter = threading.Thread(target=self._recount, args=[inputs], daemon=True)
                 self._counter.start()
 
     def _recount(self, inputs: str) -> None:
         command = [sys.executable, "-P", "-m", counting.__name__]
+        started = time.monotonic()
         done = subprocess.run(command, capture_output=True, text=True, check=False)
+        self._patient_until = started + PATIENCE * (time.monotonic() - started)
         if done.returncode:
             self._failed_inputs = inputs
             self.failure = (done.stderr.strip() or "it was stopped").splitlines()[-1]
@@ -111,7 +115,6 @@ class Index:
         database.execute(_SET_UP)
         with self._lock:
             self._database, self._count, self._applied = database, count, count.corrections
-            self._patient_until = time.monotonic() + PATIENCE * count.seconds
             self._catch_up()
         return True
 

@@ -57,7 +57,7 @@ def condition(terms: Mapping[str, str]) -> tuple[str, list[Any]]:
 @views.get("/")
 def show() -> str:
     index, terms = desk().index, search()
-    index.refresh(is_urgent=False)
+    index.refresh(is_urgent="recount" in request.args)
     name = _list_name()
     where, values = condition(terms)
     listed = LISTS[name][1]

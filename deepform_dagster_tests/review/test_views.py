@@ -64,10 +64,12 @@ def test_an_empty_lake_then_new_files_and_failures_show_without_a_restart(home, 
     assert "The lake is empty" in ana.open("/").text
     (folder_with(tmp_path / "in", 1) / "broken.pdf").write_bytes(b"no PDF")
     ingest(desk.lake, tmp_path / "in")
-    assert "Recounting" in ana.open("/sponsors").text
+    assert "Recounting" in ana.open("/").text
     wait_for_count(app)
     assert ana.listed("show=all") == ["order-1"]
     assert "broken" in ana.open("/?show=failed").select_one("table").text
+    ana.correct(ana.open("/?show=all").select_one("[data-row]")["href"], station="KNEW")
+    assert "The lake has changed" in ana.open("/").text  # but it was counted only just now
 
 
 def test_a_restart_shows_corrections_made_since_the_last_count(ana):
@@ -143,12 +145,12 @@ def test_dropping_a_known_a_broken_and_an_oversized_file(app, ana):
 
 def test_text_stays_text(app, ana):
     text = '=1+1"><marquee>{{7*7}}'
-    Reviewer(app, text).correct(url_of(ORDER), advertiser=text)
+    Reviewer(app, text).correct(url_of(BUNDLE), advertiser=text)
     ana.open("/sponsors")
     wait_for_count(app)
-    for url in ("/", url_of(ORDER), "/history", "/sponsors"):
+    for url in ("/?show=all", url_of(BUNDLE), "/history", "/sponsors"):
         page = ana.open(url)
-        assert "<marquee>" in page.text and not page.select("marquee")
+        assert text in page.text and not page.select("marquee")
     assert ",\"'=1+1" in ana.client.get("/corrections.csv").text
 
 

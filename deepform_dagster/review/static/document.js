@@ -47,7 +47,7 @@ function drawEvidence() {
   }
   const buttons = (runnerUps[active] ?? []).map((option, index) => {
     const outline = pageNumbered(option.page).draw("runner-up", option.box);
-    pageNumbered(option.page).flag("number", index + 1, option.box);
+    pageNumbered(option.page).flag("number", index + 1, [option.box[2], option.box[1]]);
     const chance = option.confidence < 0.01 ? "<1" : Math.floor(option.confidence * 100);
     const button = Object.assign(document.createElement("button"), { type: "button", title: option.text });
     button.append(element("kbd", index + 1), element("span", option.text), element("small", `p. ${option.page} · ${chance}%`));
