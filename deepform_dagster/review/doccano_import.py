@@ -18,6 +18,7 @@ from deepform_dagster.pipeline.reading import iter_pages
 from deepform_dagster.reading.page import Page
 from deepform_dagster.review.doccano_export import marked_texts
 from deepform_dagster.review.entry import located, marked_value, typed_value
+from deepform_dagster.review.wording import as_typed
 from deepform_dagster.schema.documents import FIELDS
 from deepform_dagster.tables.read import read_json_records
 from deepform_dagster.values import Value, comparable
@@ -95,9 +96,12 @@ def _import(
     document = next((d for d in file.documents if [*map(str, section_of(d)[:2])] == extent), None)
     if document is None:
         return ["its file has been split differently since it was exported"]
+    if not text.spans:  # not begun, or imported into doccano without its labels
+        return ["it has no spans"]
     own = pages[document["first_page"] - 1 : document["last_page"]]
     exported, marked = _exported(text), marked_texts(text.text, text.spans)
     taught = file.review.taught(section_of(document))
+    vouched = file.review.vouched(section_of(document))
     fixes, skipped = {}, []
     for name in (name for name in FIELDS if name in marked or name in exported):
         words, was = exported.get(name, ([], ""))
@@ -107,10 +111,13 @@ def _import(
         except DeepformError as error:
             skipped.append(str(error))
             continue
-        if is_changed and value != document[name] and value != typed_value(name, was):
+        who = vouched[name]["reviewer"] if name in vouched else changes.reviewer
+        if not is_changed or as_typed(value) in (was, as_typed(document[name])):
+            fixes |= {} if name in taught else {name: Fix(value, action="label")}
+        elif who != changes.reviewer and as_typed(document[name]) != was:
+            skipped.append(f"{who} has corrected {name} since it was exported")
+        else:
             fixes[name] = located(name, value, own)
-        elif name not in taught:
-            fixes[name] = Fix(value, action="label")
     changes.set_values(file, str(text.meta.get("file_id", file.sha256)), document, fixes)
     return skipped
 

@@ -1,5 +1,6 @@
 """The queue: documents that need review, the most dollars at stake first."""
 
+import re
 from collections.abc import Mapping
 from decimal import Decimal
 from typing import Any
@@ -11,7 +12,7 @@ from deepform_dagster.errors import DeepformError
 from deepform_dagster.review.desk import desk
 from deepform_dagster.review.paging import PAGE_ROWS, offset
 from deepform_dagster.schema.documents import KINDS
-from deepform_dagster.values import parse_amount, parse_date
+from deepform_dagster.values import parse_date
 
 views = Blueprint("queue", __name__)
 
@@ -82,7 +83,7 @@ def show() -> str:
 def step(way: str, sha256: str, first_page: int) -> ResponseReturnValue:
     """Goes on from where a document stood when it was opened, even if its amount has changed."""
     where, values = condition(search())
-    stake = parse_amount(request.args.get("stake", ""))
+    stake = re.fullmatch(r"[0-9]{1,16}\.[0-9]{2}", request.args.get("stake", ""))
     sign, order = (">", ORDER) if way == "next" else ("<", "at_stake, sha256 DESC, first_page DESC")
     rows = desk().index.rows(
         f"""SELECT sha256, first_page, at_stake FROM documents
@@ -91,7 +92,7 @@ def step(way: str, sha256: str, first_page: int) -> ResponseReturnValue:
         ORDER BY {order} LIMIT 1""",
         *values,
         *(sha256, first_page),
-        *(-Decimal(10**15) if stake is None else -stake, sha256, first_page),
+        *(-Decimal(stake[0] if stake else 10**16), sha256, first_page),
     )
     if not rows:
         flash(f"That was the {'last' if way == 'next' else 'first'} one in this list.")

@@ -109,6 +109,16 @@ def test_disagreement_and_strangers_are_skipped_and_named(lake, export, send_bac
     assert "station" in values and "gross_amount" not in values
 
 
+def test_an_import_erases_nobodys_work(lake, ana, export, send_back):
+    order, invoice = sorted(export("--only-review"), key=lambda row: row["meta"]["file_id"])
+    ana.correct(url_of(ORDER), agency="Typed Since")
+    before = current(lake).documents
+    order["label"] = [span for span in order["label"] if span[2] != "agency"]
+    output = send_back([order, invoice | {"label": []}], exit_code=1)
+    assert "ana has corrected agency" in output and "row 2: it has no spans" in output
+    assert current(lake).documents == before
+
+
 def test_exports_of_other_projects_are_refused_with_the_cause(lake, shared):
     causes = {"annotations": "--labels", "entities": "label ORG", "labels": "label LOC"}
     for shape, cause in causes.items():

@@ -31,7 +31,7 @@ class Changes:
 
     def __init__(self, lake: Lake, reviewer: str) -> None:
         self._lake = lake
-        self._reviewer = reviewer
+        self.reviewer = reviewer
         self._bases: list[Row] = []
         self.rows: list[Row] = []
 
@@ -109,7 +109,7 @@ class Changes:
         )
 
     def _add(self, rows: list[Row]) -> None:
-        self.rows += record.change(self._reviewer, rows)
+        self.rows += record.change(self.reviewer, rows)
 
     def _keep(self, documents: list[Row]) -> str:
         basis_id = uuid.uuid4().hex
