@@ -1,0 +1,140 @@
+"""Times the pipeline through its commands, each in a fresh process and a fresh DEEPFORM_HOME.
+
+    python benchmarks/pipeline.py reruns ../shared/corpus/pdfs [--files 100]
+    python benchmarks/pipeline.py scaling [--sizes 2000 20000] [--night 500]
+
+Memory is the peak of the largest process.
+"""
+
+import argparse
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from typing import NamedTuple
+
+BIN = Path(sys.executable).parent
+FIRST_SEED = 2_000_000  # far from the seeds that models are trained on
+
+
+class Cost(NamedTuple):
+    seconds: float
+    megabytes: float
+
+    def __str__(self):
+        return f"{self.seconds:.1f} s, {self.megabytes:,.0f} MB"
+
+
+def measure(home, program, *arguments):
+    """The cost of a command, and the first line that it printed."""
+    environment = {k: v for k, v in os.environ.items() if not k.startswith(("DEEPFORM", "MLFLOW"))}
+    environment |= {"DEEPFORM_HOME": str(home), "DAGSTER_HOME": str(home / "dagster")}
+    with tempfile.TemporaryFile("w+") as log:
+        started = time.perf_counter()
+        command = [BIN / program, *map(str, arguments)]
+        process = subprocess.Popen(command, env=environment, stdout=log, stderr=log)
+        _, status, usage = os.wait4(process.pid, 0)
+        seconds = time.perf_counter() - started
+        log.seek(0)
+        if status:
+            sys.exit(f"{program} {arguments[0]} failed:\n{log.read()[-3000:]}")
+        megabytes = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+        return Cost(seconds, megabytes), log.readline().strip()
+
+
+def generate(folder, first, count):
+    """In a process of its own: a child's peak memory starts from its parent's."""
+    subprocess.run(
+        [sys.executable, __file__, "generate", folder, str(first), str(count)], check=True
+    )
+    return folder
+
+
+def write_filings(options):
+    from deepform_dagster.samples.filing import random_filing
+
+    options.folder.mkdir(exist_ok=True)
+    for seed in range(FIRST_SEED + options.first, FIRST_SEED + options.first + options.count):
+        (options.folder / f"{seed}.pdf").write_bytes(random_filing(seed).pdf)
+
+
+def reruns(options):
+    with tempfile.TemporaryDirectory() as scratch:
+        home, folder = Path(scratch, "home"), Path(scratch, "pdfs")
+        folder.mkdir()
+        for path in sorted(options.folder.glob("*.pdf"))[: options.files]:
+            (folder / path.name).symlink_to(path.resolve())
+        rows = {
+            "`deepform extract`": measure(
+                home, "deepform", "extract", folder, "-o", home / "x.csv"
+            ),
+            "`deepform run`, first": measure(home, "deepform", "run", folder),
+            "second": measure(home, "deepform", "run", folder),
+            "with one PDF added": measure(home, "deepform", "run", generate(folder, 0, 1)),
+        }
+    print("| Command | Cost | It reported |\n|---|---|---|")
+    for name, (cost, report) in rows.items():
+        print(f"| {name} | {cost} | {report.partition(' Wrote')[0]} |")
+    extract, first = (cost.seconds for cost, _ in list(rows.values())[:2])
+    print(
+        f"\nThe first run took {first:.1f} s; 1.25 x extract + 20 s is {1.25 * extract + 20:.1f} s."
+    )
+
+
+def scaling(options):
+    columns = []
+    with tempfile.TemporaryDirectory() as scratch:
+        night = generate(Path(scratch, "night"), 0, options.night)
+        folder, made = Path(scratch, "pdfs"), 0
+        for size in sorted(options.sizes):
+            generate(folder, options.night + made, size - made)
+            made, home = size, Path(scratch, f"home-{size}")
+            measure(home, "python", "-m", "deepform_dagster.orchestration.instance")
+            measure(home, "deepform", "promote", "shipped")  # creates MLflow's database
+            columns.append(
+                {
+                    "Ingest them": ingest(home, folder, "2020-10-01"),
+                    "Release": measure(home, "deepform", "run", folder)[0],
+                    f"Ingest a night of {options.night:,} more": ingest(home, night, "2020-10-02"),
+                    "Release again": measure(home, "deepform", "run", night)[0],
+                }
+            )
+            stored = sum(path.stat().st_size for path in home.glob("lake/*/*.parquet"))
+            print(f"{size:,} filings: {stored / 2**20:,.0f} MB of Parquet", file=sys.stderr)
+    print(f"| Filings | {' | '.join(f'{size:,}' for size in sorted(options.sizes))} | Time grows |")
+    print("|---" * (len(columns) + 2) + "|")
+    for name in columns[0]:
+        costs = [column[name] for column in columns]
+        growth = costs[-1].seconds / costs[0].seconds
+        print(f"| {name} | {' | '.join(map(str, costs))} | {growth:.1f}x |")
+
+
+def ingest(home, folder, day):
+    config = home / "config.json"
+    config.write_text(json.dumps({"ops": {"fcc_filings": {"config": {"source": str(folder)}}}}))
+    job = ["-m", "deepform_dagster.definitions", "-j", "ingest", "-c", config]
+    tags = json.dumps({"dagster/partition": day})
+    return measure(home, "dagster", "job", "execute", *job, "--tags", tags)[0]
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    commands = parser.add_subparsers(required=True)
+    command = commands.add_parser("reruns")
+    command.add_argument("folder", type=Path)
+    command.add_argument("--files", type=int)
+    command.set_defaults(run=reruns)
+    command = commands.add_parser("scaling")
+    command.add_argument("--sizes", type=int, nargs="+", default=[2_000, 20_000])
+    command.add_argument("--night", type=int, default=500)
+    command.set_defaults(run=scaling)
+    command = commands.add_parser("generate")
+    command.add_argument("folder", type=Path)
+    command.add_argument("first", type=int)
+    command.add_argument("count", type=int)
+    command.set_defaults(run=write_filings)
+    options = parser.parse_args()
+    options.run(options)

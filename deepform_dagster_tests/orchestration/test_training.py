@@ -1,0 +1,176 @@
+import json
+from dataclasses import replace
+from pathlib import Path
+
+import mlflow
+import pyarrow.parquet as pq
+import pytest
+
+from deepform_dagster.errors import DeepformError
+from deepform_dagster.labeling.label import Example
+from deepform_dagster.labeling.manifests import label_record
+from deepform_dagster.lake.lake import sha256_of
+from deepform_dagster.models.model import SHIPPED_FOLDER, load_model, shipped_model
+from deepform_dagster.orchestration.jobs import config_of
+from deepform_dagster.pipeline import labels, reading, settings, training
+from deepform_dagster.reading.pdf import read_pdf
+from deepform_dagster.reading.token_table import token_table
+from deepform_dagster.schema.labels import LABELED_TOKENS
+from deepform_dagster.training import promotion
+from deepform_dagster.training import registry as registry_module
+from deepform_dagster.training.evaluation import Report
+from deepform_dagster.training.recipe import Trained, fit
+from deepform_dagster_tests.orchestration.test_jobs import facts, failed_checks
+from deepform_dagster_tests.pipeline.helpers import filing, folder_with, ingest
+
+QUICK = {"generated_filings": 0, "rounds": 10}
+
+
+def label_of(number, **changes):
+    return replace(filing(number).label, fold=number % 2, **changes)
+
+
+def example(number, **changes):
+    pdf = filing(number).pdf
+    return Example(label_of(number, **changes), read_pdf(pdf), sha256_of(pdf))
+
+
+def write_manifest(path, each):
+    path.write_text("".join(json.dumps(label_record(label)) + "\n" for label in each))
+    return path
+
+
+def add(lake, manifest, pdfs):
+    source = labels.label_source(manifest, pdfs)
+    labels.store_labels(lake, source, labels.read_manifest(source).labels)
+    return labels.read_labelled_files(lake, source.name)
+
+
+def register(registry, model):
+    return registry.register(Trained(model, Report({}, []), {}, {}))
+
+
+@pytest.fixture(scope="module")
+def poor_model():
+    """Taught that the net amount is the gross and the agency the advertiser."""
+    examples = [example(number) for number in range(100, 108)]
+    for each in examples:
+        values = each.label.values
+        values = values | {"gross_amount": values["net_amount"], "advertiser": values["agency"]}
+        examples[examples.index(each)] = replace(each, label=replace(each.label, values=values))
+    return fit(examples, "ranker", QUICK).model
+
+
+def test_the_shipped_model_seeds_an_empty_registry_once(registry):
+    [seed] = settings.open_registry().versions()
+    assert seed == registry.champion()
+    assert load_model(registry.folder(seed)).version == shipped_model().version
+
+
+def test_an_upgrade_replaces_the_shipped_champion_but_not_your_own(
+    registry, poor_model, monkeypatch
+):
+    monkeypatch.setattr(registry_module, "shipped_model", lambda: poor_model)
+    assert settings.open_registry().champion().model_version == poor_model.version
+    mine = register(registry, replace(poor_model, file_count=1))
+    registry.set_champion(mine)
+    monkeypatch.setattr(registry_module, "shipped_model", shipped_model)
+    assert settings.open_registry().champion() == mine
+
+
+def test_a_model_is_found_by_number_alias_kind_or_hash(registry, poor_model):
+    register(registry, poor_model)
+    for name, model in {
+        "1": shipped_model(),
+        "@champion": shipped_model(),
+        "shipped": shipped_model(),
+        "2": poor_model,
+        "ranker": poor_model,
+        poor_model.version: poor_model,
+    }.items():
+        assert load_model(settings.registered_model_folder(name)).version == model.version
+    with pytest.raises(DeepformError, match=r"no model '7'.*1 \(ranker\), 2 \(ranker\)"):
+        settings.registered_model_folder("7")
+
+
+def test_looking_up_a_model_creates_no_state(home):
+    assert settings.registered_model_folder("champion") == SHIPPED_FOLDER
+    with pytest.raises(DeepformError, match="nothing has been trained"):
+        settings.registered_model_folder("window")
+    assert not home.exists()
+
+
+def test_a_manifest_trains_a_version_that_is_logged_and_refused(execute, registry, lake, tmp_path):
+    pdfs = folder_with(tmp_path / "pdfs", *range(26))
+    manifest = write_manifest(tmp_path / "labels.jsonl", map(label_of, range(27)))
+    config = config_of("label_manifest", path=str(manifest), pdfs=str(pdfs))
+    config["ops"] |= config_of("trained_model", model="ranker", settings=QUICK)["ops"]
+    result = execute("train", "mine", config)
+    assert result.success
+    assert failed_checks(result) - {"trained_model accuracy_floor"} == {
+        "training_tokens labels_have_files"
+    }
+    tokens = lake.table(LABELED_TOKENS, partition="mine").read()
+    assert tokens.num_rows == facts(result, "labeled_tokens")["tokens"] > 0
+
+    assert "trained on 26 files" in facts(result, "trained_model")["reason"]
+    assert registry.champion().number == 1
+    run = registry.client.get_run(registry.find("2").run_id)
+    assert run.data.params["rounds"] == "10"
+    assert 50 < run.data.metrics["gross_amount"] <= 100
+    artifacts = Path(run.info.artifact_uri)
+    assert (artifacts / "errors.png").read_bytes().startswith(b"\x89PNG")
+    assert not [path for path in artifacts.rglob("*.*") if path.read_bytes()[:1] == b"\x80"]
+    table = mlflow.pyfunc.load_model(str(artifacts / "model")).predict([pdfs / "order-1.pdf"])
+    assert list(table["model_version"]) == [registry.find("2").model_version]
+
+
+def test_a_better_recipe_with_no_less_data_is_promoted(registry, lake, poor_model, tmp_path):
+    feeble = replace(poor_model, settings=poor_model.settings | {"rounds": 1})
+    registry.set_champion(register(registry, feeble))
+    pdfs = folder_with(tmp_path / "pdfs", *range(26))
+    add(lake, write_manifest(tmp_path / "labels.jsonl", map(label_of, range(26))), pdfs)
+    version, contest = training.train(lake, registry, "ranker", QUICK)
+    assert "both recipes on the same folds" in contest.reason
+    assert registry.champion() == version
+
+
+def test_filings_that_neither_has_seen_decide_both_ways(poor_model, monkeypatch):
+    monkeypatch.setattr(promotion, "FEWEST_UNSEEN", 3)
+    examples = [example(number) for number in range(24)]
+    unseen = promotion.held_out(poor_model, examples)
+    contest = promotion.challenge(poor_model, examples, "ranker", QUICK)
+    assert contest.is_won and f"{len(unseen)} filings that neither has seen" in contest.reason
+    champion = contest.challenger.model
+    assert not any(map(champion.has_seen, unseen))
+
+    misled = [
+        example(n, values={"gross_amount": filing(n).label.values["net_amount"]}) for n in (1, 2)
+    ]
+    contest = promotion.challenge(champion, [*unseen, *misled], "ranker", QUICK)
+    assert not contest.is_won and "neither has seen" in contest.reason
+
+
+def test_training_shares_tokens_with_ingest_and_takes_token_files(lake, tmp_path):
+    pdfs = folder_with(tmp_path / "pdfs", 1)
+    ingest(lake, pdfs)
+    pq.write_table(token_table(read_pdf(filing(2).pdf)), pdfs / "order-2.parquet")
+    (pdfs / "order-3.pdf").touch()
+    files = add(lake, write_manifest(tmp_path / "labels.jsonl", map(label_of, (1, 2, 3))), pdfs)
+    assert [bool(error) for error in files["error"].to_pylist()] == [False, False, True]
+    assert reading.STAGE.table(lake).read().num_rows == 3
+    first, second = training.training_examples(lake)
+    assert first.pdf.read_bytes() == filing(1).pdf
+    assert second.pdf is None and second.pages[0].words
+
+
+def test_the_latest_manifest_wins_and_earlier_ones_fill_in(lake, tmp_path):
+    pdfs = folder_with(tmp_path / "pdfs", 1)
+    add(lake, write_manifest(tmp_path / "old.jsonl", [label_of(1)]), pdfs)
+    add(
+        lake,
+        write_manifest(tmp_path / "new.jsonl", [label_of(1, values={"station": "KXYZ"})]),
+        pdfs,
+    )
+    [merged] = training.training_examples(lake)
+    assert merged.label.values == label_of(1).values | {"station": "KXYZ"}
