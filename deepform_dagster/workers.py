@@ -4,6 +4,7 @@ It is not built on `multiprocessing.Process`, which refuses to start inside a Ce
 runs the caller's script again when it cannot fork.
 """
 
+import ctypes
 import gc
 import os
 import resource
@@ -27,6 +28,7 @@ Result = TypeVar("Result")
 TIMEOUT_SECONDS = 120.0
 MAX_MEMORY_GROWTH_MB = 1500
 OUT_OF_MEMORY_STATUS = 86
+M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3  # from glibc's malloc.h
 ONE_THREAD = dict.fromkeys(
     ["OMP_NUM_THREADS", "OMP_THREAD_LIMIT", "OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"], "1"
 )
@@ -172,6 +174,7 @@ def _serve(
         signal.signal(signal.SIGTERM, signal.SIG_DFL)
         os.environ.update(ONE_THREAD)
         threadpool_limits(1)
+        _keep_freed_memory()
         threading.Thread(target=_watch, args=[os.getppid(), _peak_mb()], daemon=True).start()
         function, _timeout_seconds = get_work()
         gc.freeze()  # what was imported or inherited need not be searched for garbage
@@ -187,6 +190,13 @@ def _serve(
         sys.excepthook(*sys.exc_info())
     finally:
         os._exit(1)  # a fork must never return into its parent's code
+
+
+def _keep_freed_memory() -> None:
+    """Returning each page's memory to the kernel and faulting it in again takes 5% of the time."""
+    if set_option := getattr(ctypes.CDLL(None), "mallopt", None):
+        set_option(M_MMAP_THRESHOLD, 32 * 2**20)
+        set_option(M_TRIM_THRESHOLD, 128 * 2**20)
 
 
 def _attempt(function: Callable[[Item], Result], item: Item) -> Result | Failure:

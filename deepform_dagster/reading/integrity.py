@@ -41,9 +41,8 @@ def has_corrupt_stream(data: bytes, max_bytes: int) -> bool:
             for start in range(0, len(stream), CHUNK_BYTES):
                 size += len(inflater.decompress(stream[start : start + CHUNK_BYTES]))
                 if size > max_bytes:
-                    raise UnreadableFileError(
-                        f"a part of the PDF unpacks to more than the limit of {max_bytes // 10**6} MB"
-                    )
+                    limit = f"the limit of {max_bytes // 10**6} MB"
+                    raise UnreadableFileError(f"a part of the PDF unpacks to more than {limit}")
     except zlib.error:
         return True
     return False
