@@ -1,6 +1,8 @@
 # Dagster's settings on one machine. `deepform run` and `make ui` copy this file to
 # $DEEPFORM_HOME/dagster if it has none.
 
+nux:
+  enabled: false
 telemetry:
   enabled: false
 

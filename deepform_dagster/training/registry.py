@@ -46,6 +46,7 @@ class Registry:
         self._models = home / "cache" / "models"
         folder = home / "mlflow"
         folder.mkdir(parents=True, exist_ok=True)
+        self.uri = uri
         self._artifacts = str(folder / "artifacts") if uri.startswith("sqlite:") else None
         logging.getLogger("alembic").setLevel(logging.WARNING)
         with self._reaching(), FileLock(folder / "setup.lock"):
