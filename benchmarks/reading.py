@@ -19,6 +19,7 @@ from decimal import Decimal
 from pathlib import Path
 from typing import NamedTuple
 
+from markdown_table import print_table
 from scan_sets import CORPUS, corpus_files, write_stripped
 
 from deepform_dagster.schema.documents import FIVE_FIELDS
@@ -84,12 +85,6 @@ def is_found(value, text):
 def link(paths, folder):
     for path in paths:
         (folder / path.name).symlink_to(path.resolve())
-
-
-def print_table(header, rows):
-    for row in header, ["---"] * len(header), *rows:
-        print(f"| {' | '.join(map(str, row))} |")
-    print(flush=True)
 
 
 def compare(title, folder, labels, peers):

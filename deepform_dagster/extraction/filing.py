@@ -1,11 +1,12 @@
 """A file's pages to its rows of `documents` and `line_items`."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import NamedTuple
 
 from deepform_dagster.extraction.choices import choose
 from deepform_dagster.extraction.confidence import confidence
-from deepform_dagster.extraction.document import Document, read_document
+from deepform_dagster.extraction.document import KINDS_WITH_LINES, Document, read_document
 from deepform_dagster.extraction.evidence import Reading, reading_of
 from deepform_dagster.extraction.review_reasons import review_reasons
 from deepform_dagster.extraction.second_looks import SecondLook
@@ -15,6 +16,7 @@ from deepform_dagster.models.cells import sheet_of
 from deepform_dagster.models.model import Model
 from deepform_dagster.models.sections import FoundSection, find_sections, main_index
 from deepform_dagster.reading.page import Page
+from deepform_dagster.schema.documents import FIVE_FIELDS
 from deepform_dagster.schema.table import Row
 
 EXTRACTOR_VERSION = "1"  # raise it when the same pages and model would give other rows
@@ -45,16 +47,27 @@ def read_documents(
     sections: list[Section] | None = None,
 ) -> list[Document]:
     sheets = [sheet_of(page) for page in pages]
-    given = [FoundSection(section, 1.0, 1.0) for section in sections or []]
-    return [
-        read_document(
-            sheets[found.section.first_page - 1 : found.section.last_page],
-            found,
-            model.scorer,
-            second_look,
-        )
-        for found in given or find_sections(sheets, model.splitter)
-    ]
+
+    def read(found: FoundSection) -> Document:
+        first, last, _ = found.section
+        return read_document(sheets[first - 1 : last], found, model.scorer, second_look)
+
+    if sections:
+        return [read(FoundSection(section, 1.0, 1.0)) for section in sections]
+    documents = map(read, find_sections(sheets, model.splitter))
+    return [_as_other(document) if _buys_nothing(document) else document for document in documents]
+
+
+def _buys_nothing(document: Document) -> bool:
+    """A cover sheet can speak of orders, but has no number, dates or total of its own."""
+    values = (document.readings[field].value for field in FIVE_FIELDS if field != "advertiser")
+    is_buy = document.found.section.kind in KINDS_WITH_LINES
+    return is_buy and not document.line_items and all(value is None for value in values)
+
+
+def _as_other(document: Document) -> Document:
+    section = document.found.section._replace(kind="other")
+    return replace(document, found=document.found._replace(section=section, kind_confidence=0.5))
 
 
 def as_rows(
@@ -85,10 +98,9 @@ def error_row(cause: str) -> Row:
     }
 
 
-def alternatives(pages: list[Page], model: Model) -> dict[str, list[Reading]]:
+def alternatives(pages: list[Page], model: Model, kind: str) -> dict[str, list[Reading]]:
     """The likeliest printed values for each field of one document."""
-    sheets = [sheet_of(page) for page in pages]
-    found = find_candidates(sheets, find_sections(sheets, model.splitter)[0].section.kind)
+    found = find_candidates([sheet_of(page) for page in pages], kind)
     return {
         field: [reading_of(choice, found) for choice in choices if choice.copies]
         for field, choices in choose(found, model.scorer.score(found), ()).items()

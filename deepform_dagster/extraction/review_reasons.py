@@ -1,11 +1,15 @@
 """Why a person should look at a document before relying on it."""
 
-from deepform_dagster.extraction.document import KINDS_WITH_LINES, Document
+from deepform_dagster.extraction.document import Document
 from deepform_dagster.schema.documents import FIVE_FIELDS
 from deepform_dagster.schema.table import Row
 
 SURE_OF_VALUE = 0.9
 SURE_OF_PAGES = 0.75
+_NEEDED = {
+    "credit_memo": ("contract_num", "advertiser", "gross_amount", "station"),
+    "disclosure": ("advertiser",),
+}
 
 
 def review_reasons(document: Document, row: Row) -> list[str]:
@@ -21,8 +25,7 @@ def review_reasons(document: Document, row: Row) -> list[str]:
         reasons.append("pages are missing")
     if kind == "other":
         return [*reasons, "it is not an order, an invoice or a disclosure form"]
-    wanted = (*FIVE_FIELDS, "station") if kind in KINDS_WITH_LINES else ("advertiser",)
-    for field in wanted:
+    for field in _NEEDED.get(kind, (*FIVE_FIELDS, "station")):
         if row[field] is None:
             reasons.append(f"no {field} was found")
         elif row[f"{field}_confidence"] < SURE_OF_VALUE:

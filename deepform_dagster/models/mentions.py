@@ -33,7 +33,10 @@ _SMALL_NUMBER = re.compile(r"(?:^|(?<=[ /#(Rrv-]))\d{1,3}(?=$|[ )])")
 _STATION = re.compile(
     r"(?<![\w+])(?P<call>(?:[KW][A-Z]{2,3}\+)*[A-Z]{3,6}(?:_[A-Z]+)?(?:\d\d?(?:\.\d)?)?)(?!\w)"
 )
-_ACCOUNT_CODE = re.compile(r"\s*(?:[({\[]\s?\d\w*[)}\]]?(?:/\S*)?|[-#] ?\d{5,})$")
+_ACCOUNT_CODE = re.compile(r"\s*(?:[({\[]\s?\d\w*[)}\]]?(?:/\S*)?|[-#] ?\d{5,})$|^\(\d+\) ")
+_LEAD_IN = re.compile(
+    r"[^:]*: ?|(?:on behalf of|paid for by|c/o|account|candidate(?:/\w+)?) ", re.IGNORECASE
+)
 _LETTERS = re.compile(r"[A-Za-z]{2}")
 
 
@@ -74,9 +77,8 @@ def header_values_in(text: str) -> Iterator[Mention]:
         return
     if name := name_in(text):
         yield name
-    rest = text.partition(":")[2].lstrip()
-    if name := name_in(rest):
-        yield name._replace(start=len(text) - len(rest), end=len(text), is_trimmed=True)
+    if (lead_in := _LEAD_IN.match(text)) and (name := name_in(text[lead_in.end() :])):
+        yield name._replace(start=lead_in.end(), end=len(text), is_trimmed=True)
     for match in _STATION.finditer(text):
         call = match["call"]
         if call[0] in "KW" or len(text) < 12 or f"({call}" in text or f"{call}-TV" in text:

@@ -10,7 +10,7 @@ from deepform_dagster.models.cells import TRAIT, Sheet
 
 HEADER_CELLS = 70
 TITLE_CELLS = 16
-BLANK_CELLS = 4  # a blank back still yields a few specks or a footer
+BLANK_WORDS = 6
 _PAGE_NUMBER = re.compile(
     r"\b(?:page|pg)\b\W{0,3}(\d{1,3})\b(?: ?(?:of|/) ?(\d{1,3})\b(?!/))?", re.IGNORECASE
 )
@@ -26,7 +26,12 @@ class PageView(NamedTuple):
 
 
 def is_blank(sheet: Sheet) -> bool:
-    return len(sheet.cells) < BLANK_CELLS and len(sheet.page.words) < 12
+    """The back of a sheet still yields a footer, or specks and marks that show through."""
+    words, confidences = sheet.page.words, sheet.page.confidences
+    if len(words) > 10 * BLANK_WORDS:
+        return False
+    legible = [word for word, sure in zip(words, confidences, strict=True) if sure > 0.8]
+    return sum(len(word) > 2 for word in legible) < BLANK_WORDS
 
 
 def page_numbering(sheet: Sheet) -> tuple[int, int]:

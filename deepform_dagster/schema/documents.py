@@ -35,7 +35,7 @@ FIELDS_OF_KIND = {
     "rep_order": _ORDER_FIELDS,
     "invoice": _BUY_FIELDS,
     "credit_memo": _BUY_FIELDS,
-    "disclosure": frozenset({"advertiser", "agency", "station"}),
+    "disclosure": _ORDER_FIELDS - {"gross_amount", "net_amount", "linked_num", "revision_num"},
     "other": _BUY_FIELDS,
 }
 

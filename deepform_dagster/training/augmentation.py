@@ -15,14 +15,14 @@ MISREAD_EVERY = 4
 _LOOK_ALIKES = dict(zip("Oo0lI1S5B8eacntr#:./,", "00O1ll5S83ooeufn4;,7.", strict=True))
 
 
-@lru_cache(maxsize=1)
-def generated_examples(count: int) -> list[Example]:
-    """An example for each document in that many generated files."""
+@lru_cache(maxsize=2)
+def generated_examples(seeds: range, is_noisy: bool = True) -> list[Example]:
+    """An example for each document in the files that these seeds generate."""
     examples = []
-    for seed in range(count):
+    for seed in seeds:
         filing = random_filing(seed)
         pages = read_pdf(filing.pdf)
-        if seed % MISREAD_EVERY == 1:
+        if is_noisy and seed % MISREAD_EVERY == 1:
             pages = [misread(page, random.Random(seed)) for page in pages]
         for (first, last, kind), values in zip(filing.label.sections, filing.values, strict=True):
             sections = (Section(1, last - first + 1, kind),)

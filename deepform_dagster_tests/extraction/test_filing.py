@@ -1,0 +1,121 @@
+from datetime import date
+from decimal import Decimal
+
+import pytest
+
+from deepform_dagster.extraction.filing import extract_filing
+from deepform_dagster.labeling.label import Section
+from deepform_dagster.models.model import shipped_model
+from deepform_dagster.reading.page import Box
+from deepform_dagster.reading.pdf import read_pdf
+from deepform_dagster.samples import history
+from deepform_dagster.samples.content import random_buy
+from deepform_dagster.samples.filing import random_filing, render
+from deepform_dagster.schema.documents import DOCUMENTS, FIELDS
+from deepform_dagster.training.evaluation import report_on
+from deepform_dagster_tests.models.pages import page_of
+
+UNSEEN = 1_000_000  # training uses the seeds from 0
+INVOICE = """
+WQXZ                                 INVOICE                         Page 1 of {pages}
+
+Advertiser      {advertiser:30}   Invoice #      482913-1
+Agency          Kestrel Media Group              Order #        482913
+Flight Dates    10/05/20 - 10/18/20              Invoice Date   10/25/20
+Station         WQXZ
+
+                                       Gross Total          {gross}
+                                       Agency Commission      $450.00
+                                       Net Amount Due       $2,550.00
+"""
+
+
+def invoice(advertiser="Friends of the Harbor", gross="$3,000.00", pages=1, **options):
+    return [page_of(INVOICE.format(advertiser=advertiser, gross=gross, pages=pages), **options)]
+
+
+def documents_in(pages, **options):
+    return extract_filing(pages, shipped_model(), **options).documents
+
+
+def test_layouts_that_training_never_saw_are_read():
+    filings = [random_filing(UNSEEN + seed) for seed in range(80)]
+    scores = report_on(
+        (filing.label, extract_filing(read_pdf(filing.pdf), shipped_model())) for filing in filings
+    ).scores
+    assert scores["five_fields"] >= 94
+    assert scores["five_fields_accepted"] >= 98
+    assert min(scores[field] for field in (*FIELDS, "kind")) >= 85
+
+
+def test_a_row_has_every_column_and_each_value_its_place():
+    pages = invoice()
+    [row] = documents_in(pages)
+    assert set(DOCUMENTS.names) - set(row) == {"file_id", "source", "sha256", "error"}
+    assert (row["contract_num"], row["invoice_num"]) == ("482913", "482913-1")
+    assert (row["flight_to"], row["net_amount"]) == (date(2020, 10, 18), Decimal(2550))
+    assert row["linked_num"] is row["linked_num_box"] is None
+    word = pages[0].words.index("$3,000.00")
+    assert Box.parse(row["gross_amount_box"]) == pages[0].box_around([word])
+
+
+def test_a_bundle_is_split_and_its_contract_is_main():
+    buy = random_buy(UNSEEN, rep_num="26811470")
+    filing = render([history.disclosure(buy), history.rep_order(buy), buy, random_buy(UNSEEN + 1)])
+    rows = documents_in(read_pdf(filing.pdf))
+    found = [Section(row["first_page"], row["last_page"], row["kind"]) for row in rows]
+    assert found == list(filing.label.sections)
+    assert [row["is_main"] for row in rows] == [False, False, True, False]
+    assert (rows[0]["advertiser"], rows[0]["gross_amount"]) == (buy.advertiser, None)
+
+
+def test_a_page_one_of_three_alone_is_flagged():
+    [row] = documents_in(invoice(pages=3))
+    assert row["has_missing_pages"]
+    assert "pages are missing" in row["review_reason"]
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_a_menu_or_a_tax_form_is_no_confident_buy(seed):
+    rows = documents_in(read_pdf(random_filing(UNSEEN + seed, form="unrelated").pdf))
+    assert {(row["kind"], row["needs_review"]) for row in rows} == {("other", True)}
+
+
+def test_a_blank_file_is_one_row_that_says_so():
+    [row] = documents_in([page_of(""), page_of("", number=2)])
+    assert (row["last_page"], row["review_reason"]) == (2, "no text was found")
+
+
+def test_a_doubtful_word_takes_the_second_readers_spelling():
+    pages = invoice("Friends of the Harbcr", doubtful={"Harbcr"})
+    [row] = documents_in(pages, second_look=lambda page, box: "Fr1ends of the Harbor")
+    assert row["advertiser"] == "Friends of the Harbor"
+
+
+@pytest.mark.parametrize(("seen", "is_taken"), [("$3,000.00", True), ("$8,000.00", False)])
+def test_a_gross_that_ocr_lost_is_taken_only_if_the_arithmetic_holds(seen, is_taken):
+    [row] = documents_in(invoice(gross="S~,", doubtful=set()), second_look=lambda page, box: seen)
+    assert (row["gross_amount"] == Decimal(seen.strip("$").replace(",", ""))) == is_taken
+    assert is_taken or row["needs_review"]
+
+
+def test_legible_pages_get_no_second_look():
+    looks = []
+    documents_in(invoice(doubtful=set()), second_look=lambda page, box: looks.append(box))
+    assert looks == []
+
+
+# The shipped model was trained on these, so they guard reading and candidates, not accuracy.
+@pytest.mark.parametrize(
+    ("prefix", "field", "value"),
+    [
+        ("c442b691", "gross_amount", Decimal(0)),  # cancelled, its lines still printed
+        ("5a06973b", "gross_amount", Decimal("-76.50")),
+        ("414560-w", "gross_amount", Decimal(184300)),  # runs into the column before it
+        ("7b9c8208", "station", "EFOX"),
+        ("0bf61362", "agency", "STRATEGIC MEDIA SERVICES"),  # its second line is a caption's word
+        ("414978-c", "advertiser", "AMERICANS FOR PROSPERITY"),  # typewritten
+    ],
+)
+def test_real_filings(corpus_pdf, prefix, field, value):
+    assert documents_in(read_pdf(corpus_pdf(prefix).read_bytes()))[0][field] == value

@@ -1,0 +1,53 @@
+import pytest
+
+from deepform_dagster.models.candidates import PAGE_CELLS, find_candidates
+from deepform_dagster.models.cells import sheet_of
+from deepform_dagster.models.lexicon import BIT, concepts_in
+from deepform_dagster_tests.models.pages import page_of
+
+
+def offered(text, value_type, **options):
+    found = find_candidates([sheet_of(page_of(text, **options))], "contract")
+    return {str(mention.value) for mention, _ in found.by_type.get(value_type, [])}
+
+
+@pytest.mark.parametrize(
+    ("text", "value_type", "value"),
+    [
+        ("Est/External # 792/ECR26836817", "identifier", "ECR26836817"),
+        ("Invoice # 507337-1", "identifier", "507337-1"),
+        ("Invoice # 507337-1", "identifier", "507337"),
+        ("Order#0012345", "identifier", "0012345"),
+        ("Dates: Feb13/20 - Feb14/20", "date", "2020-02-14"),
+        ("Total ($76.50)", "amount", "-76.50"),
+        ("Advertiser Safer Bridges PAC (133903)", "name", "Safer Bridges PAC"),
+        ("ADV. NAME ISS/SAFER BRIDGES", "name", "ISS/SAFER BRIDGES"),
+        ("Advertiser:Safer Bridges", "name", "Safer Bridges"),
+        ("Agency: OXBOW MEDIA\n        SERVICES", "name", "OXBOW MEDIA SERVICES"),
+        ("Station: EQXZ-TV JACKSONVILLE", "station", "EQXZ"),
+        ("KQXZ+KZQJ Combo", "station", "KQXZ+KZQJ"),
+        ("Contract / Revision\n946582 / 2", "revision", "2"),
+    ],
+)
+def test_a_value_is_offered_without_its_trimmings(text, value_type, value):
+    assert value in offered(text, value_type)
+
+
+def test_a_typewriters_wide_spaces_do_not_break_a_name():
+    assert "FRIENDS OF THE HARBOR" in offered("FRIENDS OF THE HARBOR", "name", pitch=7.5)
+
+
+def test_a_phone_number_is_no_order_number():
+    assert offered("Main: (712) 277-3554", "identifier") == set()
+
+
+def test_a_caption_that_ocr_misspelt_still_counts():
+    assert concepts_in("Advertieer", True)[0] == BIT["advertiser"]
+    assert concepts_in("Prosperity", True)[0] == 0
+
+
+def test_an_endless_page_gives_a_bounded_number_of_cells():
+    rows = [f"{'x' * (row % 40 + 2)}{row:x}    Total ${row}.00" for row in range(5000)]
+    found = find_candidates([sheet_of(page_of("\n".join(rows)))], "contract")
+    assert len(found.cells) == PAGE_CELLS
+    assert found.by_type["amount"][-1].mention.key == "4999.00"
