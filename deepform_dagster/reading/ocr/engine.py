@@ -13,8 +13,8 @@ from deepform_dagster.reading.ocr.phrases import legibility, read_phrases
 from deepform_dagster.reading.ocr.recognizer import Phrase
 from deepform_dagster.reading.ocr.survey import Lie, Survey
 
-ENGINE_VERSION = "1"  # change it with the weights, or with anything else that changes the words
-TEXT_HEIGHTS = (12, 26)  # pixels; a page with smaller or larger text is rescaled
+ENGINE_VERSION = "2"  # change it with the weights, or with anything else that changes the words
+TEXT_HEIGHTS = (12, 22)  # pixels; a page with smaller or larger text is rescaled
 MAX_ENLARGED_PIXELS = 16_000_000
 SMALLEST_SIDE = 8
 LEGIBLE = 0.4  # a trial this good settles which way the lines run
@@ -77,7 +77,7 @@ def _upright_sheet(image: Image, is_upright: bool) -> _Sheet | None:
 def _prepare(image: Image, lie: Lie) -> _Sheet:
     scale = 1.0
     if lie.text_height > TEXT_HEIGHTS[1]:
-        scale = max(18 / lie.text_height, SMALLEST_SIDE / min(image.shape))
+        scale = max(19 / lie.text_height, SMALLEST_SIDE / min(image.shape))
     elif lie.text_height < TEXT_HEIGHTS[0]:
         scale = max(min(16 / lie.text_height, (MAX_ENLARGED_PIXELS / image.size) ** 0.5), 1.0)
     if scale != 1.0:

@@ -8,6 +8,7 @@ from deepform_dagster.reading.ocr.deskew import Image
 
 Boxes = NDArray[np.int32]  # a row of x0, y0, x1, y1 for each
 FAINTEST = 42  # of 255: anything lighter is paper
+DARK = 140
 
 
 def kernel(width: float, height: float) -> Image:
@@ -24,12 +25,13 @@ def shrink(image: Image, factor: int) -> Image:
 
 def blob_boxes(mask: Image) -> Boxes:
     """The box around each connected blob, including blobs inside another's holes."""
-    outlines, links = cv2.findContours(mask, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
-    is_outer = links[0, :, 3] < 0 if outlines else []
-    rects = [cv2.boundingRect(o) for o, keep in zip(outlines, is_outer, strict=True) if keep]
-    boxes = np.array(rects, np.int32).reshape(-1, 4)
+    outlines, _ = cv2.findContoursLinkRuns(mask)  # five times as fast as connected components
+    rects = [cv2.boundingRect(o) for o in outlines if cv2.contourArea(o, True) >= 0]  # not holes
+    boxes: Boxes = np.array(rects, np.int32).reshape(-1, 4)
+    x, y, width, height = boxes.T
+    boxes = boxes[(height > 1) | (mask[y, x + width // 2] > 0)]  # a hole one row high has no area
     boxes[:, 2:] += boxes[:, :2]
-    return boxes
+    return np.asarray(boxes)
 
 
 def flatten(image: Image, text_height: float) -> Image:
@@ -44,23 +46,29 @@ def invert_dark_bands(image: Image, text_height: float) -> Image:
     """With light text on dark bands made dark on light."""
     small = shrink(shrink(image, 2), 2)
     unit = text_height / 4
-    dark = cv2.morphologyEx((small < 140).view(np.uint8), cv2.MORPH_CLOSE, kernel(unit, 1))
-    dark = np.asarray(cv2.morphologyEx(dark, cv2.MORPH_OPEN, kernel(3 * unit, 1.1 * unit)))
+    dark = cv2.morphologyEx((small < DARK).view(np.uint8), cv2.MORPH_CLOSE, kernel(unit, 1))
+    dark = cv2.morphologyEx(dark, cv2.MORPH_OPEN, kernel(3 * unit, 1.1 * unit))
     result = image
-    for x0, y0, x1, y1 in blob_boxes(dark).tolist():
+    for x0, y0, x1, y1 in blob_boxes(np.asarray(dark)).tolist():
         band = np.s_[4 * y0 : 4 * y1, 4 * x0 : 4 * x1]
-        darkest, usual, lightest = np.percentile(small[y0:y1, x0:x1], [2, 50, 98])
-        is_solid = (
-            dark[y0:y1, x0:x1].mean() > 0.8 and (small[y0:y1, x0:x1] < usual + 25).mean() > 0.6
-        )
-        if is_solid and lightest - usual > 2 * (usual - darkest) + 30:
+        if _is_reversed(small[y0:y1, x0:x1]):
             result = image.copy() if result is image else result
             result[band] = 255 - image[band]
     return result
+
+
+def _is_reversed(band: Image) -> bool:
+    """Light marks inside a dark margin. Large bold letters are dark too, but have no margin."""
+    edge = len(band) // 4 + 1
+    solid = (band < DARK).mean(axis=1)
+    if min(solid[:edge].max(), solid[-edge:].max()) < 0.93 or min(band.shape) < 3:
+        return False
+    darkest, usual, lightest = np.percentile(band[1:-1, 1:-1], [2, 50, 99])
+    return bool(lightest - usual > usual - darkest + 30)
 
 
 def ink_mask(ink: Image) -> Image:
     """Strokes, judged against the darkest nearby so that faint print stays and bold stays apart."""
     smooth = cv2.GaussianBlur(ink, (3, 3), 0)
     least = cv2.convertScaleAbs(cv2.dilate(smooth, kernel(7, 7)), alpha=0.4, beta=FAINTEST / 2)
-    return np.asarray(cv2.compare(smooth, np.maximum(least, FAINTEST), cv2.CMP_GT))
+    return np.asarray(cv2.compare(smooth, cv2.max(least, FAINTEST), cv2.CMP_GT))

@@ -19,6 +19,8 @@ MARK = 0.45  # anything lower is punctuation or a speck
 TALLEST = 6.0
 WORD_GAP = 0.95
 
+TINY_DOT, FULL_STOP = 1, 2
+
 
 @dataclass(slots=True)
 class _Run:
@@ -48,9 +50,9 @@ def find_phrases(ink: Image, text_height: float) -> Boxes:
 
 def _rules(mask: Image, text_height: float) -> tuple[Image, Image]:
     """Masks of the horizontal and the vertical rules."""
-    across = cv2.morphologyEx(mask, cv2.MORPH_OPEN, kernel(2.8 * text_height, 1))
-    across = np.asarray(cv2.dilate(across, kernel(5, 3)))
-    down = np.asarray(cv2.morphologyEx(mask, cv2.MORPH_OPEN, kernel(1, 1.55 * text_height)))
+    long = cv2.morphologyEx(mask, cv2.MORPH_OPEN, kernel(2.8 * text_height, 1))
+    across: Image = np.asarray(cv2.dilate(long, kernel(5, 3)))
+    down: Image = np.asarray(cv2.morphologyEx(mask, cv2.MORPH_OPEN, kernel(1, 1.55 * text_height)))
     for x0, y0, x1, y1 in blob_boxes(down).tolist():
         # A short one is a cell's side if it runs from rule to rule, or else a large letter's stem.
         is_cell_side = across[y0 : y0 + 3, x0:x1].any() and across[y1 - 3 : y1, x0:x1].any()
@@ -66,7 +68,7 @@ def _take_dots(mask: Image, text_height: float) -> Image:
     width, height = (boxes[:, 2:] - boxes[:, :2]).T
     is_speck = (height <= 0.27 * text_height) & (width <= 0.22 * text_height)
     for x0, y0, x1, y1 in boxes[is_speck].tolist():
-        dots[y0:y1, x0:x1] = x1 - x0 + y1 - y0 > 0.3 * text_height
+        dots[y0:y1, x0:x1] = FULL_STOP if x1 - x0 + y1 - y0 > 0.3 * text_height else TINY_DOT
         mask[y0:y1, x0:x1] = 0
     return dots
 
@@ -75,12 +77,15 @@ def _with_punctuation(run: _Run, dots: Image) -> tuple[int, int, int, int]:
     reach = round(0.4 * (run.y1 - run.y0))
     rows = dots[run.y0 + reach // 2 : run.y1]
     before, after = rows[:, max(run.x0 - reach, 0) : run.x0], rows[:, run.x1 : run.x1 + reach]
-    x0, x1 = run.x0, run.x1
-    if np.count_nonzero(before):
-        x0 -= before.shape[1] - int(before.nonzero()[1].min())
-    if np.count_nonzero(after):
-        x1 += int(after.nonzero()[1].max()) + 1
-    return x0, run.y0, x1, run.y1
+    return run.x0 - _overhang(before[:, ::-1]), run.y0, run.x1 + _overhang(after), run.y1
+
+
+def _overhang(beside: Image) -> int:
+    """How far out a full stop or a colon reaches. One tiny dot alone is dirt."""
+    rows, columns = beside.nonzero()
+    if len(rows) and (beside.max() == FULL_STOP or rows[-1] - rows[0] > len(beside) / 3):
+        return int(columns.max()) + 1
+    return 0
 
 
 def _is_shred(ink: Image, box: list[int], text_height: float) -> bool:
@@ -120,11 +125,13 @@ def _join(blobs: list[list[int]], down: Image, text_height: float) -> list[_Run]
         blob = _Run(x0, y0, x1, y1, y1 - y0 < MARK * text_height)
         row = int((y0 + y1) / 2 / text_height)
         near = (run for r in (row, row - 1, row + 1) for run in by_row[r][:-4:-1])
-        run = next((run for run in near if _continues(run, blob, down, text_height)), None)
-        if run is None:
+        reach = x0 - TALLEST * text_height
+        fitting = [r for r in near if r.x1 > reach and _continues(r, blob, down, text_height)]
+        if not fitting:
             runs.append(blob)
             by_row[row].append(blob)
             continue
+        run = min(fitting, key=lambda run: run.is_mark)
         run.x1 = max(run.x1, x1)
         if run.is_mark:
             run.y0, run.y1, run.is_mark = y0, y1, blob.is_mark

@@ -1,18 +1,22 @@
 """Deciding what to read: most phrases once, doubtful ones again, and little of dense prose."""
 
+from collections import defaultdict
+
 import numpy as np
 
 from deepform_dagster.reading.ocr.deskew import Image
 from deepform_dagster.reading.ocr.ink import Boxes
 from deepform_dagster.reading.ocr.recognizer import Crop, Phrase, recognize
+from deepform_dagster.reading.ocr.strip import HEIGHT
 
 LONG_LINE = 32  # times its height: about 55 characters with no column gap
 PROSE_LINES = 25  # a page with fewer long lines is read in full
 OPENING = 11  # times its height: how much of a long line shows whether it is prose
-STRETCH = 1.15
-STRETCH2 = 1.25
-DOUBTFUL = 0.12
-SECOND_LOOKS = 60  # phrases on a page
+STRETCH = 1.15  # horizontally: forms set their type narrow
+SURE = 0.95
+SECOND_LOOK_LENGTH = 300.0  # on a page, in crop heights: about 700 characters
+# Room above the capitals and below the baseline, in capitals, and pixels for each character.
+FRAMINGS = [(0.18, 0.3, 12.0), (0.3, 0.42, 10.0)]
 
 
 def first_crop(box: list[int], text_height: float) -> Crop:
@@ -45,7 +49,12 @@ def read_phrases(ink: Image, boxes: Boxes, text_height: float) -> list[Phrase]:
     crops = [first_crop(box, text_height) for i, box in enumerate(boxes.tolist()) if i not in prose]
     phrases = recognize(ink, crops)
     _look_again(ink, crops, phrases)
-    return [phrase for phrase in [*phrases, *prose.values()] if phrase.words]
+    return [phrase for phrase in [*phrases, *prose.values()] if not _is_litter(phrase)]
+
+
+def _is_litter(phrase: Phrase) -> bool:
+    """Specks, shreds of rules and pen strokes come out as unsure characters."""
+    return not phrase.words or phrase.confidence < 0.62 ** max(len(phrase.text), 1.5)
 
 
 def _prose_openings(ink: Image, boxes: Boxes, text_height: float) -> dict[int, Phrase]:
@@ -67,19 +76,44 @@ def _prose_openings(ink: Image, boxes: Boxes, text_height: float) -> dict[int, P
 
 
 def _look_again(ink: Image, crops: list[Crop], phrases: list[Phrase]) -> None:
-    """Replaces doubtful phrases by surer readings, cropped where the network saw the line."""
-    doubtful = [
-        index
-        for index, (crop, phrase) in enumerate(zip(crops, phrases, strict=True))
-        if phrase.doubt > DOUBTFUL and crop.x1 - crop.x0 < LONG_LINE * (crop.bottom - crop.top)
+    """Reads doubtful phrases again, framed differently around the line that the network saw.
+
+    The top of the page comes first, because the header is there.
+    """
+    doubtful, room = [], SECOND_LOOK_LENGTH
+    for index in sorted(range(len(crops)), key=lambda index: crops[index].top):
+        crop, phrase = crops[index], phrases[index]
+        length = (crop.x1 - crop.x0) / (crop.bottom - crop.top)
+        if phrase.confidence < SURE and length < min(LONG_LINE, room):
+            doubtful.append(index)
+            room -= length + 0.5
+    looks = [
+        recognize(ink, [_reframe(crops[i], phrases[i], *framing) for i in doubtful])
+        for framing in FRAMINGS
     ]
-    doubtful = sorted(doubtful, key=lambda index: crops[index].top)[:SECOND_LOOKS]
-    closer = []
-    for index in doubtful:
-        _, cap_top, baseline, _ = phrases[index]
-        cap = baseline - cap_top
-        top, bottom = round(cap_top - 0.2 * cap), round(baseline + 0.33 * cap)
-        closer.append(crops[index]._replace(top=top, bottom=bottom, stretch=STRETCH2))
-    for index, phrase in zip(doubtful, recognize(ink, closer), strict=True):
-        if phrase.words and phrase.doubt < phrases[index].doubt:
-            phrases[index] = phrase
+    for index, *others in zip(doubtful, *looks, strict=True):
+        phrases[index] = _vote([phrases[index], *others])
+
+
+def _reframe(crop: Crop, phrase: Phrase, above: float, below: float, pitch: float) -> Crop:
+    cap = phrase.baseline - phrase.cap_top
+    top, bottom = round(phrase.cap_top - above * cap), round(phrase.baseline + below * cap)
+    unstretched = (crop.x1 - crop.x0) * HEIGHT / (bottom - top)
+    stretch = pitch * max(len(phrase.text), 1) / unstretched
+    return crop._replace(top=top, bottom=bottom, stretch=min(max(stretch, 0.75), 1.35))
+
+
+def _vote(readings: list[Phrase]) -> Phrase:
+    """The surest reading, each word replaced by the spelling that the readings favour there."""
+    surest = max(readings, key=lambda phrase: (bool(phrase.words), phrase.confidence))
+    rivals = [word for phrase in readings for word in phrase.words]
+    words = []
+    for word in surest.words:
+        slack = 0.7 * (surest.baseline - surest.cap_top)
+        votes: defaultdict[str, float] = defaultdict(float)
+        for rival in rivals:
+            if rival is word or max(abs(rival.x0 - word.x0), abs(rival.x1 - word.x1)) < slack:
+                votes[rival.text] += rival.confidence
+        text = max(votes, key=votes.__getitem__)
+        words.append(word._replace(text=text, confidence=min(votes[text] / len(readings), 1.0)))
+    return surest._replace(words=words)

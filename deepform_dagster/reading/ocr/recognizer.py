@@ -2,20 +2,25 @@
 
 from collections.abc import Iterator
 from functools import cache
+from itertools import zip_longest
+from math import exp, prod
 from pathlib import Path
+from statistics import fmean
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 import onnxruntime
-from numpy.typing import NDArray
 
 from deepform_dagster.reading.ocr.deskew import Image
-from deepform_dagster.reading.ocr.strip import ALPHABET, FRAME, GAP, HEIGHT
+from deepform_dagster.reading.ocr.lookalikes import settle
+from deepform_dagster.reading.ocr.spelling import spell
+from deepform_dagster.reading.ocr.strip import ALPHABET, FRAME, GAP, GAP_SHADE, HEIGHT, STRIDE
 
 WEIGHTS = Path(__file__).with_name("recognizer.onnx")
 STRIP_WIDTH = 1500  # short enough that the network's layers stay in the processor's cache
 SPACE = ALPHABET.index(" ")
+SPACE_WIDTH = 0.4  # of a capital's height
 
 
 class Crop(NamedTuple):
@@ -32,18 +37,28 @@ class Word(NamedTuple):
     text: str
     x0: float
     x1: float
-    confidence: float  # the probability of its least sure character
+    confidence: float  # the network's probability that every character is right
 
 
 class Phrase(NamedTuple):
     words: list[Word]
     cap_top: float
     baseline: float
-    doubt: float  # minus the log of the probability that every character is right
+
+    @property
+    def confidence(self) -> float:
+        return prod(word.confidence for word in self.words)
 
     @property
     def text(self) -> str:
         return " ".join(word.text for word in self.words)
+
+
+class _Frames(NamedTuple):
+    codes: list[int]  # into ALPHABET, where a new character starts
+    doubts: list[float]
+    cap_tops: list[float]
+    baselines: list[float]
 
 
 @cache
@@ -75,10 +90,11 @@ def _cut(ink: Image, crop: Crop) -> Image:
         outside = [-crop.top, crop.bottom - len(ink)], [-x0, x1 - ink.shape[1]]
         piece = np.pad(piece, np.maximum(outside, 0))
     scale = HEIGHT / len(piece)
-    width = max(round((x1 - x0) * scale * crop.stretch / FRAME), 1) * FRAME
+    width = max(round((x1 - x0) * scale * crop.stretch / STRIDE), 1) * STRIDE
     method = cv2.INTER_AREA if scale < 0.65 else cv2.INTER_LINEAR
     piece = np.asarray(cv2.resize(piece, (width, HEIGHT), interpolation=method))
-    return np.asarray(cv2.convertScaleAbs(piece, alpha=255 / max(int(piece.max()), 100)))
+    darkest = max(cv2.minMaxLoc(piece)[1], 100)
+    return np.asarray(cv2.convertScaleAbs(piece, alpha=255 / darkest))
 
 
 def _groups(pieces: list[Image]) -> Iterator[list[Image]]:
@@ -90,78 +106,43 @@ def _groups(pieces: list[Image]) -> Iterator[list[Image]]:
             start, width = end, 0
 
 
-def _run(pieces: list[Image]) -> Iterator[NDArray[np.float32]]:
-    """For each piece, the outputs by frame, with one frame of the gap on either side."""
-    gap = np.zeros((HEIGHT, GAP), np.uint8)
+def _run(pieces: list[Image]) -> Iterator[_Frames]:
+    """The frames of each piece, with one frame of the gap on either side."""
+    gap = np.full((HEIGHT, GAP), GAP_SHADE, np.uint8)
     strip = np.hstack([gap, *(part for piece in pieces for part in (piece, gap))])
-    outputs = _session().run(None, {"strips": strip[None, None] * np.float32(1 / 255)})[0][0, :, 0]
-    odds = np.exp(outputs[:-2] - outputs[:-2].max(axis=0))
-    outputs[:-2] = odds / odds.sum(axis=0)
+    outputs = _session().run(None, {"strips": strip[None, None] * np.float32(1 / 255)})[0][0]
     outputs = np.ascontiguousarray(outputs.T)
+    odds = np.exp(outputs[:-2] - outputs[:-2].max(axis=0))
+    codes, doubts = spell(odds / odds.sum(axis=0))
+    cap_tops, baselines = outputs[-2:].tolist()
     start = GAP // FRAME
     for piece in pieces:
         end = start + piece.shape[1] // FRAME
-        yield outputs[start - 1 : end + 1]
+        span = slice(start - 1, end + 1)
+        yield _Frames(codes[span], doubts[span], cap_tops[span], baselines[span])
         start = end + GAP // FRAME
 
 
-def _characters(outputs: NDArray[np.float32]) -> list[tuple[int, int, float]]:
-    """Each character's code, frame and probability.
-
-    A character may be announced in either of two frames, so doubt between it and "nothing new" in
-    the next frame is no doubt at all. Doubt in any other frame may be a missed character, and
-    counts against the one before.
-    """
-    odds = outputs[:, :-2]
-    codes, best = odds.argmax(axis=1).tolist(), odds.max(axis=1).tolist()
-    characters: list[tuple[int, int, float]] = []
-    for frame, (code, chance) in enumerate(zip(codes, best, strict=True)):
-        is_new = code and (frame == 0 or code != codes[frame - 1])
-        if chance < 0.98:
-            beside = set(codes[max(frame - 1, 0) : frame + 2])
-            if code and not is_new:
-                beside.add(0)
-            elif code and code not in codes[frame + 1 : frame + 2]:
-                beside = {code}
-                chance += float(odds[max(frame - 1, 0) : frame + 2 : 2, code].sum()) / 2
-            chance = min(chance + sum(float(odds[frame, c]) for c in beside - {code}), 1.0)
-        if is_new:
-            characters.append((code, frame, chance))
-        elif characters and chance < characters[-1][2]:
-            characters[-1] = (*characters[-1][:2], chance)
-    return characters
-
-
-def _decode(outputs: NDArray[np.float32], crop: Crop) -> Phrase:
+def _decode(frames: _Frames, crop: Crop) -> Phrase:
+    letters = [frame for frame, code in enumerate(frames.codes) if code > SPACE]
+    if not letters:
+        return Phrase([], crop.top, crop.bottom)
     height, margin = crop.bottom - crop.top, _margin(crop)
-    step = (crop.x1 - crop.x0 + 2 * margin) / (len(outputs) - 2)
-    characters = _characters(outputs)
-    spelled: list[list[tuple[int, int, float]]] = [[]]
-    for character in characters:
-        if character[0] == SPACE:
-            spelled.append([])
-        else:
-            spelled[-1].append(character)
-    spelled = [letters for letters in spelled if letters]
-    if not spelled:
-        return Phrase([], crop.top, crop.bottom, 0.0)
-    frames = [frame for _, frame, _ in characters]
-    cap_top, baseline = (crop.top + height * outputs[frames, -2:].mean(axis=0)).tolist()
+    baseline = crop.top + height * fmean([frames.baselines[frame] for frame in letters])
+    cap_top = crop.top + height * fmean([frames.cap_tops[frame] for frame in letters])
     cap = max(baseline - cap_top, height / 4)
-    middles = [
-        crop.x0 - margin + step * ((before[-1][1] + after[0][1]) / 2 - 0.5)
-        for before, after in zip(spelled, spelled[1:], strict=False)
-    ]
-    starts = [crop.x0, *(x + 0.2 * cap for x in middles)]
-    ends = [*(x - 0.2 * cap for x in middles), crop.x1]
-    words = [
-        Word(
-            "".join(ALPHABET[c[0]] for c in letters),
-            x0,
-            max(x1, x0 + 1),
-            min(c[2] for c in letters),
-        )
-        for letters, x0, x1 in zip(spelled, starts, ends, strict=True)
-    ]
-    doubt = -float(np.log([c[2] for letters in spelled for c in letters]).sum())
-    return Phrase(words, baseline - cap, baseline, doubt)
+    step = (crop.x1 - crop.x0 + 2 * margin) / (len(frames.codes) - 2)
+    words = []
+    text, first, x0 = "", 0, float(crop.x0)
+    for frame, following in zip_longest(letters, letters[1:]):
+        text += ALPHABET[frames.codes[frame]]
+        if following is None:
+            last, x1 = len(frames.codes), float(crop.x1)
+        elif SPACE in frames.codes[frame:following]:
+            last = (frame + following + 1) // 2
+            x1 = crop.x0 - margin + step * (frame + following - 1) / 2 - SPACE_WIDTH * cap / 2
+        else:
+            continue
+        words.append(Word(settle(text), x0, max(x1, x0 + 1), exp(-sum(frames.doubts[first:last]))))
+        text, first, x0 = "", last, x1 + SPACE_WIDTH * cap
+    return Phrase(words, baseline - cap, baseline)

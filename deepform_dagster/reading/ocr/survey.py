@@ -25,12 +25,12 @@ class Survey:
 
     def quarter_turns(self) -> list[int]:
         """0 and 90, likelier first; none for a blank page. Letters merge along their line."""
+        if cv2.countNonZero(self._mask) < 10:
+            return []
         across, down = (
-            len(_letter_like(cv2.dilate(self._mask, shape)))
+            len(_letter_like(np.asarray(cv2.dilate(self._mask, shape))))
             for shape in (kernel(3, 1), kernel(1, 3))
         )
-        if not across + down:
-            return []
         return [0, 90] if across <= down * 1.1 else [90, 0]
 
     def lie(self, quarter_turn: int, *, is_level: bool) -> Lie:
@@ -40,7 +40,7 @@ class Survey:
             return Lie(quarter_turn, 9.0 * self._factor)
         skew = 0.0
         if not is_level and len(x0) >= 8:
-            points = cv2.findNonZero(mask).reshape(-1, 2)
+            points = np.asarray(cv2.findNonZero(mask), np.int32).reshape(-1, 2)
             points = points[:: len(points) // 20_000 + 1]
             skew = find_skew(np.column_stack([x0 + x1, y0 + y1]) / 2, points)
         heights = y1 - y0 - (x1 - x0) * abs(np.sin(np.radians(skew))) * 0.7

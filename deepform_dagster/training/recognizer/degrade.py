@@ -17,7 +17,7 @@ Ink = NDArray[np.float32]  # 0 is paper, 1 is full ink
 def _noise_field(grain: float) -> Ink:
     field = np.random.default_rng(0).standard_normal((600, 4000), np.float32)
     field = np.asarray(cv2.GaussianBlur(field, (0, 0), grain))
-    return field / field.std()
+    return np.asarray(field / field.std())
 
 
 def _noise(rng: random.Random, like: Ink) -> Ink:
@@ -60,7 +60,7 @@ def _warp(rng: random.Random, clean: Image) -> Image:
     """Small, smooth bends, which stand in for the typefaces we do not have."""
     height, width = clean.shape
     coarse = np.empty((height // 9, width // 9), np.float32)
-    y, x = np.indices(clean.shape, np.float32)
+    y, x = (np.asarray(axis) for axis in np.indices(clean.shape, np.float32))
     for axis in (x, y):
         axis += cv2.resize(_noise(rng, coarse) * rng.uniform(0.3, 0.9), (width, height))
     return np.asarray(cv2.remap(clean, x, y, cv2.INTER_LINEAR))
@@ -79,7 +79,7 @@ def degrade(rng: random.Random, clean: Image, width: int) -> Image:
         change = cv2.dilate if weight < 0.12 else cv2.erode
         clean = np.asarray(change(clean, np.ones((rng.randint(1, 2), 2), np.uint8)))
     small = cv2.resize(cv2.blur(clean, (2, 2)), (columns, rows))
-    ink = _scan(rng, small.astype(np.float32) / 255)
+    ink = _scan(rng, np.divide(small, 255, dtype=np.float32))
     if rng.random() < 0.45:
         ink = np.asarray(cv2.GaussianBlur(ink, (3, 3), rng.uniform(0.4, 0.8)))
     paper = rng.choice([0, 0, 0, 0, rng.triangular(0, 70, 0)])

@@ -10,10 +10,11 @@ import torch
 from onnxruntime import quantization
 from torch import Tensor, nn
 
-from deepform_dagster.reading.ocr.strip import ALPHABET
+from deepform_dagster.reading.ocr.strip import ALPHABET, FRAME, HEIGHT, STRIDE
 
 Pair = tuple[int, int]
 CHANNELS = 160
+OUTPUTS = len(ALPHABET) + 2
 
 
 def _layer(
@@ -38,14 +39,15 @@ class Network(nn.Module):
         self.context = nn.ModuleList(
             _layer(CHANNELS, CHANNELS, (1, 3), (1, 1), (0, step), step) for step in (1, 2, 4, 6, 1)
         )
-        self.outputs = nn.Conv2d(CHANNELS, len(ALPHABET) + 2, 1)
+        self.outputs = nn.Conv2d(CHANNELS, STRIDE // FRAME * OUTPUTS, 1)
 
     def forward(self, strips: Tensor) -> Tensor:
+        """Outputs by strip and frame."""
         features = self.shapes(strips)
         for layer in self.context:
             features = features + layer(features)
         outputs: Tensor = self.outputs(features)
-        return outputs
+        return outputs.permute(0, 2, 3, 1).reshape(strips.shape[0], -1, OUTPUTS)
 
 
 def export(network: Network, calibration: Iterable[Tensor], path: Path) -> None:
@@ -55,7 +57,7 @@ def export(network: Network, calibration: Iterable[Tensor], path: Path) -> None:
         exact = Path(folder, "exact.onnx")
         torch.onnx.export(
             copy.deepcopy(network).eval(),
-            (torch.zeros(1, 1, 24, 64),),
+            (torch.zeros(1, 1, HEIGHT, 64),),
             exact,
             input_names=["strips"],
             dynamic_axes={"strips": {0: "count", 3: "width"}},

@@ -121,7 +121,11 @@ def _cell(rng: random.Random) -> str:
 
 
 def _call_sign(rng: random.Random) -> str:
-    return rng.choice("KWWE") + _capitals(rng, 2, 3) + rng.choice(["", "", "", "-TV", "_DT"])
+    return (
+        rng.choice("KWWE")
+        + _capitals(rng, 2, 3)
+        + rng.choice(["", "", "", "", "-TV", "-TV", "_DT", "+"])
+    )
 
 
 def _code(rng: random.Random) -> str:

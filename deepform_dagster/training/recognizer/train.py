@@ -1,4 +1,4 @@
-"""Trains the OCR recogniser on synthetic text: python -m deepform_dagster.training.recognizer.train"""
+"""Trains the OCR recogniser on synthetic text. docs/ocr.md gives the command."""
 
 import random
 from collections.abc import Iterator
@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from deepform_dagster.reading.ocr.deskew import Image
-from deepform_dagster.reading.ocr.strip import ALPHABET, FRAME
+from deepform_dagster.reading.ocr.strip import ALPHABET, FRAME, GAP_SHADE
 from deepform_dagster.training.recognizer.degrade import degrade
 from deepform_dagster.training.recognizer.network import Network, export
 from deepform_dagster.training.recognizer.typeset import ZOOM, typeset_strip
@@ -35,8 +35,8 @@ def random_strip(rng: random.Random) -> Strip:
     ink, text, lines, is_gap = typeset_strip(rng, drawn)
     columns = ((np.arange(WIDTH) + 0.5) * drawn / WIDTH).astype(int)
     image = degrade(rng, ink, WIDTH)
-    image[:, is_gap[columns]] = 0
-    codes = [ALPHABET.index(character) for character in text if character != "\0"]
+    image[:, is_gap[columns]] = GAP_SHADE
+    codes = [ALPHABET.index(character) for character in text]
     return Strip(image, codes, lines[:, columns[FRAME // 2 :: FRAME]])
 
 
@@ -57,22 +57,22 @@ def _images(batch: list[Strip]) -> Tensor:
 def _loss(network: Network, batch: list[Strip]) -> Tensor:
     with torch.autocast("cpu", torch.bfloat16):
         outputs = network(_images(batch))
-    outputs = outputs[:, :, 0].float()
+    outputs = outputs.float()
     lengths = [len(strip.codes) for strip in batch]
     spelling = nn.functional.ctc_loss(
-        outputs[:, :-2].permute(2, 0, 1).log_softmax(2),
+        outputs[..., :-2].log_softmax(2).transpose(0, 1),
         torch.tensor([code for strip in batch for code in strip.codes]),
-        [WIDTH // FRAME] * len(batch),
-        lengths,
+        torch.full([len(batch)], WIDTH // FRAME),
+        torch.tensor(lengths),
         reduction="sum",
         zero_infinity=True,
     )
     lines = torch.from_numpy(np.stack([strip.lines for strip in batch]))
-    placement: Tensor = ((outputs[:, -2:] - lines).abs() * (lines > 0)).mean()
+    placement: Tensor = ((outputs[..., -2:].mT - lines).abs() * (lines > 0)).mean()
     return spelling / sum(lengths) + placement
 
 
-def train(output: Path, steps: int = 27_000, seed: int = 0) -> None:
+def train(output: Path, steps: int = 24_000, seed: int = 0) -> None:
     """Writes OUTPUT (ONNX), and beside it a .pt checkpoint as it goes."""
     torch.manual_seed(seed)
     torch.set_num_threads(1)
@@ -94,7 +94,7 @@ def train(output: Path, steps: int = 27_000, seed: int = 0) -> None:
     for step in range(1, steps + 1):
         loss = _loss(network, next(batches))
         network.zero_grad()
-        loss.backward()  # type: ignore[no-untyped-call]
+        loss.backward()
         nn.utils.clip_grad_norm_(network.parameters(), 1.0)
         for matrix, kernel in zip(matrices, kernels, strict=True):
             matrix.grad = kernel.grad.permute(0, 2, 3, 1).reshape(matrix.shape)

@@ -20,7 +20,8 @@ ROWS = ZOOM * HEIGHT
 # File name patterns under /usr/share, and each family's share of the text.
 FONTS = {
     "LiberationSans-Regular.ttf": 16, "LiberationSans-Bold.ttf": 11, "NimbusSans-Regular.otf": 6,
-    "NimbusSans-Bold.otf": 4, "LiberationSans-*Italic.ttf": 4, "LiberationSansNarrow-[RB]*[rd].ttf": 8,
+    "NimbusSans-Bold.otf": 4, "LiberationSans-*Italic.ttf": 4,
+    "LiberationSansNarrow-[RB]*[rd].ttf": 8,
     "tahoma.ttf": 14, "tahomabd.ttf": 5, "DejaVuSans.ttf": 3, "DejaVuSans-Bold.ttf": 1,
     "DejaVuSansCondensed*.ttf": 2, "DejaVuSansMono*.ttf": 2, "LiberationMono-*.ttf": 3,
     "NimbusMonoPS-*.otf": 3, "FreeMono.ttf": 1, "LiberationSerif-*.ttf": 5, "Carlito-*.ttf": 4,
@@ -69,7 +70,7 @@ def _write(rng: random.Random, text: str, glyphs: dict[str, Glyph], room: int) -
     """As much of the text as fits, with its baseline half way down three strips' height."""
     canvas = np.zeros((3 * ROWS, room + 2 * ROWS), np.uint8)
     tracking = rng.choice([0, 0, 0, rng.uniform(-2, 0), rng.uniform(-1.5, 2.5)])
-    space = rng.choice([1, 1, 1, rng.uniform(0.9, 3)])
+    space = rng.choice([1, 1, 1, rng.uniform(0.8, 3.3)])
     wobble = rng.choice([0, 1, 2.5])  # printers round each character's position
     x, end, count = 12.0, 13, 0
     for index, character in enumerate(text):
@@ -151,5 +152,5 @@ def typeset_strip(rng: random.Random, width: int) -> Typeset:
         if text:
             lines[:, span] = [[(baseline - cap + 0.01) / ROWS], [baseline / ROWS]]
             texts.append(text)
-        x = span.stop + ZOOM * GAP + rng.randint(-4, 10)
-    return Typeset(ink, "\0".join(texts), lines, is_gap)
+        x = span.stop + ZOOM * GAP + rng.randint(-2, 6)
+    return Typeset(ink, "".join(texts), lines, is_gap)
