@@ -102,7 +102,8 @@ def _import(
     exported, marked = _exported(text), marked_texts(text.text, text.spans)
     taught = file.review.taught(section_of(document))
     vouched = file.review.vouched(section_of(document))
-    fixes, skipped = {}, []
+    fixes: dict[str, Fix] = {}
+    skipped = []
     for name in (name for name in FIELDS if name in marked or name in exported):
         words, was = exported.get(name, ([], ""))
         is_changed = marked.get(name) != words

@@ -45,8 +45,8 @@ class Page {
   enlarge(rect, loupe) {
     const [x, y, width, height] = [rect.x, rect.y, rect.width, rect.height].map((side) => side.baseVal.value);
     const sheet = this.svg.viewBox.baseVal;
-    const wide = Math.max(width * 1.2, height * 6, sheet.width / 3.2);
-    const left = Math.max(Math.min(x + width / 2 - wide * 0.62, sheet.width - wide), x + width - wide, 0);
+    const wide = Math.max(width * 1.3, height * 6, sheet.width / 2.8);
+    const left = Math.max(x + width - wide * 0.88, 0);
     const image = shape("image", { href: this.element.querySelector("img").src, width: sheet.width, height: sheet.height });
     loupe.setAttribute("viewBox", [left, y, wide, height].join(" "));
     loupe.replaceChildren(image, rect.cloneNode());
