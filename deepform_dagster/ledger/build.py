@@ -10,7 +10,13 @@ import pyarrow.compute as pc
 
 from deepform_dagster.ledger.buys import Buy, find_buys
 from deepform_dagster.ledger.entries import Entry, read_entries, span
-from deepform_dagster.ledger.files import conformed, describe_files, query, rows_for
+from deepform_dagster.ledger.files import (
+    conformed,
+    describe_files,
+    query,
+    rows_for,
+    with_years_of_buys,
+)
 from deepform_dagster.ledger.spending import CHARGES, line_facts, spend, weekly_lines
 from deepform_dagster.schema.documents import LINE_ITEMS
 from deepform_dagster.schema.ledger import BUYS, RELEASED_DOCUMENTS, SPENDING, VERDICT_COLUMNS
@@ -19,6 +25,7 @@ from deepform_dagster.values import comparable
 
 _VERDICTS = Table("verdicts", "", (Column("row", "integer", ""), *VERDICT_COLUMNS))
 _BUYS_PER_BATCH = 10_000
+_BUY_ORDER = ("station", "contract_num", "buy_id")
 _CONTENT_ORDER = ("period_start", "invoice_num", "kind", "sha256", "first_page", "file_id")
 
 
@@ -55,29 +62,31 @@ def build_ledger(
     files = describe_files(documents, listing)
     listed = rows_for(documents["file_id"], files)
     documents = conformed(documents, RELEASED_DOCUMENTS, **_columns(listed.drop(["file_id"])))
-    documents = documents_with_sponsors(documents, sponsors)
+    documents = _with_sponsors(documents, sponsors)
     numbered = documents.append_column("row", pa.array(np.arange(len(documents))))
     lines = weekly_lines(numbered, line_items)
     buys, charges, verdicts = _count(_entries(numbered, lines))
     verdicts = verdicts.take(pc.index_in(numbered["row"], verdicts["row"].combine_chunks()))
     reasons = pc.coalesce(verdicts["count_reason"], _why_not_a_purchase(documents))
+    documents = conformed(
+        documents, RELEASED_DOCUMENTS, **_columns(verdicts) | {"count_reason": reasons}
+    )
+    files = with_years_of_buys(files, documents)
+    years = rows_for(documents["file_id"], files.select(["file_id", "election_year"]))
     return Ledger(
         files,
-        conformed(documents, RELEASED_DOCUMENTS, **_columns(verdicts) | {"count_reason": reasons}),
+        conformed(documents, RELEASED_DOCUMENTS, election_year=years["election_year"]),
         conformed(line_items, LINE_ITEMS),
         _named(buys, BUYS, sponsors).sort_by([(name, "ascending") for name in _BUY_ORDER]),
         _named(spend(buys, charges, lines), SPENDING, sponsors),
     )
 
 
-_BUY_ORDER = ("station", "contract_num", "buy_id")
-
-
 def _columns(table: pa.Table) -> dict[str, pa.ChunkedArray]:
     return dict(zip(table.column_names, table.columns, strict=True))
 
 
-def documents_with_sponsors(documents: pa.Table, sponsors: pa.Table) -> pa.Table:
+def _with_sponsors(documents: pa.Table, sponsors: pa.Table) -> pa.Table:
     """A spelling that the FCC folder's name completed has a row of its own in `sponsors`."""
     ids = query(
         """

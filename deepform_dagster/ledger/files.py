@@ -37,6 +37,16 @@ def rows_for(file_ids: pa.ChunkedArray, table: pa.Table) -> pa.Table:
     return table.take(pc.index_in(file_ids, table["file_id"].combine_chunks()))
 
 
+def with_years_of_buys(files: pa.Table, documents: pa.Table) -> pa.Table:
+    """A file with no year of its own, such as a credit memo, goes with its buy."""
+    buys = documents.group_by("file_id").aggregate([("buy_election_year", "min")])
+    of_buys = rows_for(files["file_id"], buys)["buy_election_year_min"].fill_null(UNKNOWN_YEAR)
+    own = files["election_year"]
+    return conformed(
+        files, FILES, election_year=pc.if_else(pc.equal(own, UNKNOWN_YEAR), of_buys, own)
+    )
+
+
 def describe_files(documents: pa.Table, listing: pa.Table) -> pa.Table:
     """FILES, for every file that is listed or has a document."""
     years = query(

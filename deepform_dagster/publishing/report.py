@@ -14,7 +14,8 @@ from deepform_dagster.schema.table import Row
 _TOP = 15
 _MOST_WEEKS = 106
 _SUMS = ", ".join(
-    f"coalesce(sum({measure}{part}_amount), 0) AS {measure}{part}"
+    # A credit that is in doubt adds to the doubt; it does not offset it.
+    f"coalesce(sum({'abs' if part else ''}({measure}{part}_amount)), 0) AS {measure}{part}"
     for measure in ("ordered", "invoiced")
     for part in ("", "_estimated", "_needs_review")
 )

@@ -274,6 +274,12 @@ def test_election_year(fields, year):
     assert totals(ledger.of_year(year)) == [(5, None)]
 
 
+def test_a_file_with_no_year_of_its_own_goes_with_its_buy():
+    ledger = ledger_of(invoice(5), credit(-1))
+    assert ledger.years == ["2020"]
+    assert len(ledger.of_year("2020").documents) == 2
+
+
 def test_a_buy_that_spans_folders_is_in_one_year():
     lines = [(october(5), october(5), 4)]
     ledger = ledger_of(contract(5, folder_year=2020), invoice(4, folder_year=2021, lines=lines))

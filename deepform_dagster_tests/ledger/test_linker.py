@@ -80,7 +80,7 @@ def test_a_key_that_everyone_shares_gives_few_pairs():
 
 @pytest.mark.parametrize(("is_complete", "expected"), [(True, [0, 0, 0]), (False, [0, 1, 2])])
 def test_only_a_complete_record_joins_two_clusters(is_complete, expected):
-    pairs, chances = np.array([[0, 2], [1, 2]]), np.array([0.9, 0.9])
+    pairs, chances = np.array([[0, 2], [1, 2]]), np.array([0.99, 0.99])
     assert cluster(pairs, chances, [{}] * 3, [True, True, is_complete], [], 0.8) == expected
 
 

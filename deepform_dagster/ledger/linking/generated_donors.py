@@ -7,8 +7,8 @@ from random import Random
 
 import pyarrow as pa
 
-from deepform_dagster.ledger.linking.generated_sponsors import mistyped
 from deepform_dagster.ledger.linking.people import Person, nicknames_of
+from deepform_dagster.ledger.linking.slips import mistyped
 from deepform_dagster.ledger.linking.vocabulary import STATES
 from deepform_dagster.schema.table import Row
 

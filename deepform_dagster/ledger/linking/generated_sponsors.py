@@ -8,6 +8,7 @@ from random import Random
 
 from deepform_dagster.ledger.fec import Committee
 from deepform_dagster.ledger.linking.people import formal_names, nicknames_of, parse_person, plain
+from deepform_dagster.ledger.linking.slips import as_printed
 from deepform_dagster.ledger.linking.sponsor_names import parse_sponsor
 from deepform_dagster.ledger.linking.vocabulary import GENERIC_WORDS, PARTIES, STATES
 
@@ -64,7 +65,6 @@ _BACKERS = [
 ]
 _PAC = re.compile(r" (?:Pac|Political Action Committee)\b")
 _SISTERS = ["Action", "Action Fund", "Victory Fund", "Foundation", "Votes", "Education Fund"]
-_MISREADINGS = [("m", "rn"), ("l", "i"), ("o", "0"), ("e", "c"), ("I", "l"), ("O", "0"), ("B", "8")]
 
 
 @dataclass(frozen=True)
@@ -76,19 +76,6 @@ class _Candidate:
     party: str
     district: str
     official: str
-
-
-def mistyped(text: str, random: Random) -> str:
-    """With one slip of the fingers, or of OCR."""
-    at, letter = random.randrange(len(text)), random.choice("aeiounrstl")
-    slips = [
-        text[:at] + text[at + 1 :],
-        text[:at] + text[at] + text[at:],
-        text[:at] + letter + text[at + 1 :],
-        text[:at] + text[at + 1 : at + 2] + text[at] + text[at + 2 :],
-        text.replace(*random.choice(_MISREADINGS), 1),
-    ]
-    return random.choice(slips)
 
 
 def with_some_acronyms(committees: Iterable[Committee], seed: int) -> Iterator[Committee]:
@@ -113,7 +100,7 @@ class SponsorGenerator:
         truth: dict[str, str] = {}
         for number in range(sponsors):
             for spelling, sponsor in self._spellings(f"invented {number}"):
-                truth.setdefault(_damaged(spelling, self.random), sponsor)
+                truth.setdefault(as_printed(spelling, self.random), sponsor)
         return truth
 
     def _spellings(self, invented: str) -> Iterator[tuple[str, str]]:
@@ -264,18 +251,3 @@ def _group_spelling(name: str, random: Random) -> str:
         spellings |= {parsed.acronym: 0.8, f"{parsed.acronym} {bare}": 0.3}
         spellings[f"{bare} ({parsed.acronym})"] = 0.3
     return random.choices(list(spellings), list(spellings.values()))[0]
-
-
-def _damaged(text: str, random: Random) -> str:
-    draw = random.random()
-    if draw < 0.05:
-        text = mistyped(text, random)
-    elif draw < 0.15:
-        text = text[: random.randint(24, 40)]
-    elif draw < 0.17:
-        text = text.replace(" ", "")
-    elif draw < 0.175:
-        text = text[2:]
-    elif draw < 0.25:
-        text = f"{text} ({random.randint(1000, 200000)})"
-    return text.upper() if random.random() < 0.2 else text

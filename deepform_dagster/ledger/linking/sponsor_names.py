@@ -142,7 +142,7 @@ def _is_group(head: str, tail: str, person: Person, traits: Traits) -> bool:
         return True
     if "office" not in traits:
         words += tail.replace("CAMPAIGN FUND", "").split()
-        # AMERICANS FOR PROSPERITY, as against PETERS FOR MICHIGAN
+        # NURSES FOR LOWER PRICES, as against ROBERTS FOR OHIO
         is_plural = not person.first and head.endswith("S") and not is_given_name(head)
         if is_plural and re.match(rf"FOR (?!(?:{_ANY_STATE}|AMERICA)\b)", tail):
             return True

@@ -12,9 +12,9 @@ from deepform_dagster.ledger.linking.sponsor_features import (
     Registered,
     acronyms,
     compare_sponsors,
-    overrule,
 )
 from deepform_dagster.ledger.linking.sponsor_names import Campaign, SponsorName
+from deepform_dagster.ledger.linking.sponsor_rules import overrule
 from deepform_dagster.ledger.linking.vocabulary import GENERIC_WORDS
 
 _THRESHOLD = 0.8
