@@ -53,6 +53,7 @@ $(BIN)/uv:
 .venv/.installed: pyproject.toml requirements.lock | $(BIN)/uv
 	@echo "Installing Python packages into .venv (about 3 GB the first time)"
 	@$(INSTALL) -e .
+	@$(BIN)/python -m compileall -q deepform_dagster
 	@touch $@
 
 # PyTorch goes through pip, which can be configured to find a build without CUDA.

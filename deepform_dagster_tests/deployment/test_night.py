@@ -20,6 +20,7 @@ from deepform_dagster_tests.deployment.stack import wait_until
 
 pytestmark = pytest.mark.deployment
 
+LONGER_THAN_A_LEASE_SECONDS = 40
 START_NIGHTLY = """mutation { startSchedule(scheduleSelector: {scheduleName: "nightly",
     repositoryName: "__repository__", repositoryLocationName: "deepform"}) { __typename } }"""
 
@@ -67,8 +68,7 @@ def test_a_scheduled_night_reaches_a_release_in_s3_though_a_worker_dies(stack, i
     day = today() - timedelta(days=2)  # In the last three days, before or after 03:00.
     uploads = [fcc.upload(pdf, f"{day}T10:0{number}") for number, pdf in enumerate(pdfs)]
     fcc.fail("history", 503)
-    fcc.fail(uploads[1].download_id, 503, "cut_off", "html")
-    fcc.fail("/download/", "hang")
+    fcc.fail("/download/", *["hang"] * 3)
 
     start_nightly_as_of_yesterday(stack, instance)
     stack.up("daemon")
@@ -76,8 +76,11 @@ def test_a_scheduled_night_reaches_a_release_in_s3_though_a_worker_dies(stack, i
     [night] = runs(instance, "ingest")
     assert night.tags["dagster/schedule_name"] == "nightly"
     workers = {worker.name: worker for worker in stack.containers["worker"]}
-    [first] = workers_of(instance, night, "filing_pdfs")
+    time.sleep(LONGER_THAN_A_LEASE_SECONDS)
+    [first] = workers_of(instance, night, "filing_pdfs")  # A slow step is left with its worker.
     workers.pop(first).kill()
+    fcc.heal()
+    fcc.fail(uploads[1].download_id, 503, "cut_off", "html")
 
     def is_published():
         assert not instance.get_runs(dg.RunsFilter(statuses=[dg.DagsterRunStatus.FAILURE]))
