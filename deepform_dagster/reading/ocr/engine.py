@@ -13,7 +13,7 @@ from deepform_dagster.reading.ocr.phrases import legibility, read_phrases
 from deepform_dagster.reading.ocr.recognizer import Phrase
 from deepform_dagster.reading.ocr.survey import Lie, Survey
 
-ENGINE_VERSION = "2"  # change it with the weights, or with anything else that changes the words
+ENGINE_VERSION = "3"  # change it with the weights, or with anything else that changes the words
 TEXT_HEIGHTS = (12, 22)  # pixels; a page with smaller or larger text is rescaled
 MAX_ENLARGED_PIXELS = 16_000_000
 SMALLEST_SIDE = 8
@@ -52,7 +52,16 @@ def read_image(image: Image, *, is_upright: bool = False) -> ImageText:
     if sheet is None:
         return _image_text([], 1.0, 0.0, image)
     phrases = read_phrases(sheet.ink, sheet.boxes, sheet.text_height)
-    return _image_text(phrases, sheet.scale, sheet.angle if phrases else 0.0, image)
+    if not _is_print(phrases):
+        return _image_text([], 1.0, 0.0, image)
+    return _image_text(phrases, sheet.scale, sheet.angle, image)
+
+
+def _is_print(phrases: list[Phrase]) -> bool:
+    """Dirt, handwriting and ink showing through from the other side give few sure words."""
+    words = [word for phrase in phrases for word in phrase.words]
+    sure = sum(word.confidence > 0.8 and sum(map(str.isalnum, word.text)) > 2 for word in words)
+    return sure >= 3 or sure > len(words) / 5
 
 
 def _upright_sheet(image: Image, is_upright: bool) -> _Sheet | None:

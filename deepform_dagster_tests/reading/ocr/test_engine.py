@@ -182,5 +182,18 @@ def test_blank_images_of_any_size(shape, shade):
 def test_noise_is_not_text(shape, density):
     is_paper = np.random.default_rng(0).random(shape) > density
     text = read_image(is_paper.astype(np.uint8) * 255)
-    sure = np.array(text.words)[text.confidences > 0.8]
-    assert not [word for word in sure if sum(map(str.isalnum, word)) > 2]
+    assert (text.words, text.angle) == ([], 0)
+
+
+def test_marker_showing_through_the_back_of_a_sheet_is_blank():
+    front = blank()
+    cv2.putText(front, "Smith 4/22", (200, 300), cv2.FONT_HERSHEY_SCRIPT_SIMPLEX, 5, 150, 9)
+    grain = np.random.default_rng(0).normal(0, 60, front.shape) * (front < 255)
+    back = cv2.GaussianBlur(front[:, ::-1] + grain[:, ::-1], (0, 0), 2)
+    assert read_image(back.clip(0, 255).astype(np.uint8)).words == []
+
+
+def test_a_page_with_one_word_is_not_blank():
+    image = blank()
+    write(image, 300, 300, "$18,725.50")
+    assert read_image(image).words == ["$18,725.50"]
