@@ -150,7 +150,7 @@ class Registry:
         if not self.client.search_registered_models(f"name = '{NAME}'"):
             self.client.create_registered_model(NAME, description="Reads political ad filings.")
         aliases, model = self._aliases(), shipped_model()
-        if SHIPPED in aliases and self.find(SHIPPED).model_version == model.version:
+        if SHIPPED in aliases and model.version in {v.model_version for v in self.versions()}:
             return
         version = self._register(model, self.log(model.version, _params(model), {}, {}))
         self.note(version, "Ships with the package.")

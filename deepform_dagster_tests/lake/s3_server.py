@@ -41,7 +41,7 @@ class S3Server:
         if self.is_down:
             return _error(503, "ServiceUnavailable")
         if "list-type" in query:
-            return 200, self._listing(key, query["prefix"], "delimiter" in query)
+            return 200, self._listing(key, query.get("prefix", ""), "delimiter" in query)
         if method == "DELETE":
             self.objects.pop(key, None)
             return 204, b""
