@@ -32,24 +32,26 @@ def leaderboard_split(examples: list[Example]) -> tuple[list[Example], list[Exam
     return split_off(examples, folds[0])
 
 
-def fair_models(registered: Sequence[Path], test: list[Example]) -> dict[str, Path]:
-    """Of each kind, the last one that has seen none of the test files."""
-    models = zip(map(load_model, registered), registered, strict=True)
-    return {model.name: folder for model, folder in models if not any(map(model.has_seen, test))}
-
-
 def leaderboard_rows(
     examples: list[Example], registered: Sequence[Path], wanted: Sequence[str] = ()
 ) -> Iterator[Row]:
-    """A quick or a `wanted` model is trained here if no registered one is fair."""
+    """Of each kind, the last registered model that has seen none of the test files.
+
+    Where there is none, a quick or `wanted` kind is trained here, with its latest settings.
+    """
     training, test = leaderboard_split(examples)
-    folders = fair_models(registered, test)
+    folders, settings = {}, {}
+    for stored in registered:
+        model = load_model(stored)
+        settings[model.name] = model.settings
+        if not any(map(model.has_seen, test)):
+            folders[model.name] = stored
     for name in ARCHITECTURES:
         if name in folders:
             yield _measured_apart(folders[name], test)
         elif name in wanted or architecture(name).is_quick:
             with tempfile.TemporaryDirectory() as folder:
-                fit(training, name).model.save(Path(folder))
+                fit(training, name, settings.get(name)).model.save(Path(folder))
                 yield _measured_apart(Path(folder), test)
 
 

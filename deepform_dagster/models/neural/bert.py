@@ -29,9 +29,9 @@ class Bert(Tagger):
         **TAGGER_DEFAULTS,
         "encoder": "sentence-transformers/all-MiniLM-L6-v2",
         "window": 48,
-        "steps": 1500,
+        "steps": 1000,
         "batch_size": 8,
-        "learning_rate": 0.0002,
+        "learning_rate": 0.0003,
     }
     _folder: Path | None = None  # of the fine-tuned weights, once loaded
 

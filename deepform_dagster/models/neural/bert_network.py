@@ -44,8 +44,7 @@ class BertNetwork:
         ]
         optimizer = torch.optim.AdamW(groups, fused=True)
         schedule = get_cosine_schedule_with_warmup(optimizer, warm_up_steps(steps), steps)
-        self.encoder.train()
-        losses = []
+        losses = []  # with the encoder's dropout left off: it is slow on a CPU, and runs are short
         for windows, allowed in islice(batches, steps):
             chances = self._logits(windows).softmax(-1) * torch.as_tensor(allowed, device=device())
             loss = -(chances.sum(-1) + 1e-12).log().mean()
@@ -54,7 +53,6 @@ class BertNetwork:
             optimizer.step()
             schedule.step()
             losses.append(loss.item())
-        self.encoder.eval()
         return learning_curve(losses)
 
     def predict(self, windows: Arrays) -> NDArray[np.float32]:

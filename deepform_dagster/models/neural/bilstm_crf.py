@@ -24,7 +24,7 @@ class BiLstmCrf(KerasTagger):
         "window": 48,
         "units": 96,
         "dropout": 0.2,
-        "steps": 2000,
+        "steps": 1500,
         "batch_size": 32,
         "learning_rate": 0.006,
     }

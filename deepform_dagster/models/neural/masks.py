@@ -1,6 +1,6 @@
 """Pages as the segmenter sees them: a small picture, and a coarser grid of classes."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -74,10 +74,11 @@ def shifted(picture: Picture, shift: tuple[int, int]) -> Picture:
     return np.asarray(cv2.warpAffine(picture, matrix, picture.shape[::-1]), np.uint8)
 
 
-def token_chances(passage: Passage, grids: dict[int, Floats]) -> Floats:
-    """The mean of each field's channel over each token, from a grid for each page."""
-    chances = np.zeros((len(passage.words), next(iter(grids.values())).shape[-1] - 1))
-    for sheet, grid in grids.items():
+def token_chances(passage: Passage, field_count: int, segment: Callable[[int], Floats]) -> Floats:
+    """The mean of each field's channel over each token, given each sheet's grid."""
+    chances = np.zeros((len(passage.words), field_count))
+    for sheet in np.unique(passage.sheets).tolist():
+        grid = segment(sheet)
         for token, region in regions(passage, sheet):
             chances[token] = grid[region].mean(axis=(0, 1))[1:]
     return chances

@@ -13,7 +13,7 @@ from deepform_dagster.models.interface import Floats, Lesson, Settings
 from deepform_dagster.models.neural.decoding import candidate_scores
 from deepform_dagster.models.neural.passage import passage_of
 from deepform_dagster.models.neural.pretrained import device, mixed_precision, pretrained
-from deepform_dagster.models.neural.settings import read_card, write_card
+from deepform_dagster.models.neural.settings import SCORER_DEFAULTS, read_card, write_card
 
 HEADER_PIECES = 320  # the sponsor is named near the top
 _SPONSOR_TYPES = ("PER", "ORG")
@@ -21,7 +21,7 @@ _SPONSOR_TYPES = ("PER", "ORG")
 
 @dataclass
 class NerBaseline:
-    DEFAULTS: ClassVar[Settings] = {"encoder": "dslim/bert-base-NER"}
+    DEFAULTS: ClassVar[Settings] = {**SCORER_DEFAULTS, "encoder": "dslim/bert-base-NER"}
     encoder: str
 
     def score(self, found: Candidates) -> dict[str, Floats]:

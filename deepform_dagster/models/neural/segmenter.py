@@ -22,7 +22,12 @@ from deepform_dagster.models.neural.masks import (
 )
 from deepform_dagster.models.neural.network import Loss, Network
 from deepform_dagster.models.neural.passage import passage_of
-from deepform_dagster.models.neural.settings import check_settings, read_card, write_card
+from deepform_dagster.models.neural.settings import (
+    SCORER_DEFAULTS,
+    check_settings,
+    read_card,
+    write_card,
+)
 from deepform_dagster.models.neural.tagged import labels_in, tag_document
 from deepform_dagster.models.neural.unet import adversarial_loss, build_unet, mask_loss, unet_inputs
 from deepform_dagster.models.neural.windows import Batch
@@ -37,11 +42,11 @@ MOST_SHIFT_PIXELS = 8
 class Segmenter:
     DEFAULTS: ClassVar[Settings] = {
         "filters": 16,
-        "steps": 2500,
+        "steps": 1500,
         "batch_size": 4,
         "learning_rate": 0.005,
         "adversarial_weight": 0.0,  # of the discriminator; 0 trains without one
-        "seed": 0,
+        **SCORER_DEFAULTS,
     }
 
     def __init__(self, labels: list[str], filters: int) -> None:
@@ -52,11 +57,10 @@ class Segmenter:
         if not found.by_type:
             return {}
         passage = passage_of(found)
-        grids = {
-            sheet: self._segment(picture_of(found.sheets[sheet].page))
-            for sheet in np.unique(passage.sheets).tolist()
-        }
-        return candidate_scores(found, passage, self.labels, token_chances(passage, grids))
+        chances = token_chances(
+            passage, len(self.labels), lambda n: self._segment(picture_of(found.sheets[n].page))
+        )
+        return candidate_scores(found, passage, self.labels, chances)
 
     @classmethod
     def train(cls, lesson: Lesson) -> Self:

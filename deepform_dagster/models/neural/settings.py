@@ -10,6 +10,8 @@ import numpy as np
 from deepform_dagster.errors import DeepformError
 from deepform_dagster.models.interface import Settings
 
+# Fewer than the ranker's: the networks draw on them lightly, or only their splitter does.
+SCORER_DEFAULTS: Settings = {"generated_filings": 300, "seed": 0}
 CURVE_POINTS = 40
 _CARD = "network.json"
 _SHARES = ("dropout", "word_dropout", "labelled_share")

@@ -14,7 +14,12 @@ from deepform_dagster.models.interface import Floats, Lesson, Settings
 from deepform_dagster.models.neural.decoding import candidate_scores
 from deepform_dagster.models.neural.entities import Entity, Tags, entities_of
 from deepform_dagster.models.neural.passage import FEATURE_GROUPS, Passage, passage_of
-from deepform_dagster.models.neural.settings import check_settings, read_card, write_card
+from deepform_dagster.models.neural.settings import (
+    SCORER_DEFAULTS,
+    check_settings,
+    read_card,
+    write_card,
+)
 from deepform_dagster.models.neural.tagged import Tagged, labels_in, tag_document
 from deepform_dagster.models.neural.windows import Arrays, Batch, averaged_windows, training_windows
 from deepform_dagster.models.targets import main_candidates
@@ -23,7 +28,7 @@ TAGGER_DEFAULTS: Settings = {
     **dict.fromkeys((*FEATURE_GROUPS, "use_neighbours"), True),
     "labelled_share": 0.6,  # of the training windows, which are placed around a label
     "generated_weight": 0.15,
-    "seed": 0,
+    **SCORER_DEFAULTS,
 }
 
 

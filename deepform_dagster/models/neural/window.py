@@ -15,7 +15,7 @@ class Window(KerasTagger):
         "embedding": 16,
         "units": 256,
         "dropout": 0.1,
-        "steps": 3000,
+        "steps": 2500,
         "batch_size": 128,
         "learning_rate": 0.002,
     }
