@@ -20,6 +20,7 @@ Where = Mapping[str, Collection[Any]]
 FULL_SHARD_ROWS = 200_000  # merging stops here, which bounds the memory and time of one write
 MERGE_AT = 4  # small shards
 _GROUP_ROWS = 10_000  # a look-up in a sorted shard reads one group
+_MOST_VALUES_IN_A_SCAN = 20_000  # the reader hashes them again for each group
 
 
 class Shard(NamedTuple):
@@ -49,11 +50,15 @@ def read_shard(
 def _filter(where: Where) -> pc.Expression:
     condition = pc.scalar(True)
     for column, given in where.items():
-        values = given if isinstance(given, pa.Array) else pa.array(given)
+        values = _array(given)
         field, bounds = pc.field(column), pc.min_max(values)
         # The bounds let the reader skip whole groups by their statistics.
         condition &= (field >= bounds["min"]) & (field <= bounds["max"]) & field.isin(values)
     return condition
+
+
+def _array(values: Collection[Any]) -> pa.Array:
+    return values if isinstance(values, pa.Array) else pa.array(values)
 
 
 class ShardedTable:
@@ -76,6 +81,11 @@ class ShardedTable:
         nothing = self._schema.empty_table().select(columns or self._schema.names)
         if where and not all(map(len, where.values())):
             return nothing
+        if where and max(map(len, where.values())) > _MOST_VALUES_IN_A_SCAN:
+            rows = self.read()
+            for column, values in where.items():
+                rows = rows.filter(pc.is_in(rows[column], _array(values)))
+            return rows.select(nothing.column_names)
         while True:
             shards, tag = self._load()
             try:

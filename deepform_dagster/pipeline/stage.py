@@ -126,7 +126,7 @@ def _is_bulky(result: object) -> bool:
 
 
 def _outcome(name: str, task: Task, result: str | Failure | None) -> Row:
-    row = {"input": name, "version": task.version}
+    row: Row = {"input": name, "version": task.version}
     if not isinstance(result, Failure):
         return row | {"output": result, "failures": 0}
     failures = task.failures + 1

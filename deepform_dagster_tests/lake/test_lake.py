@@ -66,6 +66,8 @@ def test_a_sorted_table_keeps_the_order_within_a_key(lake):
     assert table.read({"author": ["a", "z"], "number": [2, 3]}, ["number"]).to_pylist() == [
         {"number": 2}
     ]
+    many = table.read({"author": ["c"], "number": list(range(5, 30_000))}, ["number"])
+    assert many["number"].to_pylist() == [7, 10]
     assert table.read({"author": []}).schema == NOTES.arrow
 
 

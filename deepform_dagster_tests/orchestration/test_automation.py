@@ -2,15 +2,17 @@ import os
 import socket
 import subprocess
 from dataclasses import replace
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 
 import dagster as dg
 import pytest
 
 from deepform_dagster.models.model import shipped_model
+from deepform_dagster.orchestration import automation
 from deepform_dagster.orchestration.partitions import day_ranges
 from deepform_dagster.orchestration.runs import COMMAND_TAG, runs_under_way
 from deepform_dagster.pipeline import listing, reading
+from deepform_dagster.pipeline.corrections import record
 from deepform_dagster.pipeline.current import current
 from deepform_dagster.sources.fcc.source import EASTERN
 from deepform_dagster.sources.opening import open_source
@@ -108,6 +110,13 @@ def test_changed_labels_ask_for_training_once(tick, home):
     assert first.run_key == again.run_key != changed.run_key
     config = {"path": str(manifest), "pdfs": str(home / "labels" / "pdfs")}
     assert changed.run_config["ops"]["label_manifest"]["config"] == config
+
+
+def test_corrections_ask_for_training_after_a_pause(tick, lake, monkeypatch):
+    record.append(lake, record.change("reviewer", [{"sha256": "0" * 64, "action": "accept"}]))
+    assert tick("new_labels") == []
+    monkeypatch.setattr(automation, "REVIEW_PAUSE", timedelta())
+    assert [request.job_name for request in tick("new_labels")] == ["retrain"]
 
 
 def test_the_run_of_a_killed_command_is_ended(instance):
