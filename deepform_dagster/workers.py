@@ -178,6 +178,7 @@ def _serve(
         threading.Thread(target=_watch, args=[os.getppid(), _peak_mb()], daemon=True).start()
         function, _timeout_seconds = get_work()
         gc.freeze()  # what was imported or inherited need not be searched for garbage
+        gc.set_threshold(50_000)  # by default, searching the parsers' caches takes 6% of the time
         while True:
             item = connection.recv()
             report_progress()

@@ -10,11 +10,11 @@ from deepform_dagster.extraction.document import KINDS_WITH_LINES, Document, rea
 from deepform_dagster.extraction.evidence import Reading, reading_of
 from deepform_dagster.extraction.review_reasons import review_reasons
 from deepform_dagster.extraction.second_looks import SecondLook
-from deepform_dagster.labeling.label import Section
+from deepform_dagster.labeling.label import Section, main_index
 from deepform_dagster.models.candidates import find_candidates
 from deepform_dagster.models.cells import sheet_of
 from deepform_dagster.models.model import Model
-from deepform_dagster.models.sections import FoundSection, find_sections, main_index
+from deepform_dagster.models.sections import FoundSection, find_sections
 from deepform_dagster.reading.page import Page
 from deepform_dagster.schema.documents import FIVE_FIELDS
 from deepform_dagster.schema.table import Row

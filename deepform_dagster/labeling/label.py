@@ -7,6 +7,8 @@ from typing import NamedTuple
 from deepform_dagster.reading.page import Page
 from deepform_dagster.values import Value
 
+_MAIN_RANK = {"contract": 0, "invoice": 0, "credit_memo": 0, "rep_order": 1}
+
 
 class Section(NamedTuple):
     """One document's place in its file. Pages count from 1."""
@@ -14,6 +16,11 @@ class Section(NamedTuple):
     first_page: int
     last_page: int
     kind: str
+
+
+def main_index(sections: list[Section]) -> int:
+    """The first contract, invoice or credit memo; else the first rep order; else the first."""
+    return min(range(len(sections)), key=lambda index: _MAIN_RANK.get(sections[index].kind, 2))
 
 
 @dataclass(frozen=True)

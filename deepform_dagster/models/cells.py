@@ -28,6 +28,7 @@ TRAITS = (
 TRAIT = {name: index for index, name in enumerate(TRAITS)}
 TRAIT_BYTES = -(-len(TRAITS) // 8)
 
+SCRAP_CONFIDENCE, SCRAP_LETTERS = 0.7, 3
 _DIGIT = re.compile(r"\d")
 _SHAPE = str.maketrans("0123456789", "9" * 10)
 _NAME_CAPTIONS = bits("advertiser", "agency", "addressee", "name")
@@ -69,6 +70,10 @@ def sheet_of(page: Page) -> Sheet:
     boxes[:, 2] = page.boxes[lasts, 2]
     boxes /= page.line_height
     order = np.lexsort((boxes[:, 0], np.round(boxes[:, 1] + boxes[:, 3])))
+    if is_ocr and cells:  # logos and handwriting leave scraps that would crowd out the header
+        is_legible = np.maximum.reduceat(page.confidences, firsts) > SCRAP_CONFIDENCE
+        is_legible |= np.array([len(c.text) > SCRAP_LETTERS or "9" in c.shape for c in cells])
+        order = order[is_legible[order]]
     cells = [cells[index] for index in order.tolist()]
     packed = np.frombuffer(b"".join([cell.traits for cell in cells]), dtype=np.uint8)
     traits = np.unpackbits(

@@ -12,7 +12,8 @@ from rapidfuzz.distance import Levenshtein
 
 CAPTIONS = {
     "advertiser": "advertiser adv advt advertisers client sponsor account_name customer "
-    "candidate_name committee_name sponsored_by paid_by behalf_of",
+    "candidate_name committee_name sponsored_by paid_by behalf_of used_by furnished_by "
+    "authorized_committee",
     "agency": "agency agy agcy buying_service media_buyer",
     "addressee": "bill_to billed_to sold_to billing_address invoice_to between",
     "remit": "remit remittance payment_to payable_to pay_to",
@@ -53,11 +54,11 @@ CAPTIONS = {
     "due": "due balance pay owed",
     "commission": "commission agency_commission discount agency_discount agency_comm less",
     "tax": "tax taxes",
-    "payment": "payment payments paid prepaid prepayment deposit check",
+    "payment": "payment paid prepaid prepayment deposit check",
     "card": "card surcharge",
     "rate": "rate rates unit",
     "spots": "spots spot units",
-    "rating": "rating rtg grp grps cpp cpm share impressions demo demographic",
+    "rating": "rating rtg grp grps cpp cpm share impressions demo demographic budget",
     "product": "product prod brand title description desc campaign",
     "person": "buyer salesperson executive ae contact assistant attn attention rep_name "
     "entered_by requested_by salesrep seller",
@@ -92,7 +93,8 @@ PAGE_WORDS = {
     "affidavit": "affidavit warrant notarized aired reconciliation duplicate official",
     "rep_firm": "buylines buyline worksheet highlighting rep_firm representative",
     "makegood": "makegood makegoods preempted preemption missed offer offered",
-    "form": "nab pb form checklist disclosure certification questionnaire supplement",
+    "form": "nab pb form checklist disclosure certification questionnaire supplement record_of",
+    "receipt": "receipt received payments amount_paid",
     "oath": "hereby certify undersigned authorized signature signed signing treasurer sworn",
     "election": "election qualified federal legislative importance primary officers directors",
     "request": "request requested inspection inquiry disposition rejected",

@@ -15,6 +15,8 @@ _PAGE_NUMBER = re.compile(
     r"\b(?:page|pg)\b\W{0,3}(\d{1,3})\b(?: ?(?:of|/) ?(\d{1,3})\b(?!/))?", re.IGNORECASE
 )
 
+_BARE_PAGE_NUMBER = re.compile(r"(?<!\S)(\d\d?) of (\d\d?)(?!\S)")
+
 
 class PageView(NamedTuple):
     features: NDArray[np.float32]
@@ -22,6 +24,7 @@ class PageView(NamedTuple):
     texts: frozenset[str]  # of its header's cells
     identifiers: frozenset[str]
     captioned_identifiers: frozenset[str]
+    first_identifiers: frozenset[str]
     shape: tuple[float, float, bool]
 
 
@@ -40,7 +43,9 @@ def page_numbering(sheet: Sheet) -> tuple[int, int]:
         first = sheet.first_words[index]
         if match := _PAGE_NUMBER.search(" ".join(sheet.page.words[first : first + 8])):
             return int(match[1]), int(match[2] or 0)
-    return 0, 0
+    margins = " ".join([cell.text for cell in sheet.cells[:TITLE_CELLS] + sheet.cells[-4:]])
+    match = _BARE_PAGE_NUMBER.search(margins)
+    return (int(match[1]), int(match[2])) if match else (0, 0)
 
 
 def view_of(sheet: Sheet) -> PageView:
@@ -64,7 +69,7 @@ def view_of(sheet: Sheet) -> PageView:
         (figure.key, any(is_numbered[max(index - 3, 0) : index + 1]))
         for index, cell in enumerate(header)
         for figure in cell.figures
-        if figure.type == "identifier" and len(figure.key) > 4
+        if figure.type == "identifier" and len(figure.key) > 4 and figure.key[-1].isdigit()
     ]
     return PageView(
         features,
@@ -72,6 +77,7 @@ def view_of(sheet: Sheet) -> PageView:
         frozenset([cell.text for cell in header]),
         frozenset([key for key, _ in identifiers]),
         frozenset([key for key, is_captioned in identifiers if is_captioned]),
+        frozenset([key for key, _ in identifiers[:2]]),
         (round(sheet.page.width / sheet.page.height, 1), sheet.page.line_height, sheet.page.is_ocr),
     )
 
@@ -89,6 +95,7 @@ def pair_features(before: PageView, page: PageView) -> NDArray[np.float32]:
         _share(page.texts, before.texts),
         _share(page.identifiers, before.identifiers),
         _share(page.captioned_identifiers, before.identifiers),
+        _share(page.first_identifiers, before.identifiers),
         len(page.identifiers - before.identifiers),
         len(page.captioned_identifiers - before.identifiers),
         page.shape[0] == before.shape[0],

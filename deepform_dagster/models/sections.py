@@ -12,7 +12,8 @@ from deepform_dagster.models.page_features import is_blank
 from deepform_dagster.schema.documents import KINDS
 
 LATER_PAGE_WEIGHT = 0.3  # a first page says most about a document's kind
-_MAIN_RANK = {"contract": 0, "invoice": 0, "credit_memo": 0, "rep_order": 1}
+FORM_ODDS = 4  # against a boundary between two pages of forms or letters
+_FORMS = [KINDS.index("disclosure"), KINDS.index("other")]
 
 
 class FoundSection(NamedTuple):
@@ -28,6 +29,10 @@ def find_sections(sheets: list[Sheet], splitter: Splitter) -> list[FoundSection]
         return [FoundSection(Section(1, len(sheets), "other"), 0.0, 1.0)]
     starts, kinds = splitter.classify([sheets[index] for index in printed])
     starts[0] = 1
+    # The pages of one form differ from each other as much as from another form's.
+    kind = kinds.argmax(axis=1)
+    is_same_form = np.append(False, kind[1:] == kind[:-1]) & np.isin(kind, _FORMS)
+    starts = np.where(is_same_form, starts / (starts + FORM_ODDS * (1 - starts)), starts)
     sureness = np.maximum(starts, 1 - starts)
     first_pages = [1, *(index + 1 for index in printed[1:]), len(sheets) + 1]
     found = []
@@ -39,8 +44,3 @@ def find_sections(sheets: list[Sheet], splitter: Splitter) -> list[FoundSection]
         kind_confidence = float(chances.max() / chances.sum())
         found.append(FoundSection(section, kind_confidence, float(sureness[start : end + 1].min())))
     return found
-
-
-def main_index(sections: list[Section]) -> int:
-    """The first contract, invoice or credit memo; else the first rep order; else the first."""
-    return min(range(len(sections)), key=lambda index: _MAIN_RANK.get(sections[index].kind, 2))

@@ -31,6 +31,7 @@ _PARAMETERS = COMMON_PARAMETERS | {
     "num_leaves": 10,
     "min_data_in_leaf": 3,
     "feature_fraction": 0.2,
+    "extra_trees": True,  # random thresholds give smoother chances from few examples
     "lambda_l2": 1.0,
 }
 
@@ -71,7 +72,7 @@ class PageTrees:
         by_kind = parameters | {"objective": "multiclass", "num_class": len(KINDS)}
         return cls({
             "kind": lightgbm.train(by_kind, kinds, rounds),
-            "start": lightgbm.train(parameters | {"objective": "binary"}, starts, 2 * rounds),
+            "start": lightgbm.train(parameters | {"objective": "binary"}, starts, 3 * rounds),
         })  # fmt: skip
 
     @classmethod
@@ -96,6 +97,8 @@ def _boundaries(examples: list[Example], rng: random.Random) -> list[tuple[PageV
         for views in alike:
             others = rng.choice(alike), rng.choice(everything)
             pairs += [(other[-1], views[0]) for other in others if other is not views]
+            if views[0].numbering[0] == 1 and rng.random() < 0.5:  # a copy or a revision follows
+                pairs.append((views[-1], views[0]))
     return pairs or [(everything[0][-1], everything[0][0])]
 
 

@@ -75,10 +75,18 @@ def station_entry(document: Document, style: Style) -> Entry:
     if document.station is None:
         return Entry(style.cased(style.pick("zone", ["Syscode", "Zone"])), digits(rng, 4, 4))
     patterns = ["{0}", "{0}", "{0}-TV", "{0}-TV", "{0}-TV {1}", "{1} ({0})", "{0} - {1}", "{0} TV"]
+    if call_sign(document) != document.station:
+        patterns = ["{0}", "{0}", f"{call_sign(document)} {any_of(rng, 'network')} ({{0}})"]
     text = style.pick("station", patterns).format(
         document.station, style.cased(market(document)[:-3])
     )
     return Entry(style.caption("station"), text, {"station": document.station})
+
+
+def call_sign(document: Document) -> str:
+    """A subchannel's code is its station's call sign with another first letter."""
+    station = document.station or ""
+    return station if station[0] in "KW" else document.random("call").choice("KW") + station[1:]
 
 
 def market(document: Document) -> str:

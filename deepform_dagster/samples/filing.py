@@ -6,7 +6,7 @@ from datetime import timedelta
 from decimal import Decimal
 from random import Random
 
-from deepform_dagster.labeling.label import Label, Section
+from deepform_dagster.labeling.label import Label, Section, main_index
 from deepform_dagster.samples import history, papers
 from deepform_dagster.samples.content import Document, random_buy
 from deepform_dagster.samples.letterhead import stamp_fax_line
@@ -32,6 +32,7 @@ _FORMS: dict[str, tuple[Callable[[Sheet, Document], None], int]] = {
 FORMS = tuple(_FORMS)
 _BUNDLE_SHARE = 0.2
 _CABLE_SHARE = 0.1
+_SUBCHANNEL_SHARE = 0.12
 _CLIPPED_SHARE = 0.1
 _ODD_COMMISSION_SHARE = 0.08
 
@@ -69,8 +70,7 @@ def render(
             for item in sheet.line_items
         ]
         pages += len(sheet.pages)
-    rank = {"contract": 0, "invoice": 0, "credit_memo": 0, "rep_order": 1}
-    main = min(range(len(sections)), key=lambda index: rank.get(sections[index].kind, 2))
+    main = main_index(sections)
     label = Label(
         file_id, sheets[main].values, tuple(sections), main, family="generated", is_scanned=False
     )
@@ -96,6 +96,8 @@ def random_document(seed: int, form: str) -> Document:
     buy = random_buy(seed)
     if rng.random() < _CABLE_SHARE:
         buy = replace(buy, station=None)
+    elif buy.station and rng.random() < _SUBCHANNEL_SHARE:
+        buy = replace(buy, station=rng.choice("EEGMNNO") + buy.station[1:])
     if rng.random() < _CLIPPED_SHARE:  # by a narrow field in the traffic system
         buy = replace(buy, advertiser=buy.advertiser[: rng.choice([25, 30, 34])].rstrip(" /-,("))
     if rng.random() < _ODD_COMMISSION_SHARE:

@@ -48,9 +48,9 @@ def _draw_issuer(sheet: Sheet, document: Document, align: Align) -> None:
         patterns = ["{0}-TV", "{0}", "{0}", "{0} {2}", "{0}-TV {1}", "{0} {3} {2}", "{3} {2} {0}"]
         channel, network = rng.randint(2, 62), any_of(rng, "network")
         name = style.pick("letterhead name", patterns).format(
-            document.station, city[:-3], channel, network
+            entries.call_sign(document), city[:-3], channel, network
         )
-        sheet.values["station"] = document.station
+        sheet.values["station"] = sheet.values["station"] or entries.call_sign(document)
     size = min(
         sheet.size * style.pick("name size", [1.7, 1, 1.3, 2.2]),
         sheet.width / 3 / sheet.measure(name, 1),

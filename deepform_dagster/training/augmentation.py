@@ -1,17 +1,21 @@
-"""More to learn from than the labelled filings: random layouts, and OCR's mistakes."""
+"""More to learn from than the labelled filings: random layouts, OCR's mistakes and forms."""
 
 import random
 from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
+from rapidfuzz import fuzz, process, utils
 
 from deepform_dagster.labeling.label import Example, Label, Section
+from deepform_dagster.models.targets import main_candidates
 from deepform_dagster.reading.page import Page
 from deepform_dagster.reading.pdf import read_pdf
 from deepform_dagster.samples.filing import random_filing
+from deepform_dagster.values import Value
 
 MISREAD_EVERY = 4
+SAME_SPONSOR = 60  # percent alike
 _LOOK_ALIKES = dict(zip("Oo0lI1S5B8eacntr#:./,", "00O1ll5S83ooeufn4;,7.", strict=True))
 
 
@@ -29,6 +33,29 @@ def generated_examples(seeds: range, is_noisy: bool = True) -> list[Example]:
             label = Label(f"generated-{seed}-{first}", values, sections, family="generated")
             examples.append(Example(label, pages[first - 1 : last], sha256=""))
     return examples
+
+
+def attached_forms(example: Example) -> list[Example]:
+    """A disclosure form filed with an order has no label, but names the order's sponsor.
+
+    Where nothing on it resembles that name it was filled in by hand, and its sponsor is blank.
+    """
+    label, forms = example.label, []
+    sponsor = label.values.get("advertiser")
+    for index, section in enumerate(label.sections):
+        if section.kind == "disclosure" and index != label.main and sponsor:
+            form = replace(example, label=replace(label, main=index))
+            names = [each.mention.value for each in main_candidates(form).by_type.get("name", [])]
+            match = process.extractOne(
+                str(sponsor),
+                list(map(str, names)),
+                scorer=fuzz.token_sort_ratio,
+                processor=utils.default_process,
+                score_cutoff=SAME_SPONSOR,
+            )
+            values: dict[str, Value | None] = {"advertiser": match[0] if match else None}
+            forms.append(replace(form, label=replace(form.label, values=values)))
+    return forms
 
 
 def misread(page: Page, rng: random.Random) -> Page:

@@ -4,8 +4,7 @@ from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
 
 from deepform_dagster.extraction.document import Document
-from deepform_dagster.labeling.label import Label
-from deepform_dagster.models.sections import main_index
+from deepform_dagster.labeling.label import Label, main_index
 from deepform_dagster.schema.documents import FIELDS_OF_KIND
 from deepform_dagster.values import comparable
 

@@ -9,13 +9,13 @@ from typing import Any
 from deepform_dagster.errors import DeepformError
 from deepform_dagster.extraction.document import Document
 from deepform_dagster.extraction.filing import as_rows, read_documents
-from deepform_dagster.labeling.label import Example, Label
+from deepform_dagster.labeling.label import Example, Label, main_index
 from deepform_dagster.models.architectures import architecture
 from deepform_dagster.models.cells import sheet_of
 from deepform_dagster.models.interface import Lesson, Settings, Splitter
 from deepform_dagster.models.model import Model
-from deepform_dagster.models.sections import find_sections, main_index
-from deepform_dagster.training.augmentation import generated_examples
+from deepform_dagster.models.sections import find_sections
+from deepform_dagster.training.augmentation import attached_forms, generated_examples
 from deepform_dagster.training.calibration import fit_calibration
 from deepform_dagster.training.evaluation import Report, report_on, second_look_at
 from deepform_dagster.training.previews import drawn_pages
@@ -92,6 +92,7 @@ def fit(
         raise DeepformError("no label says what documents its file holds: set generated_filings")
     splitter = splitter_class.train(lesson)
     lesson.examples = [_with_sections(example, splitter) for example in examples]
+    lesson.examples += [form for example in examples for form in attached_forms(example)]
     seen = frozenset(key for e in examples for key in (e.label.file_id, e.sha256))
     model = Model(name, chosen, splitter, scorer_class.train(lesson), seen, len(examples))
     return Trained(model, Report({}, []), lesson.curves, lesson.artifacts)

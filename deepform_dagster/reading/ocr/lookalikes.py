@@ -15,13 +15,14 @@ _FIGURE = re.compile(
 _AS_DIGITS = str.maketrans("OoIl", "0011")
 _SMALL_L = re.compile(r"(?:(?<=[a-z])|(?<=\b[BCFGPS]))I(?=[aeiouylt][a-z])")  # not McIntyre
 _CAPITAL_I = re.compile(r"(?<![a-z])[A-Zl]*[A-Z]{2}[A-Zl]*(?![a-z])")
+_INITIAL_I = re.compile(r"\bl(?=[dmns][a-z]|owa|llin)")  # no word starts so with an L
 _CAPITAL_O = re.compile(r"(?<![^\W_])[A-Z]+0[A-Z]{2,}(?![^\W_])")
 
 
 @lru_cache(maxsize=8192)
 def settle(word: str) -> str:
     word = _FIGURE.sub(_as_figure, word)
-    word = _SMALL_L.sub("l", word)
+    word = _INITIAL_I.sub("I", _SMALL_L.sub("l", word))
     word = _CAPITAL_I.sub(lambda match: match.group().replace("l", "I"), word)
     return _CAPITAL_O.sub(lambda match: match.group().replace("0", "O"), word)
 
