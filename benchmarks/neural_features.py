@@ -125,7 +125,7 @@ def trials(name, base, training, test):
         return
     parts = architecture(name)
     role = "scorer" if parts.splitter == architecture("ranker").splitter else "splitter"
-    generated = generated_examples(base.settings["generated_filings"])
+    generated = generated_examples(range(base.settings["generated_filings"]))
     networks = Networks.on_halves(resolve_name(getattr(parts, role)), training, generated)
     trees = getattr(base, role)
     yield mistakes(f"{name}, alone", replace(base, **{role: networks}), test)

@@ -31,7 +31,7 @@ class SearchSpace:
 
 
 def read_search_space(path: Path) -> SearchSpace:
-    text = read_text(path)
+    text = read_text(path).replace("\N{NO-BREAK SPACE}", " ").expandtabs(4)
     try:
         if len(text) > MOST_CHARACTERS:
             raise ValueError(f"it is longer than {MOST_CHARACTERS:,} characters")

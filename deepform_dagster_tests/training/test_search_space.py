@@ -18,7 +18,8 @@ models:
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_values_take_the_type_of_their_setting(encoding, tmp_path):
-    (tmp_path / "sweep.yaml").write_text(SWEEP, encoding, newline="\r\n")
+    typed = SWEEP.replace("    ", "\t").replace("steps: ", "steps:\N{NO-BREAK SPACE}")
+    (tmp_path / "sweep.yaml").write_text(typed, encoding, newline="\r\n")
     window = {
         "learning_rate": FloatDistribution(0.001, 0.01, log=True),
         "units": IntDistribution(64, 256),

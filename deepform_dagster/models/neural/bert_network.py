@@ -10,11 +10,10 @@ import torch
 from numpy.typing import NDArray
 from safetensors.torch import load_model, save_model
 from torch import nn
-from transformers import get_cosine_schedule_with_warmup
 
 from deepform_dagster.models.interface import Settings
 from deepform_dagster.models.neural.passage import CONTEXT_WORDS, FEATURE_COUNT
-from deepform_dagster.models.neural.pretrained import device, mixed_precision
+from deepform_dagster.models.neural.pretrained import device, mixed_precision, transformers
 from deepform_dagster.models.neural.settings import learning_curve, warm_up_steps
 from deepform_dagster.models.neural.windows import Arrays, Batch
 
@@ -43,7 +42,9 @@ class BertNetwork:
             {"params": list(self._additions.parameters()), "lr": NEW_LAYER_PACE * rate},
         ]
         optimizer = torch.optim.AdamW(groups, fused=True)
-        schedule = get_cosine_schedule_with_warmup(optimizer, warm_up_steps(steps), steps)
+        schedule = transformers().get_cosine_schedule_with_warmup(
+            optimizer, warm_up_steps(steps), steps
+        )
         losses = []  # with the encoder's dropout left off: it is slow on a CPU, and runs are short
         for windows, allowed in islice(batches, steps):
             chances = self._logits(windows).softmax(-1) * torch.as_tensor(allowed, device=device())

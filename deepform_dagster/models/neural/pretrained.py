@@ -1,6 +1,7 @@
 """Fetching pretrained encoders, which need the `bert` extra."""
 
 from functools import cache
+from importlib import import_module
 from importlib.util import find_spec
 from typing import Any
 
@@ -14,7 +15,7 @@ def has_bert_extra() -> bool:
 def pretrained(kind: str, name: str, **options: Any) -> Any:
     """`kind` is a class of transformers. `name` is a model on Hugging Face, or a folder."""
     try:
-        return getattr(_transformers(), kind).from_pretrained(name, **options)
+        return getattr(transformers(), kind).from_pretrained(name, **options)
     except (OSError, ValueError) as error:
         cause = str(error).strip().partition("\n")[0]
         raise DeepformError(f"cannot load the pretrained model {name!r}: {cause}") from error
@@ -36,11 +37,10 @@ def mixed_precision() -> Any:
 
 
 @cache
-def _transformers() -> Any:
+def transformers() -> Any:
     if not has_bert_extra():
         raise DeepformError("this model needs PyTorch: pip install 'deepform-dagster[bert]'")
-    import transformers
-
-    transformers.logging.set_verbosity_error()
-    transformers.logging.disable_progress_bar()
-    return transformers
+    library = import_module("transformers")  # a plain import makes mypy read all of it
+    library.logging.set_verbosity_error()
+    library.logging.disable_progress_bar()
+    return library

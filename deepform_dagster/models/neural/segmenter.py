@@ -36,7 +36,7 @@ from deepform_dagster.models.targets import main_candidates
 # Fields cover about a hundredth of a page, so their cells must count for more.
 PAPER_WEIGHT, TOKEN_WEIGHT, FIELD_WEIGHT = 0.1, 1.0, 4.0
 UNLABELLED_PAGE_WEIGHT = 0.3
-MOST_SHIFT_PIXELS = 8
+MOST_SHIFT = 8  # pixels
 
 
 class Segmenter:
@@ -69,7 +69,7 @@ class Segmenter:
         pages, held_out = _masked_pages(lesson.examples), _masked_pages(lesson.held_out)
         segmenter = cls(labels_in([page.tagged for page in pages]), settings["filters"])
         loss: Loss = mask_loss
-        discriminator = []
+        discriminator: list[object] = []
         if weight := settings["adversarial_weight"]:
             classes = len(segmenter.labels) + 1
             loss, discriminator = adversarial_loss(classes, weight, settings["seed"])
@@ -98,7 +98,7 @@ class Segmenter:
         while True:
             pictures, targets = [], []
             for index in rng.choice(len(pages), settings["batch_size"], p=odds / odds.sum()):
-                across, down = rng.integers(-MOST_SHIFT_PIXELS, MOST_SHIFT_PIXELS + 1, 2).tolist()
+                across, down = (int(rng.integers(-MOST_SHIFT, MOST_SHIFT + 1)) for _ in "xy")
                 pictures.append(shifted(pages[index].picture, (across, down)))
                 allowed, has_token = draw_mask(pages[index], self.labels, rng, (across, down))
                 weights = np.where(has_token, TOKEN_WEIGHT, PAPER_WEIGHT)
