@@ -2,6 +2,8 @@ from datetime import date
 from decimal import Decimal
 
 import pytest
+from hypothesis import example, given
+from hypothesis import strategies as st
 
 from deepform_dagster.extraction.filing import extract_filing
 from deepform_dagster.labeling.label import Section
@@ -11,7 +13,7 @@ from deepform_dagster.reading.pdf import read_pdf
 from deepform_dagster.samples import history
 from deepform_dagster.samples.content import random_buy
 from deepform_dagster.samples.filing import random_filing, render
-from deepform_dagster.schema.documents import DOCUMENTS, FIELDS
+from deepform_dagster.schema.documents import DOCUMENTS, FIELDS, LINE_ITEMS
 from deepform_dagster.training.evaluation import report_on
 from deepform_dagster_tests.models.pages import page_of
 
@@ -119,3 +121,26 @@ def test_legible_pages_get_no_second_look():
 )
 def test_real_filings(corpus_pdf, prefix, field, value):
     assert documents_in(read_pdf(corpus_pdf(prefix).read_bytes()))[0][field] == value
+
+
+WORDS = st.sampled_from([
+    *("Advertiser:", "Order", "#", "Total", "Gross", "Net", "Rate", "Spots", "Amount", "Date"),
+    *("Length", "Page", "1", "of", "0", "999999", "482913-1", "WQXZ", "Harbor", "-", "/", ":30"),
+    *("$0.00", "($76.50)", "$999,999,999,999.99", "10/05/20", "12/31/69", "2/29", "é", "   ", "\n"),
+])  # fmt: skip
+HUGE = """
+Line    Start Date    End Date    Program    Length    Spots     Rate
+1       10/05/20      10/11/20    News       :30       999999    $999,999,999,999.99
+"""
+
+
+@given(st.lists(st.lists(WORDS, max_size=120).map(" ".join), min_size=1, max_size=3), st.booleans())
+@example([INVOICE + HUGE], False)
+def test_any_pages_give_rows_that_cover_them_and_fit_the_schema(texts, is_scan):
+    doubtful = {"-", "/", "é"} if is_scan else None
+    pages = [page_of(text, number=n, doubtful=doubtful) for n, text in enumerate(texts, 1)]
+    documents, line_items = extract_filing(pages, shipped_model())
+    covered = [n for row in documents for n in range(row["first_page"], row["last_page"] + 1)]
+    assert covered == [page.number for page in pages]
+    assert DOCUMENTS.from_rows(documents)["is_main"].to_pylist().count(True) == 1
+    assert len(LINE_ITEMS.from_rows(line_items)) == len(line_items)
