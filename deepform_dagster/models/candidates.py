@@ -139,7 +139,7 @@ def _header_candidates(
     next_line = np.where(can_wrap, below + offset, 0).tolist()
     gaps = x0[right] - boxes[:, 2]
     next_part = np.where((gaps > 0) & (gaps < 1.5), right + offset, 0).tolist()
-    is_by_revision = np.append(traits[:, TRAIT["revision"]], 0)[slots].any(axis=1).tolist()
+    is_by_revision = np.append(traits[:, TRAIT["revision"]], 0)[slots].max(axis=1).tolist()
     for index, cell in enumerate(cells[offset : offset + HEADER_CELLS], offset):
         for mention in _header_values(cell.text):
             if mention.type == "revision":

@@ -26,7 +26,7 @@ def neighbours(boxes: NDArray[np.float32], is_caption: NDArray[np.bool_]) -> Ind
     down = np.where(is_stacked, drop + np.float32(0.01) * np.abs(shift), _FAR)
     not_caption = np.where(is_caption, np.float32(0), _FAR)
 
-    def nearest(distances: NDArray[np.float32], reach: float = _FAR) -> Indexes:
+    def nearest(distances: NDArray[np.float32], reach: float = 1e5) -> Indexes:
         found = np.full(count + 1, count)
         best = distances.argmin(axis=1)
         found[:count] = np.where(distances[np.arange(count), best] < reach, best, count)

@@ -64,7 +64,7 @@ def view_of(sheet: Sheet) -> PageView:
         ],
         dtype=np.float32,
     )
-    is_numbered = traits[: len(header), _ORDER_WORDS].any(axis=1).tolist()
+    is_numbered = traits[: len(header), _ORDER_WORDS].max(axis=1).tolist()
     identifiers = [
         (figure.key, any(is_numbered[max(index - 3, 0) : index + 1]))
         for index, cell in enumerate(header)

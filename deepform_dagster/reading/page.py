@@ -50,7 +50,7 @@ class Page:
     @cached_property
     def is_scan(self) -> bool:
         """Most of its words come from OCR, and not only those in a picture on it."""
-        return self.is_ocr and 2 * np.count_nonzero(self.confidences == 1) <= len(self.words)
+        return self.is_ocr and 2 * int((self.confidences == 1).sum()) <= len(self.words)
 
     @cached_property
     def line_height(self) -> float:
