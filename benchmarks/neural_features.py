@@ -17,7 +17,7 @@ from unittest.mock import patch
 import numpy as np
 
 from deepform_dagster.cli.compare import echo_table
-from deepform_dagster.extraction.filing import extract_filing
+from deepform_dagster.extraction.filing import as_rows, read_documents
 from deepform_dagster.models import ranker, splitter
 from deepform_dagster.models.architectures import architecture
 from deepform_dagster.models.features import features_by_type
@@ -97,7 +97,7 @@ def _mixed(trees, networks):
 
 
 def mistakes(name, model, test):
-    report = report_on((each.label, extract_filing(each.pages, model)) for each in test)
+    report = report_on((e.label, as_rows(read_documents(e.pages, model), {}, name)) for e in test)
     scans = {example.label.file_id for example in test if example.label.is_scanned}
     five = [error for error in report.errors if error["field"] in FIVE_FIELDS]
     return {
@@ -157,9 +157,11 @@ def main():
     print(f"{len(training)} files to train on; {len(test)} held out, {scans} of them scans.\n")
     base = fit(training, settings={"generated_filings": options.generated}).model
     rows = [mistakes("ranker", base, test)]
-    echo_table(
-        rows + [row for name in options.models for row in trials(name, base, training, test)]
-    )
+    try:
+        for name in options.models:
+            rows += trials(name, base, training, test)
+    finally:  # an interrupted run still shows what it has measured
+        echo_table(rows)
 
 
 if __name__ == "__main__":

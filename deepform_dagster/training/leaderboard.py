@@ -35,16 +35,16 @@ def leaderboard_split(examples: list[Example]) -> tuple[list[Example], list[Exam
 def leaderboard_rows(
     examples: list[Example], registered: Sequence[Path], wanted: Sequence[str] = ()
 ) -> Iterator[Row]:
-    """Of each kind, the last registered model that has seen none of the test files.
+    """Of each slow kind, the last registered model that has seen none of the test files.
 
-    Where there is none, a quick or `wanted` kind is trained here, with its latest settings.
+    A quick kind, or a `wanted` one that has none, is trained here with its latest settings.
     """
     training, test = leaderboard_split(examples)
     folders, settings = {}, {}
     for stored in registered:
         model = load_model(stored)
         settings[model.name] = model.settings
-        if not any(map(model.has_seen, test)):
+        if not architecture(model.name).is_quick and not any(map(model.has_seen, test)):
             folders[model.name] = stored
     for name in ARCHITECTURES:
         if name in folders:

@@ -39,7 +39,7 @@ def mixed_precision() -> Any:
 @cache
 def transformers() -> Any:
     if not has_bert_extra():
-        raise DeepformError("this model needs PyTorch: pip install 'deepform-dagster[bert]'")
+        raise DeepformError("this model needs PyTorch: in a clone, pip install '.[bert]'")
     library = import_module("transformers")  # a plain import makes mypy read all of it
     library.logging.set_verbosity_error()
     library.logging.disable_progress_bar()

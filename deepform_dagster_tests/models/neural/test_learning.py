@@ -20,9 +20,7 @@ from deepform_dagster.models.targets import main_candidates
 from deepform_dagster.training.evaluation import evaluate
 from deepform_dagster.training.recipe import fit
 
-needs_bert = pytest.mark.skipif(
-    not has_bert_extra(), reason="needs the extra deepform-dagster[bert]"
-)
+needs_bert = pytest.mark.skipif(not has_bert_extra(), reason="needs the bert extra")
 
 TINY_BERT = "google/bert_uncased_L-2_H-128_A-2"
 QUICK = {"generated_filings": 0, "rounds": 10}
