@@ -97,8 +97,8 @@ class Segmenter:
         odds = np.array([1 if _has_label(page) else UNLABELLED_PAGE_WEIGHT for page in pages])
         while True:
             pictures, targets = [], []
-            for index in rng.choice(len(pages), settings["batch_size"], p=odds / odds.sum()):
-                across, down = (int(rng.integers(-MOST_SHIFT, MOST_SHIFT + 1)) for _ in "xy")
+            for index in rng.choice(len(pages), (settings["batch_size"],), p=odds / odds.sum()):
+                across, down = rng.integers(-MOST_SHIFT, MOST_SHIFT + 1, 2).tolist()
                 pictures.append(shifted(pages[index].picture, (across, down)))
                 allowed, has_token = draw_mask(pages[index], self.labels, rng, (across, down))
                 weights = np.where(has_token, TOKEN_WEIGHT, PAPER_WEIGHT)
