@@ -60,9 +60,9 @@ def summarize(runner: "Runner", started: float) -> None:
     for year, held in release.summaries(runner.lake, release.known_years(runner.lake)).items():
         causes.update(held["causes"])
         typer.echo(
-            f"{year}: {held['listed']:,} files ({held['failed']:,} failed), "
-            f"{held['documents']:,} documents ({held['awaiting_review']:,} to review), "
-            f"{held['buys']:,} buys -> {held['path']}"
+            f"{year}: {_counted(held['listed'], 'file')} ({held['failed']:,} failed), "
+            f"{_counted(held['documents'], 'document')} ({held['awaiting_review']:,} to review), "
+            f"{_counted(held['buys'], 'buy')} -> {held['path']}"
         )
     for cause, count in causes.most_common(_CAUSES_SHOWN):
         typer.echo(f"  {count:,} failed: {cause}")
@@ -73,3 +73,7 @@ def summarize(runner: "Runner", started: float) -> None:
         typer.echo(f"The next run will try {to_retry:,} of the failed files again.", err=True)
     if faults:
         raise typer.Exit(1)
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -37,7 +37,7 @@ def test_run_does_only_what_is_new(registry, home, tmp_path, monkeypatch):
     output = deepform("run", folder)
     assert "3 listed, 3 read, 2 extracted" in output
     assert "2020: 2 files (0 failed)" in output and str(home / "release/2020") in output
-    assert "unknown: 1 files (1 failed)" in output and "empty" in output
+    assert "unknown: 1 file (1 failed)" in output and "empty" in output
     assert "0 listed, 0 read, 0 extracted" in deepform("run", folder)
 
     folder_with(folder, 3)
