@@ -38,12 +38,19 @@ class Model:
         """The name and a hash of the stored model."""
         if self.folder:
             return str(json.loads((self.folder / CARD).read_text())["version"])
+        digest = hashlib.sha256(json.dumps(self._card()).encode())
         with tempfile.TemporaryDirectory() as folder:
-            return self.save(Path(folder))
+            for path in self._save_parts(Path(folder)):
+                digest.update(path.read_bytes())
+        return f"{self.name}-{digest.hexdigest()[:12]}"
 
-    def save(self, folder: Path) -> str:
-        """Returns the version."""
-        card = {
+    def save(self, folder: Path) -> None:
+        self._save_parts(folder)
+        card = {"version": self.version} | self._card()
+        (folder / CARD).write_text(json.dumps(card, indent=1) + "\n")
+
+    def _card(self) -> dict[str, Any]:
+        return {
             "format_version": FORMAT_VERSION,
             "name": self.name,
             "settings": self.settings,
@@ -51,17 +58,14 @@ class Model:
             "file_count": self.file_count,
             "trained_on": sorted(self.trained_on),
         }
-        digest = hashlib.sha256(json.dumps(card).encode())
+
+    def _save_parts(self, folder: Path) -> list[Path]:
+        files: list[Path] = []
         for name, part in (("splitter", self.splitter), ("scorer", self.scorer)):
             (folder / name).mkdir(parents=True, exist_ok=True)
             part.save(folder / name)
-            for path in sorted(filter(Path.is_file, (folder / name).rglob("*"))):
-                digest.update(path.read_bytes())
-        # Some formats hold a timestamp, so the first hash taken is the one that stays.
-        known = self.version if self.folder else self.__dict__.get("version")
-        version = self.__dict__["version"] = known or f"{self.name}-{digest.hexdigest()[:12]}"
-        (folder / CARD).write_text(json.dumps({"version": version} | card, indent=1) + "\n")
-        return str(version)
+            files += sorted(filter(Path.is_file, (folder / name).rglob("*")))
+        return files
 
 
 def load_model(folder: Path) -> Model:

@@ -43,7 +43,8 @@ def _read(path: Path) -> tuple[list[Page], str]:
 def main(manifest: Path, pdfs: Path) -> None:
     trained = train_model(read_examples(manifest, pdfs))
     shutil.rmtree(SHIPPED_FOLDER, ignore_errors=True)
-    typer.echo(f"Wrote {trained.model.save(SHIPPED_FOLDER)} to {SHIPPED_FOLDER}")
+    trained.model.save(SHIPPED_FOLDER)
+    typer.echo(f"Wrote {trained.model.version} to {SHIPPED_FOLDER}")
     for measure, percent in trained.report.scores.items():
         typer.echo(f"{measure:28}{percent:6.1f}")
 
