@@ -16,6 +16,7 @@ import pandas as pd
 import pyarrow as pa
 import splink
 import splink.comparison_library as compare
+from markdown_table import print_table
 
 from deepform_dagster.ledger.fec import read_committees
 from deepform_dagster.ledger.link_table import with_donors
@@ -90,9 +91,11 @@ def main() -> None:
     results[f"splink {splink.__version__}, at {best}"] = seconds, scores[best]
 
     print(f"{len(table):,} synthetic contributions from {len(set(truth)):,} donors\n")
-    print("| B-cubed | Precision | Recall | F1 | Seconds |\n|---|---|---|---|---|")
-    for name, (seconds, score) in results.items():
-        print(f"| {name} | {' | '.join(f'{v:.3f}' for v in score.values())} | {seconds:.1f} |")
+    rows = [
+        [name, *(f"{value:.3f}" for value in score.values()), f"{seconds:.1f}"]
+        for name, (seconds, score) in results.items()
+    ]
+    print_table(["B-cubed", "Precision", "Recall", "F1", "Seconds"], rows)
 
 
 if __name__ == "__main__":

@@ -26,6 +26,7 @@ from pathlib import Path
 
 import httpx
 import pyarrow as pa
+from markdown_table import print_table
 
 from deepform_dagster.models.model import SHIPPED_FOLDER
 from deepform_dagster.pipeline import corrections, download, extraction, listing, reading, settings
@@ -157,10 +158,12 @@ def main(options, folder):
         accept_copies(lake, len(real), options.reviewed)
     first, _ = serve_and_time(0)
     again, times = serve_and_time(options.repeats)
-    print(f"| {options.documents:,} documents | Median | Slowest |\n|---|---|---|")
-    for name, each in times.items():
-        print(f"| {name} | {statistics.median(each):.0f} ms | {max(each):.0f} ms |")
-    print(f"\nThe server took {first:.1f} s to start the first time, and {again:.1f} s the second.")
+    rows = [
+        [name, f"{statistics.median(each):.0f} ms", f"{max(each):.0f} ms"]
+        for name, each in times.items()
+    ]
+    print_table([f"{options.documents:,} documents", "Median", "Slowest"], rows)
+    print(f"The server took {first:.1f} s to start the first time, and {again:.1f} s the second.")
 
 
 if __name__ == "__main__":

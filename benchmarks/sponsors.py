@@ -10,6 +10,8 @@ import argparse
 from pathlib import Path
 from random import Random
 
+from markdown_table import print_table
+
 from deepform_dagster.ledger.fec import read_committees, registered_names
 from deepform_dagster.ledger.linking.rebuild import (
     generated_sponsor_examples,
@@ -53,12 +55,11 @@ def main() -> None:
                         given[name] = committee
 
     print(f"{len(truth)} spellings of {len(sponsors)} sponsors, {options.folds} folds\n")
-    print("| B-cubed | Precision | Recall | F1 |\n|---|---|---|---|")
-    for run in runs:
-        print(f"| {run} | " + " | ".join(f"{v:.3f}" for v in b_cubed(terms[run]).values()) + " |")
+    rows = [[run, *(f"{value:.3f}" for value in b_cubed(terms[run]).values())] for run in runs]
+    print_table(["B-cubed", "Precision", "Recall", "F1"], rows)
     with_committee = sum(sponsor in committees for sponsor in truth.values())
     right = sum(truth[name] == committee for name, committee in given.items())
-    print(f"\nOf {with_committee} names with an FEC committee, {right} got it", end=" ")
+    print(f"Of {with_committee} names with an FEC committee, {right} got it", end=" ")
     print(f"({right / with_committee:.1%}); of {len(given)} ids, {len(given) - right} were wrong.")
 
 

@@ -93,6 +93,11 @@ def comparable(value: Value | None) -> str:
     return _NOT_ALPHANUMERIC.sub("", value.casefold())
 
 
+def election_year(year: int) -> int:
+    """An odd year counts toward the next even one."""
+    return year + year % 2
+
+
 def monday_of(day: date) -> date:
     """The first day of the broadcast week."""
     return day - timedelta(days=day.weekday())

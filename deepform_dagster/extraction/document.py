@@ -10,6 +10,7 @@ from deepform_dagster.extraction.confidence import Signals, signals_of
 from deepform_dagster.extraction.evidence import Reading, reading_of
 from deepform_dagster.extraction.line_items import read_schedule
 from deepform_dagster.extraction.second_looks import SecondLook, look_again
+from deepform_dagster.labeling.label import main_index
 from deepform_dagster.models.candidates import find_candidates
 from deepform_dagster.models.cells import Sheet
 from deepform_dagster.models.interface import Scorer
@@ -29,6 +30,10 @@ class Document:
     signals: dict[str, Signals]
     line_items: list[Row]
     has_missing_pages: bool
+
+
+def main_of(documents: list[Document]) -> Document:
+    return documents[main_index([document.found.section for document in documents])]
 
 
 def read_document(

@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 from deepform_dagster.extraction.choices import choose
 from deepform_dagster.extraction.confidence import confidence
-from deepform_dagster.extraction.document import KINDS_WITH_LINES, Document, read_document
+from deepform_dagster.extraction.document import KINDS_WITH_LINES, Document, main_of, read_document
 from deepform_dagster.extraction.evidence import Reading, reading_of
 from deepform_dagster.extraction.review_reasons import review_reasons
 from deepform_dagster.extraction.second_looks import SecondLook
-from deepform_dagster.labeling.label import Section, main_index
+from deepform_dagster.labeling.label import Section
 from deepform_dagster.models.candidates import find_candidates
 from deepform_dagster.models.cells import sheet_of
 from deepform_dagster.models.model import Model
@@ -73,7 +73,7 @@ def _as_other(document: Document) -> Document:
 def as_rows(
     documents: list[Document], calibration: Mapping[str, float], model_version: str
 ) -> Extraction:
-    main = documents[main_index([document.found.section for document in documents])]
+    main = main_of(documents)
     return Extraction(
         [
             _document_row(document, calibration)

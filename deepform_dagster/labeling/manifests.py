@@ -14,7 +14,7 @@ from deepform_dagster.labeling.label import Label, Section
 from deepform_dagster.labeling.manifest_formats import COLUMNS, FORMATS
 from deepform_dagster.schema.documents import FIELD_TYPES, FIELDS, KINDS
 from deepform_dagster.tables.read import TextRow, read_rows
-from deepform_dagster.values import Value, parse_amount, parse_date
+from deepform_dagster.values import Value, election_year, parse_amount, parse_date
 
 _DATE_FIELDS = [field for field in FIELDS if FIELD_TYPES[field] == "date"]
 _DETAILS = ("year", "url", "fold", "family", "is_scanned")
@@ -167,7 +167,7 @@ def _sections(text: str | None) -> tuple[Section, ...]:
 
 def _election_year(values: dict[str, Value | None]) -> int | None:
     day = values.get("flight_to") or values.get("flight_from")
-    return day.year + day.year % 2 if isinstance(day, date) else None
+    return election_year(day.year) if isinstance(day, date) else None
 
 
 def _refuse_day_first(path: Path, rows: list[TextRow]) -> None:

@@ -16,6 +16,7 @@ from deepform_dagster.ledger.linking.people import parse_person, plain
 from deepform_dagster.ledger.linking.sponsor_features import Registered
 from deepform_dagster.ledger.linking.sponsor_names import Campaign, parse_sponsor
 from deepform_dagster.ledger.linking.vocabulary import FEDERAL_OFFICES, PARTIES, STATES
+from deepform_dagster.values import election_year
 
 _BULK_URL = "https://www.fec.gov/files/bulk-downloads"
 _COLUMNS = 15
@@ -50,7 +51,7 @@ class Committee:
 def download_fec(cycles: Iterable[int], folder: Path) -> None:
     """Fetches each election's two files into `folder/<year>/`. A failure leaves what was there."""
     url = os.environ.get("DEEPFORM_FEC_URL", _BULK_URL)
-    for cycle in (year + year % 2 for year in cycles):
+    for cycle in map(election_year, cycles):
         files = {
             folder / str(cycle) / f"{name}.txt": _fetch(
                 f"{url}/{cycle}/{name}{cycle % 100:02}.zip", f"{name}.txt"

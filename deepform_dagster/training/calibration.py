@@ -3,8 +3,8 @@
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
 
-from deepform_dagster.extraction.document import Document
-from deepform_dagster.labeling.label import Label, main_index
+from deepform_dagster.extraction.document import Document, main_of
+from deepform_dagster.labeling.label import Label
 from deepform_dagster.schema.documents import FIELDS_OF_KIND
 from deepform_dagster.values import comparable
 
@@ -14,7 +14,7 @@ FEWEST_OF_EACH = 20  # right and wrong values; with fewer the weights would be n
 def fit_calibration(held_out: list[tuple[Label, list[Document]]]) -> dict[str, float]:
     signals, outcomes = [], []
     for label, documents in held_out:
-        main = documents[main_index([document.found.section for document in documents])]
+        main = main_of(documents)
         for field in sorted(label.values.keys() & FIELDS_OF_KIND[main.found.section.kind]):
             signals.append(main.signals[field])
             outcomes.append(
