@@ -98,14 +98,15 @@ class _Worker:
         self.timeout = timeout
         self.item: Any = None
         self.connection, far_end = Pipe()
+        parent = os.getpid()  # a worker that asked for itself could already be an orphan
         with far_end:
             if _can_fork():
                 self.pid = os.fork()
                 if not self.pid:
                     self.connection.close()
-                    _serve(far_end, lambda: (function, timeout))
+                    _serve(far_end, parent, lambda: (function, timeout))
             else:
-                self.pid = _spawn(far_end)
+                self.pid = _spawn(far_end, parent)
                 self.connection.send((function, timeout))
 
     def send(self, item: Any) -> None:
@@ -148,24 +149,25 @@ def _can_fork() -> bool:
     return sys.platform == "linux" and not has_threads
 
 
-def _spawn(far_end: Connection) -> int:
+def _spawn(far_end: Connection, parent: int) -> int:
     descriptor = 3 if far_end.fileno() != 3 else 4
+    program = f"import {__name__} as w; w._serve_spawned({descriptor}, {parent})"
     return os.posix_spawn(
         sys.executable,
-        [sys.executable, "-P", "-c", f"import {__name__} as w; w._serve_spawned({descriptor})"],
+        [sys.executable, "-P", "-c", program],
         {**os.environ, **ONE_THREAD, "PYTHONPATH": os.pathsep.join(sys.path)},
         file_actions=[(os.POSIX_SPAWN_DUP2, far_end.fileno(), descriptor)],
     )
 
 
-def _serve_spawned(descriptor: int) -> NoReturn:
+def _serve_spawned(descriptor: int, parent: int) -> NoReturn:
     os.set_inheritable(descriptor, False)
     connection = Connection(descriptor)
-    _serve(connection, connection.recv)
+    _serve(connection, parent, connection.recv)
 
 
 def _serve(
-    connection: Connection, get_work: Callable[[], tuple[Callable[[Any], Any], float]]
+    connection: Connection, parent: int, get_work: Callable[[], tuple[Callable[[Any], Any], float]]
 ) -> NoReturn:
     global _timeout_seconds
     try:
@@ -175,7 +177,7 @@ def _serve(
         os.environ.update(ONE_THREAD)
         threadpool_limits(1)
         _keep_freed_memory()
-        threading.Thread(target=_watch, args=[os.getppid(), _peak_mb()], daemon=True).start()
+        threading.Thread(target=_watch, args=[parent, _peak_mb()], daemon=True).start()
         function, _timeout_seconds = get_work()
         gc.freeze()  # what was imported or inherited need not be searched for garbage
         gc.set_threshold(50_000)  # by default, searching the parsers' caches takes 6% of the time

@@ -90,19 +90,21 @@ def test_it_runs_inside_a_daemonic_process():
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="its function can only be forked")
-def test_workers_do_not_outlive_a_killed_parent():
-    script = """if True:
-        import time
+@pytest.mark.parametrize("seconds_to_start", [0, 1])
+def test_workers_do_not_outlive_a_killed_parent(seconds_to_start):
+    script = f"""if True:
+        import os, signal, time
         from deepform_dagster.workers import map_files
-        def wait(_):
-            print("working", flush=True)
-            time.sleep(600)
-        list(map_files(wait, [1, 2], jobs=2))
+        os.register_at_fork(after_in_child=lambda: time.sleep({seconds_to_start}))
+        def items():
+            yield 60
+            time.sleep(0.5)
+            os.kill(os.getpid(), signal.SIGKILL)
+        list(map_files(time.sleep, items(), jobs=2))
     """
-    with subprocess.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE) as parent:
-        parent.stdout.readline()
-        parent.kill()
-        parent.communicate(timeout=20)  # the output ends only when the workers have too
+    # The output ends only when the worker has too.
+    parent = subprocess.run([sys.executable, "-c", script], stdout=subprocess.PIPE, timeout=30)
+    assert parent.returncode == -signal.SIGKILL
 
 
 def test_jobs_must_be_positive():
