@@ -1,0 +1,109 @@
+"""Applies the counting rules to tables."""
+
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from deepform_dagster.ledger.buys import Buy, find_buys
+from deepform_dagster.ledger.entries import Entry, read_entries, span
+from deepform_dagster.ledger.spending import CHARGES, line_facts, spend, weekly_lines
+from deepform_dagster.schema.ledger import BUYS, VERDICT_COLUMNS
+from deepform_dagster.schema.table import Column, Row, Table
+from deepform_dagster.values import comparable
+
+_VERDICTS = Table("verdicts", "", (Column("row", "integer", ""), *VERDICT_COLUMNS))
+_BUYS_PER_BATCH = 10_000
+_CONTENT_ORDER = ("period_start", "invoice_num", "kind", "sha256", "first_page", "file_id")
+
+
+class Counted(NamedTuple):
+    """Sponsors are given only by `sponsor_id`."""
+
+    buys: pa.Table
+    spending: pa.Table
+    verdicts: pa.Table
+    """VERDICT_COLUMNS, in the documents' order."""
+
+
+def count_buys(documents: pa.Table, line_items: pa.Table) -> Counted:
+    """The documents have their files' columns and `sponsor_id`, as in RELEASED_DOCUMENTS."""
+    documents = documents.append_column("row", pa.array(np.arange(len(documents))))
+    lines = weekly_lines(documents, line_items)
+    buys, charges, verdicts = _count(_entries(documents, lines))
+    verdicts = verdicts.take(pc.index_in(documents["row"], verdicts["row"].combine_chunks()))
+    reasons = pc.coalesce(verdicts["count_reason"], _why_not_a_purchase(documents))
+    verdicts = verdicts.drop(["row", "count_reason"]).append_column("count_reason", reasons)
+    return Counted(buys, spend(buys, charges, lines), verdicts)
+
+
+def _entries(documents: pa.Table, lines: pa.Table) -> list[Entry]:
+    start = pc.coalesce(documents["billing_from"], documents["flight_from"])
+    tables = documents, line_facts(documents, lines)
+    columns = {name: table[name] for table in tables for name in table.column_names}
+    table = pa.table({name: columns[name] for name in Entry.__slots__} | {"period_start": start})
+    return list(read_entries(table.sort_by([(name, "ascending") for name in _CONTENT_ORDER])))
+
+
+def _count(entries: Sequence[Entry]) -> tuple[pa.Table, pa.Table, pa.Table]:
+    """In batches, because rows take many times the memory of Arrow tables."""
+    buys, charges, verdicts = ([table.from_rows([])] for table in (BUYS, CHARGES, _VERDICTS))
+    found = find_buys(entries)
+    while batch := list(islice(found, _BUYS_PER_BATCH)):
+        buys.append(BUYS.from_rows(buy.row for buy in batch))
+        charges.append(CHARGES.from_rows(row for buy in batch for row in _charges(buy)))
+        verdicts.append(_VERDICTS.from_rows(row for buy in batch for row in _verdicts(buy)))
+    return pa.concat_tables(buys), pa.concat_tables(charges), pa.concat_tables(verdicts)
+
+
+def _verdicts(buy: Buy) -> Iterator[Row]:
+    for entry in buy.entries:
+        row = {
+            "row": entry.row,
+            "buy_id": buy.row["buy_id"],
+            "buy_election_year": buy.row["election_year"],
+        }
+        for measure, tally in buy.tallies.items():
+            if entry in tally.reasons:
+                row["count_reason"] = tally.reasons[entry]
+            if entry in tally.amounts:
+                row |= {"counts_as": measure, "counted_amount": tally.amounts[entry]}
+        yield row
+
+
+def _charges(buy: Buy) -> Iterator[Row]:
+    for measure, tally in buy.tallies.items():
+        for entry, amount in tally.amounts.items():
+            dated = entry if entry.lines_add_up or entry.period else _credited(entry, buy)
+            period = dated.period or span([other.flight for other in buy.entries])
+            yield {
+                "row": entry.row,
+                "weeks_row": dated.row if dated.lines_add_up and dated.gross_amount else None,
+                "buy_id": buy.row["buy_id"],
+                "measure": measure,
+                "amount": amount,
+                "date_from": period and period[0],
+                "date_to": period and period[1],
+                "needs_review": buy.needs_review(measure, entry),
+            }
+
+
+def _credited(entry: Entry, buy: Buy) -> Entry:
+    """A credit memo prints no dates. Its weeks are those of the invoice that it names."""
+    number = comparable(entry.invoice_num)
+    invoices = (bill for bill, amount in buy.tallies["invoiced"].amounts.items() if amount > 0)
+    return next((bill for bill in invoices if comparable(bill.invoice_num) == number), entry)
+
+
+def _why_not_a_purchase(documents: pa.Table) -> pa.ChunkedArray:
+    is_error = pc.equal(documents["status"], "error").fill_null(False)
+    is_disclosure = pc.equal(documents["kind"], "disclosure").fill_null(False)
+    other = "not an order or a bill, like a makegood offer or a payment record"
+    return pc.if_else(
+        is_error,
+        "the file could not be read",
+        pc.if_else(is_disclosure, "a disclosure form is not a purchase", other),
+    )
