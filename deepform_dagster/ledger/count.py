@@ -1,6 +1,6 @@
 """Applies the counting rules to tables."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
@@ -29,10 +29,13 @@ class Counted(NamedTuple):
     """VERDICT_COLUMNS, in the documents' order."""
 
 
-def count_buys(documents: pa.Table, line_items: pa.Table) -> Counted:
-    """The documents have their files' columns and `sponsor_id`, as in RELEASED_DOCUMENTS."""
+def count_buys(documents: pa.Table, line_items: Iterable[pa.Table]) -> Counted:
+    """The documents have their files' columns and `sponsor_id`, as in RELEASED_DOCUMENTS.
+
+    The line items come in one or more parts, each of whole files.
+    """
     documents = documents.append_column("row", pa.array(np.arange(len(documents))))
-    lines = weekly_lines(documents, line_items)
+    lines = pa.concat_tables(weekly_lines(documents, part) for part in line_items)
     buys, charges, verdicts = _count(_entries(documents, lines))
     verdicts = verdicts.take(pc.index_in(documents["row"], verdicts["row"].combine_chunks()))
     reasons = pc.coalesce(verdicts["count_reason"], _why_not_a_purchase(documents))

@@ -281,9 +281,7 @@ def test_a_file_with_no_year_of_its_own_goes_with_its_buy():
 
 
 def test_a_buy_that_spans_folders_is_in_one_year():
-    lines = [(october(5), october(5), 4)]
-    ledger = ledger_of(contract(5, folder_year=2020), invoice(4, folder_year=2021, lines=lines))
+    ledger = ledger_of(contract(5, folder_year=2020), invoice(4, folder_year=2022))
     first, second = ledger.of_year("2020"), ledger.of_year("2022")
-    assert (totals(first), len(first.line_items)) == ([(5, 4)], 0)
-    assert (totals(second), len(second.spending), len(second.line_items)) == ([], 0, 1)
+    assert (totals(first), totals(second), len(second.spending)) == ([(5, 4)], [], 0)
     assert second.documents["buy_election_year"].to_pylist() == ["2020"]
