@@ -59,10 +59,12 @@ def leaderboard(
 
     from deepform_dagster.models.architectures import architecture
     from deepform_dagster.pipeline.settings import open_registry
-    from deepform_dagster.tables import check_writable, write_table
+    from deepform_dagster.tables import check_writable, replacing, write_table
     from deepform_dagster.training.leaderboard import leaderboard_rows, plot
 
     check_writable(output)
+    picture = output.with_suffix(".png")
+    check_writable(picture, extensions=())
     for name in model or []:
         architecture(name)
     examples, registry = _examples(), open_registry()
@@ -70,12 +72,10 @@ def leaderboard(
     rows = list(leaderboard_rows(examples, registered, model or []))
     rows.sort(key=lambda row: -(row["five_fields"] or 0))
     write_table(pa.Table.from_pylist(rows), output)
-    output.with_suffix(".png").write_bytes(plot(rows))
+    with replacing(picture) as file:
+        file.write(plot(rows))
     echo_table([{name: row[name] for name in list(row)[:-2]} for row in rows])
-    typer.echo(
-        f"Percent right on {rows[0]['test_files']:,} files. "
-        f"Wrote {output} and {output.with_suffix('.png')}."
-    )
+    typer.echo(f"Percent right on {rows[0]['test_files']:,} files. Wrote {output} and {picture}.")
 
 
 def echo_table(rows: Sequence[Mapping[str, Any]]) -> None:

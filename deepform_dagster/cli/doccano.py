@@ -28,17 +28,16 @@ def export(
     """Write the lake's documents with our predictions, for a sequence-labelling project."""
     from deepform_dagster.pipeline import settings
     from deepform_dagster.review.doccano_export import export_records
+    from deepform_dagster.tables import check_writable, replacing
 
-    if output.suffix.lower() != ".jsonl":
-        raise DeepformError(f"Cannot write {output}: the name must end in .jsonl")
+    check_writable(output, extensions=[".jsonl"])
     records = export_records(settings.open_lake(), only_review, limit)
     if (first := next(records, None)) is None:
         raise DeepformError(f"the lake in {settings.lake_root()} has no documents to export")
-    output.parent.mkdir(parents=True, exist_ok=True)
     written = 0
-    with output.open("w") as file:
+    with replacing(output) as file:
         for record in chain([first], records):
-            print(json.dumps(record), file=file)
+            file.write(f"{json.dumps(record)}\n".encode())
             written += 1
     typer.echo(f"Documents: {written:,}. Wrote {output}.")
 

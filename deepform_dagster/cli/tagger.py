@@ -28,11 +28,13 @@ def train(
     """Train on an export's own labels, and report precision, recall and F1 by entity."""
     from deepform_dagster.labeling.doccano import read_doccano
     from deepform_dagster.pipeline.settings import open_registry
+    from deepform_dagster.tables import check_writable
     from deepform_dagster.training import text_tagging
 
     settings = text_tagging.tagger_settings(model, dict(map(parse_setting, setting or [])))
     if output.exists() and (output.is_file() or any(output.iterdir())):
         raise DeepformError(f"{output} already exists: name a new folder")
+    check_writable(output / text_tagging.CARD, extensions=())
     texts = read_doccano(export)
     training, testing = (texts, read_doccano(test)) if test else text_tagging.split_texts(texts)
     trained = text_tagging.train_tagger(model, settings, training, testing)

@@ -2,6 +2,7 @@
 
 import json
 import math
+import os
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -106,27 +107,33 @@ def _naming(path: Path) -> Iterator[None]:
         yield
     except OSError as error:
         raise DeepformError(f"Cannot read {path}: {error.strerror or error}") from error
+    except json.JSONDecodeError as error:
+        place = f"line {error.lineno}, column {error.colno}"
+        raise DeepformError(f"Cannot read {path}: it is not JSON at {place}") from error
     except (ValueError, RecursionError, pa.ArrowException) as error:
         raise DeepformError(f"Cannot read {path}: {error}") from error
 
 
 def _contents(path: Path) -> bytes:
+    path = Path(os.path.expanduser(path))  # noqa: PTH111 (`~a.csv` is no user)
     if path.stat().st_size > MAX_BYTES:
         raise ValueError(f"it is larger than {MAX_BYTES // 1024**3} GB")
-    return path.read_bytes()
+    if data := path.read_bytes():
+        return data
+    raise ValueError("it is empty")
 
 
 def _decode(data: bytes) -> str:
     from bs4.dammit import UnicodeDammit
 
-    text = UnicodeDammit(data, user_encodings=["utf-8", "cp1252"]).unicode_markup or ""
-    if "\0" in text:
-        raise ValueError("it is not a text table; save it as CSV (UTF-8)")
+    text = UnicodeDammit(data, user_encodings=["utf-8", "cp1252", "latin-1"]).unicode_markup or ""
+    if "\0" in text or text.startswith("%PDF"):
+        raise ValueError("it is not a text file; unzip an archive, or save a spreadsheet as CSV")
     return text
 
 
 def _json_records(text: str) -> Iterator[dict[str, Any]]:
-    decoder = json.JSONDecoder()
+    decoder = json.JSONDecoder(parse_float=lambda text: _tidy_number(float(text)))
     next_value = re.compile(r"\S")
     position = 0
     while start := next_value.search(text, position):
@@ -150,6 +157,11 @@ def _as_text(value: object) -> str | None:
         return json.dumps(value, ensure_ascii=False, default=str)
     if isinstance(value, float) and math.isnan(value):  # how pandas writes null
         return None
-    if isinstance(value, float) and value.is_integer():  # an id in a column that has gaps
-        return str(int(value))
+    if isinstance(value, float):
+        return str(_tidy_number(value))
     return None if value is None else str(value)
+
+
+def _tidy_number(number: float) -> float:
+    """pandas writes the whole numbers of a column that has gaps as 7.0."""
+    return int(number) if number.is_integer() else number

@@ -70,15 +70,19 @@ def test_parquet_ids_stored_as_floats_lose_their_point(tmp_path):
         ("a.csv", "id,name\n1,A\n2,B, Inc\n", "line 3 has more cells"),
         ("a.csv", 'id,name\n1,"A\n2,B\n', "line 2 has a quotation mark"),
         ("a.csv", "id,ID\n1,2\n", "more than one column is named id"),
-        ("a.xlsx", b"PK\x03\x04\x14\x00\x00\x00", "not a text table"),
+        ("a.xlsx", b"PK\x03\x04\x14\x00\x00\x00", "not a text file"),
+        ("a.zip", b"PK\x03\x04\x81\x00", "unzip"),
+        ("a.pdf", "%PDF-1.3\n1 0 obj\n", "not a text file"),
+        ("a.jsonl", "", "it is empty"),
         ("a.jsonl", '{"id": 1}\n{"id": \n', "line 3"),
         ("a.jsonl", '{"id": 1}\n5\n', "line 2 is not a JSON object"),
         ("a.parquet", "id\n1\n", "Parquet"),
     ],
 )
-def test_bad_input_names_its_cause(saved, name, contents, message):
+def test_bad_input_names_its_cause(saved, caplog, name, contents, message):
     with pytest.raises(DeepformError, match=message):
         read_table(saved(contents, name), ["id"])
+    assert not caplog.records
 
 
 def test_a_missing_or_huge_file_is_refused(saved, tmp_path, monkeypatch):

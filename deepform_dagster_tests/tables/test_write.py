@@ -1,8 +1,10 @@
 import csv
 import io
 import json
+import os
 from datetime import date
 from decimal import Decimal
+from pathlib import Path
 
 import pyarrow as pa
 import pytest
@@ -11,7 +13,7 @@ from hypothesis import strategies as st
 from pyarrow import parquet
 
 from deepform_dagster.errors import DeepformError
-from deepform_dagster.tables import read_table, table_bytes, write_table
+from deepform_dagster.tables import check_writable, read_table, table_bytes, write_table
 
 TABLE = pa.table({"id": ["007"], "day": [date(2020, 3, 1)], "amount": [Decimal("-76.50")]})
 CELLS = st.text("'=+-@\"\n,;\t|éÃ©€ a1.", min_size=1, max_size=8).map(str.strip).filter(bool)
@@ -49,10 +51,43 @@ def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path):
     assert [path.read_bytes() for path in tmp_path.iterdir()] == [table_bytes(TABLE, ".csv")]
 
 
-def test_a_bad_destination_names_its_cause(tmp_path):
-    (tmp_path / "file").touch()
-    (tmp_path / "folder.csv").mkdir()
-    causes = {"a.xlsx": "must end in .csv", "folder.csv": "is a folder", "file/a.csv": "Cannot"}
-    for name, cause in causes.items():
-        with pytest.raises(DeepformError, match=cause):
-            write_table(TABLE, tmp_path / name)
+@pytest.mark.parametrize("name", ["a.csv", "a.parquet", "a.jsonl"])
+@pytest.mark.parametrize("copies", [0, 3])
+def test_rows_can_come_in_batches(tmp_path, name, copies):
+    batches = pa.RecordBatchReader.from_batches(TABLE.schema, TABLE.to_batches() * copies)
+    write_table(batches, tmp_path / name)
+    if copies or name != "a.jsonl":  # which has no header
+        assert read_table(tmp_path / name)["id"].to_pylist() == ["007"] * copies
+
+
+def test_a_file_that_is_replaced_keeps_its_links_and_permissions(tmp_path, monkeypatch):
+    (tmp_path / "private.csv").touch(0o600)
+    (tmp_path / "link.csv").symlink_to("private.csv")
+    monkeypatch.setenv("HOME", str(tmp_path))
+    write_table(TABLE, Path("~/link.csv"))
+    assert read_table(Path("~/private.csv")).num_rows == 1
+    assert (tmp_path / "private.csv").stat().st_mode & 0o777 == 0o600
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"),
+    [
+        ("a.xlsx", "must end in .csv"),
+        ("folder.csv", "it is a folder"),
+        ("input.csv/new/a.csv", "input.csv is not a folder"),
+        ("link.csv", "already uses the same file"),
+        ("locked/new/a.csv", "locked is read-only"),
+        ("locked.csv", "locked.csv is read-only"),
+        ("x" * 300 + ".csv", "too long"),
+    ],
+)
+def test_a_bad_destination_is_refused_before_any_work(tmp_path, monkeypatch, name, cause):
+    for file in ("input.csv", "locked.csv"):
+        (tmp_path / file).touch()
+    for folder in ("folder.csv", "locked"):
+        (tmp_path / folder).mkdir()
+    (tmp_path / "link.csv").symlink_to("input.csv")
+    # Permissions do not bind root, under which the tests may run.
+    monkeypatch.setattr(os, "access", lambda path, mode: path.stem != "locked")
+    with pytest.raises(DeepformError, match=cause):
+        check_writable(tmp_path / name, [None, tmp_path / "input.csv"])
