@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 from deepform_dagster.schema.ledger import FILES, UNKNOWN_YEAR
 from deepform_dagster.schema.listing import LISTING
 from deepform_dagster.schema.table import Table
+from deepform_dagster.values import election_year
 
 
 def query(sql: str, **tables: pa.Table) -> pa.Table:
@@ -38,28 +39,43 @@ def rows_for(file_ids: pa.ChunkedArray, table: pa.Table) -> pa.Table:
 
 
 def with_years_of_buys(files: pa.Table, documents: pa.Table) -> pa.Table:
-    """A file with no year of its own, such as a credit memo, goes with its buy."""
-    buys = documents.group_by("file_id").aggregate([("buy_election_year", "min")])
-    of_buys = rows_for(files["file_id"], buys)["buy_election_year_min"].fill_null(UNKNOWN_YEAR)
+    """A file with no year of its own, such as a credit memo, goes with its buy, else its date."""
+    facts = [("buy_election_year", "min"), ("revision_date", "max")]
+    found = rows_for(files["file_id"], documents.group_by("file_id").aggregate(facts))
+    year = _election_years(pc.year(found["revision_date_max"]))
+    year = pc.coalesce(found["buy_election_year_min"], year)
     own = files["election_year"]
-    return conformed(
-        files, FILES, election_year=pc.if_else(pc.equal(own, UNKNOWN_YEAR), of_buys, own)
-    )
+    return conformed(files, FILES, election_year=pc.if_else(pc.equal(own, UNKNOWN_YEAR), year, own))
+
+
+def possible_years(documents: pa.Table, listing: pa.Table) -> list[str]:
+    """Every year that a file can end up in, which is known before buys are counted."""
+    files = describe_files(documents, listing)
+    own = rows_for(documents["file_id"], files.select(["file_id", "election_year"]))
+    dates = documents["revision_date"].filter(pc.equal(own["election_year"], UNKNOWN_YEAR))
+    years = files["election_year"], _election_years(pc.year(dates))
+    return sorted({year for each in years for year in pc.unique(each).to_pylist()})
+
+
+def _election_years(years: pa.ChunkedArray) -> pa.ChunkedArray:
+    distinct = pc.unique(years)
+    names = [str(election_year(year)) if year else UNKNOWN_YEAR for year in distinct.to_pylist()]
+    return pa.array(names, pa.string()).take(pc.index_in(years, distinct))
 
 
 def describe_files(documents: pa.Table, listing: pa.Table) -> pa.Table:
     """FILES, for every file that is listed or has a document."""
     years = query(
-        f"""
+        """
         WITH flights AS (
-            SELECT file_id, coalesce(max(flight_to) FILTER (is_main), max(flight_to)) AS flight_to
+            SELECT file_id, year(coalesce(max(flight_to) FILTER (is_main), max(flight_to))) AS aired
             FROM documents GROUP BY file_id
-        ), years AS (
-            SELECT file_id, coalesce(folder_year, year(flight_to)) AS year
-            FROM listing FULL JOIN flights USING (file_id)
         )
-        SELECT file_id, coalesce((year + year % 2)::TEXT, '{UNKNOWN_YEAR}') AS election_year
-        FROM years ORDER BY file_id
+        -- The autumn's last invoices are often filed in January, in the next year's folder.
+        SELECT file_id, if(
+            folder_year % 2 = 1 AND aired = folder_year - 1, aired, coalesce(folder_year, aired)
+        ) AS year
+        FROM listing FULL JOIN flights USING (file_id) ORDER BY file_id
         """,
         documents=documents.select(["file_id", "is_main", "flight_to"]),
         listing=conformed(listing, FILES),
@@ -70,6 +86,6 @@ def describe_files(documents: pa.Table, listing: pa.Table) -> pa.Table:
         listed,
         FILES,
         file_id=years["file_id"],
-        election_year=years["election_year"],
+        election_year=_election_years(years["year"]),
         is_withdrawn=pc.equal(availability, "withdrawn").fill_null(False),
     )

@@ -146,7 +146,7 @@ def _name(sponsor: Sponsor, counts: Counter[Spelling]) -> str:
     for spelling in sponsor.spellings:
         uses[comparable(_tidy(spelling))] += counts[spelling]
 
-    def merit(spelling: Spelling) -> tuple[bool, bool, int, bool, int, str]:
+    def merit(spelling: Spelling) -> tuple[bool, bool, int, bool, int, int, str]:
         text = _tidy(spelling)
         is_whole = not read_spelling(spelling).is_partial
         return (
@@ -154,6 +154,7 @@ def _name(sponsor: Sponsor, counts: Counter[Spelling]) -> str:
             "/" not in text,
             uses[comparable(text)],
             not text.isupper(),
+            counts[spelling],
             len(text),
             text,
         )

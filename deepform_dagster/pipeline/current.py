@@ -3,7 +3,6 @@
 import re
 from typing import NamedTuple
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -12,9 +11,10 @@ from deepform_dagster.extraction.filing import error_row
 from deepform_dagster.lake.lake import Lake, sha256_of
 from deepform_dagster.ledger.files import query
 from deepform_dagster.pipeline import corrections, download, extraction, reading
+from deepform_dagster.pipeline.line_items import LineItems
 from deepform_dagster.pipeline.listing import listed_files
 from deepform_dagster.pipeline.status import listed_with_hashes
-from deepform_dagster.schema.documents import DOCUMENTS, LINE_ITEMS
+from deepform_dagster.schema.documents import DOCUMENTS
 from deepform_dagster.schema.listing import LISTING
 from deepform_dagster.sources.file_ids import file_ids
 
@@ -61,7 +61,7 @@ qualify changed_at is not null or origin = min(origin) over (
 class Current(NamedTuple):
     listing: pa.Table
     documents: pa.Table
-    line_items: pa.Table
+    line_items: LineItems
 
 
 def lake_version(lake: Lake) -> str:
@@ -71,22 +71,24 @@ def lake_version(lake: Lake) -> str:
     return sha256_of(" ".join(table.version() for table in tables).encode())
 
 
-def current(lake: Lake, with_line_items: bool = True) -> Current:
+def current(lake: Lake) -> Current:
     """A file that failed has an error row. One that is not yet done is only in the listing."""
     files = current_files(lake)
-    extracted = files.select(["sha256", "batch"]).rename_columns(["input", "output"])
-    stored = pa.concat_tables(extraction.stored_rows(lake, "documents", extracted))
-    documents = _for_each_file(stored, files, ["file_id", "source"])
-    failed = files.filter(files["error"].is_valid()).select(
-        ["file_id", "source", "sha256", "error"]
+    documents, reread = corrections.apply(lake, _documents(lake, files))
+    return Current(files, documents, LineItems(lake, files, reread))
+
+
+def _documents(lake: Lake, files: pa.Table) -> pa.Table:
+    documents = extraction.for_each_file(
+        pa.concat_tables(extraction.rows_of_files(lake, "documents", files)),
+        files,
+        ["file_id", "source"],
+    )
+    failed = files.select(["file_id", "source", "sha256", "error"]).filter(
+        files["error"].is_valid()
     )
     errors = DOCUMENTS.from_rows(error_row(row["error"]) | row for row in failed.to_pylist())
-    documents = pa.concat_tables([documents, errors]).sort_by("file_id")
-    line_items = LINE_ITEMS.arrow.empty_table()
-    if with_line_items:
-        stored = pa.concat_tables(extraction.stored_rows(lake, "line_items", extracted))
-        line_items = _for_each_file(stored, files, ["file_id"]).select(LINE_ITEMS.names)
-    return Current(files, *corrections.apply(lake, documents, line_items))
+    return pa.concat_tables([documents, errors]).sort_by("file_id")
 
 
 def current_files(lake: Lake) -> pa.Table:
@@ -118,19 +120,3 @@ def _without_samples(listed: pa.Table) -> pa.Table:
     """The bundled samples are invented, so they leave the dataset when real files arrive."""
     is_real = pc.invert(pc.match_substring(listed["key"], _SAMPLES))
     return listed.filter(is_real) if pc.any(is_real).as_py() else listed
-
-
-def _for_each_file(stored: pa.Table, files: pa.Table, columns: list[str]) -> pa.Table:
-    """Repeats rows stored by hash for each file with that hash, and fills in the file's columns."""
-    runs = pc.value_counts(stored["sha256"])
-    counts = runs.field("counts").to_numpy()
-    starts = np.cumsum(counts) - counts
-    run_of_file = pc.index_in(files["sha256"], runs.field("values"))
-    files = files.filter(run_of_file.is_valid())
-    run = run_of_file.drop_null().to_numpy()
-    owners = np.repeat(np.arange(len(run)), counts[run])
-    firsts = np.cumsum(counts[run]) - counts[run]
-    rows = stored.take(starts[run][owners] + np.arange(len(owners)) - firsts[owners])
-    for name in columns:
-        rows = rows.set_column(rows.schema.get_field_index(name), name, files[name].take(owners))
-    return rows

@@ -6,6 +6,7 @@ from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -119,3 +120,27 @@ def stored_rows(lake: Lake, name: str, outcomes: pa.Table) -> Iterator[pa.Table]
     yield (STORED_DOCUMENTS if name == "documents" else STORED_LINE_ITEMS).empty_table()
     for batch, members in inputs_by_batch(outcomes).items():
         yield lake.read_batch(name, batch, {"sha256": members})
+
+
+def rows_of_files(lake: Lake, name: str, files: pa.Table) -> Iterator[pa.Table]:
+    """`stored_rows` for a table with `sha256` and `batch`."""
+    outcomes = files.select(["sha256", "batch"]).rename_columns(["input", "output"])
+    return stored_rows(lake, name, outcomes)
+
+
+def for_each_file(stored: pa.Table, files: pa.Table, columns: list[str]) -> pa.Table:
+    """Repeats rows stored by hash for each file with that hash, in the files' order.
+
+    `columns` are taken from the files.
+    """
+    runs = pc.value_counts(stored["sha256"])
+    counts = runs.field("counts").to_numpy()
+    starts = np.cumsum(counts) - counts
+    run_of_file = pc.index_in(files["sha256"], runs.field("values"))
+    files = files.select(columns).filter(run_of_file.is_valid())
+    run = run_of_file.drop_null().to_numpy()
+    owners = np.repeat(np.arange(len(run)), counts[run])
+    firsts = np.cumsum(counts[run]) - counts[run]
+    rows = stored.take(starts[run][owners] + np.arange(len(owners)) - firsts[owners])
+    found = dict(zip(rows.column_names, rows.columns, strict=True))
+    return pa.table(found | {name: files[name].take(owners) for name in columns})

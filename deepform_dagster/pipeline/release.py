@@ -1,26 +1,30 @@
 """Links sponsors across the whole lake and publishes each election year, where they changed."""
 
-import hashlib
+import gc
 import json
-import tempfile
+import shutil
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import fields
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.compute as pc
+from filelock import FileLock
 
+from deepform_dagster.errors import DeepformError
 from deepform_dagster.lake.lake import Lake, sha256_of
+from deepform_dagster.lake.store import StorageError
 from deepform_dagster.ledger.build import Ledger, build_ledger
-from deepform_dagster.ledger.files import describe_files
+from deepform_dagster.ledger.files import possible_years
 from deepform_dagster.ledger.overrides import read_overrides
 from deepform_dagster.ledger.sponsors import link_sponsors
 from deepform_dagster.pipeline import corrections, settings
 from deepform_dagster.pipeline.current import Current, current, lake_version
 from deepform_dagster.pipeline.stage import Progress, no_progress
-from deepform_dagster.publishing.release import write_release
+from deepform_dagster.publishing.release import Parts, content_hash, write_release
 from deepform_dagster.schema.lake import BUILDS
 from deepform_dagster.schema.ledger import OVERRIDES, SPONSORS
 from deepform_dagster.schema.table import Row
@@ -49,11 +53,11 @@ def inputs_version(lake: Lake) -> str:
 def build(lake: Lake) -> Ledger:
     """The ledger that the next release would hold. Writes nothing."""
     now = current(lake)
-    return build_ledger(now.documents, now.line_items, now.listing, _link(lake, now))
+    return _count(now, _link(lake, now))
 
 
 def known_years(lake: Lake) -> list[str]:
-    """The years that had files when the sponsors were last linked, and those published."""
+    """The years that could have files when the sponsors were last linked, and those published."""
     linked = _last_build(lake, SPONSORS.name).get("years", [])
     return sorted({*linked, *filter(is_year, lake.store.published(FOLDER))})
 
@@ -65,10 +69,9 @@ def is_year(name: str) -> bool:
 def update_sponsors(lake: Lake) -> pa.Table:
     if are_sponsors_stale(lake):
         inputs = inputs_version(lake)
-        now = current(lake, with_line_items=False)
+        now = current(lake)
         lake.table(SPONSORS).replace(_link(lake, now))
-        found = describe_files(now.documents, now.listing)["election_year"].unique().to_pylist()
-        _record(lake, SPONSORS.name, inputs, {"years": sorted(found)})
+        _record(lake, SPONSORS.name, inputs, {"years": possible_years(now.documents, now.listing)})
     return lake.table(SPONSORS).read()
 
 
@@ -90,19 +93,25 @@ def update_releases(
     lake: Lake, years: Sequence[str], progress: Progress = no_progress
 ) -> dict[str, Row]:
     """What each year's release holds. A year with no files has none, and is taken down."""
-    inputs = _release_inputs(lake)
-    if stale := stale_years(lake, years):
-        progress("Publishing years", 0, len(stale))
-        now = current(lake)
-        sponsors = lake.table(SPONSORS).read()
-        if are_sponsors_stale(lake):  # files have arrived since
-            sponsors = _link(lake, now)
-            lake.table(SPONSORS).replace(sponsors)
-            inputs = ""
-        ledger = build_ledger(now.documents, now.line_items, now.listing, sponsors)
-        for done, year in enumerate(stale, start=1):
-            _record(lake, year, inputs, _publish(lake, ledger.of_year(year), year))
-            progress("Publishing years", done, len(stale))
+    with _scratch_folder() as scratch:
+        inputs = _release_inputs(lake)
+        if stale := stale_years(lake, years):
+            progress("Publishing years", 0, len(stale))
+            now = current(lake)
+            sponsors = lake.table(SPONSORS).read()
+            if are_sponsors_stale(lake):  # files have arrived since
+                sponsors = _link(lake, now)
+                lake.table(SPONSORS).replace(sponsors)
+                inputs = ""
+            ledger = _count(now, sponsors)
+            files = ledger.files.filter(pc.field("election_year").isin(stale))
+            line_items = now.line_items.by_year(files, scratch / "line_items.arrow")
+            for done, year in enumerate(stale, start=1):
+                parts = partial(line_items.of_year, year)
+                _record(
+                    lake, year, inputs, _publish(lake, ledger.of_year(year), parts, scratch / year)
+                )
+                progress("Publishing years", done, len(stale))
     return summaries(lake, years)
 
 
@@ -115,6 +124,38 @@ def summaries(lake: Lake, years: Sequence[str]) -> dict[str, Row]:
     }
 
 
+@contextmanager
+def _scratch_folder() -> Iterator[Path]:
+    """Releases take turns, so an older one cannot end last, and a killed one's files can go."""
+    folder = settings.cache_folder() / "publishing"
+    try:
+        with FileLock(folder.with_suffix(".lock")):
+            shutil.rmtree(folder, ignore_errors=True)
+            try:
+                folder.mkdir()
+                yield folder
+            finally:
+                shutil.rmtree(folder, ignore_errors=True)
+    except OSError as error:
+        raise StorageError(f"cannot write in {folder}: {error.strerror or error}") from error
+
+
+@contextmanager
+def _no_garbage_collection() -> Iterator[None]:
+    """Linking and counting make millions of objects that all last. Searching them finds nothing."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
+
+
+@_no_garbage_collection()
+def _count(now: Current, sponsors: pa.Table) -> Ledger:
+    return build_ledger(now.documents, now.line_items, now.listing, sponsors)
+
+
+@_no_garbage_collection()
 def _link(lake: Lake, now: Current) -> pa.Table:
     return link_sponsors(
         now.documents,
@@ -136,25 +177,27 @@ def _overrides(lake: Lake) -> pa.Table:
     return pa.concat_tables([kept, reviewed])
 
 
-def _publish(lake: Lake, ledger: Ledger, year: str) -> Row:
+def _publish(lake: Lake, ledger: Ledger, line_items: Parts, folder: Path) -> Row:
+    """`folder` is named for the year, and is where the files are written first."""
+    year = folder.name
     key = f"{FOLDER}/{year}"
     if not (ledger.files.num_rows or ledger.buys.num_rows):
         lake.store.unpublish(key)
         return {}
-    content, last = _digest(ledger), _last_build(lake, year)
+    content, last = f"{_CODE_VERSION} {content_hash(ledger, line_items)}", _last_build(lake, year)
     if last.get("content") == content and _is_in_place(lake, year, last):
         return last
-    with tempfile.TemporaryDirectory(dir=settings.cache_folder()) as scratch:
-        folder = Path(scratch, year)
-        folder.mkdir()
-        coverage = write_release(ledger, year, folder)
-        details = {
-            "content": content,
-            "files": sorted(path.name for path in folder.iterdir()),
-            "package": sha256_of((folder / PACKAGE).read_bytes()),
-            "summary": _summary(ledger, coverage._asdict()),
-        }
-        lake.store.publish(folder, key, last=PACKAGE)
+    try:
+        coverage = write_release(ledger, line_items, year, folder)
+    except DeepformError as error:  # such as a full disk, which is worth another try
+        raise StorageError(str(error)) from error
+    details = {
+        "content": content,
+        "files": sorted(path.name for path in folder.iterdir()),
+        "package": sha256_of((folder / PACKAGE).read_bytes()),
+        "summary": _summary(ledger, coverage._asdict()),
+    }
+    lake.store.publish(folder, key, last=PACKAGE)
     return details
 
 
@@ -170,14 +213,6 @@ def _summary(ledger: Ledger, coverage: Row) -> Row:
             for name in ("ordered_amount", "invoiced_amount")
         ),
     }
-
-
-def _digest(ledger: Ledger) -> str:
-    digest = hashlib.sha256(_CODE_VERSION.encode())
-    for field in fields(ledger):
-        for batch in getattr(ledger, field.name).to_batches(50_000):
-            digest.update(batch.serialize())
-    return digest.hexdigest()
 
 
 def _is_in_place(lake: Lake, year: str, build: Row) -> bool:

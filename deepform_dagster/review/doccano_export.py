@@ -20,7 +20,7 @@ from deepform_dagster.values import Value, find_dates
 
 def export_records(lake: Lake, only_review: bool, limit: int | None) -> Iterator[Row]:
     """With a limit, those that need review come first, and then those with the most dollars."""
-    documents = current(lake, with_line_items=False).documents
+    documents = current(lake).documents
     documents = documents.filter(pc.equal(documents["status"], "ok"))
     if only_review:
         documents = documents.filter(documents["needs_review"])

@@ -30,7 +30,7 @@ def test_the_lake_holds_what_extract_gives(lake, tmp_path):
     documents, line_items = extract_files(find_pdfs([folder]), SHIPPED_FOLDER, jobs=1)
     assert line_items.num_rows > 0
     assert current(lake).documents.drop(["corrected_fields"]).to_pylist() == documents.to_pylist()
-    assert current(lake).line_items.to_pylist() == line_items.to_pylist()
+    assert list(current(lake).line_items) == [line_items]
 
 
 def test_pages_come_back_as_they_were_read(lake, tmp_path):

@@ -54,7 +54,7 @@ def test_the_first_format_opens_whole(home):
         "order-2": "ok",
     }
     assert documents["order-1"]["gross_amount"] == CORRECTED_AMOUNT
-    assert now.line_items.num_rows > 0
+    assert sum(map(len, now.line_items)) > 0
     words = 0
     for name in ("order-1", "order-2"):
         assert lake.get_pdf(documents[name]["sha256"]).startswith(b"%PDF")

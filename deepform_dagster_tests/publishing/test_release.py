@@ -30,7 +30,7 @@ DOCS = Path(__file__).parents[2] / "docs"
 
 
 @pytest.fixture(scope="module")
-def ledger():
+def tables():
     uploaded = {"uploaded_at": datetime(2020, 9, 1, 13, 5, tzinfo=UTC)}
     papers = [
         contract(1200, lines=[(october(6), october(6), 1200)], model_version="m1", **uploaded),
@@ -42,14 +42,19 @@ def ledger():
     ]
     documents, line_items, listing = tables_of(papers)
     unread = pa.Table.from_pylist([{"file_id": "unread", "folder_year": 2020}], LISTED)
-    listing = pa.concat_tables([listing, unread])
+    return documents, line_items, pa.concat_tables([listing, unread])
+
+
+@pytest.fixture(scope="module")
+def ledger(tables):
+    documents, line_items, listing = tables
     return build_ledger(documents, line_items, listing, link_sponsors(documents, listing))
 
 
 @pytest.fixture(scope="module")
-def release(ledger, tmp_path_factory):
+def release(ledger, tables, tmp_path_factory):
     folder = tmp_path_factory.mktemp("home") / "deepform-data/release/2020"
-    coverage = write_release(ledger, "2020", folder)
+    coverage = write_release(ledger, lambda: [tables[1]], "2020", folder)
     assert coverage == Coverage(listed=7, read=5, failed=1, awaiting_review=1, withdrawn=0)
     return folder
 
@@ -80,7 +85,7 @@ def test_the_package_is_valid_and_names_every_file(release):
 
 
 def test_a_year_with_no_files_is_valid_until_a_file_is_changed(ledger, tmp_path):
-    write_release(ledger, "2016", tmp_path)
+    write_release(ledger.of_year("2016"), list, "2016", tmp_path)
     assert faults(tmp_path) == []
     (tmp_path / "buys.parquet").write_text("changed")
     assert "hash-count" in [kind for kind, _ in faults(tmp_path)]
@@ -91,8 +96,8 @@ def test_tables_have_their_declared_columns(release):
         assert parquet.read_schema(release / f"{table.name}.parquet") == table.arrow
 
 
-def test_a_rerun_gives_the_same_bytes(ledger, release, tmp_path):
-    write_release(ledger, "2020", tmp_path)
+def test_a_rerun_gives_the_same_bytes(ledger, tables, release, tmp_path):
+    write_release(ledger, lambda: [tables[1][:0], tables[1]], "2020", tmp_path)
     assert all(
         path.read_bytes() == (release / path.name).read_bytes() for path in tmp_path.iterdir()
     )

@@ -49,11 +49,11 @@ def test_a_correction_is_recorded_marked_and_outlives_a_new_model(lake, ana):
 
 
 def test_line_items_follow_a_corrected_gross(lake, ana):
-    before = current(lake).line_items
+    before = list(current(lake).line_items)
     new_model(lake, ORDER, gross_amount=Decimal(5), lines_add_up=False)
     ana.correct(url_of(ORDER), gross_amount="$55,150.00")
     assert documents_of(lake, ORDER)[0]["lines_add_up"]
-    assert current(lake).line_items == before
+    assert list(current(lake).line_items) == before
 
 
 def test_an_accepted_document_keeps_every_value_and_leaves_the_queue(lake, ana):

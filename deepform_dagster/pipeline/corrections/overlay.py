@@ -37,8 +37,11 @@ def load_files(lake: Lake, record: pa.Table, sha256s: Collection[str]) -> dict[s
     return _reviewed(lake, reviews_in(rows_where(record, "sha256", sha256s)), extracted)
 
 
-def apply(lake: Lake, documents: pa.Table, line_items: pa.Table) -> tuple[pa.Table, pa.Table]:
-    """Takes and gives tables in the order of `file_id`. Adds the column `corrected_fields`."""
+def apply(lake: Lake, documents: pa.Table) -> tuple[pa.Table, dict[str, list[Row]]]:
+    """The documents with `corrected_fields`, and by hash, the line items that changed with them.
+
+    Documents come and go in the order of `file_id`.
+    """
     documents = documents.append_column("corrected_fields", pa.nulls(len(documents), pa.string()))
     reviews = reviews_in(table(lake).read())
     touched = rows_where(rows_where(documents, "sha256", reviews), "status", ["ok"])
@@ -51,13 +54,13 @@ def apply(lake: Lake, documents: pa.Table, line_items: pa.Table) -> tuple[pa.Tab
     items: dict[str, list[Row]] = {}
     for sha256, pages in iter_pages(lake, list(stale)):
         for file_id in {row["file_id"] for row in stale[sha256]}:
-            items[file_id] = [
-                item | {"file_id": file_id, "first_page": row["first_page"]}
+            items[sha256] = [
+                item | {"first_page": row["first_page"]}
                 for row in files[file_id].documents
                 for item in reread_lines(row, pages)
             ]
     rows = {file_id: file.documents for file_id, file in files.items()}
-    return _replaced(documents, rows), _replaced(line_items, items)
+    return _replaced(documents, rows), items
 
 
 def reread_lines(document: Row, pages: list[Page]) -> list[Row]:
