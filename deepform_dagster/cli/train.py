@@ -10,6 +10,8 @@ import typer
 from deepform_dagster.cli.pipeline_report import running
 from deepform_dagster.errors import DeepformError
 
+MALFORMED_SHOWN = 5
+
 
 def train(
     manifest: Annotated[Path, typer.Argument(help="The labels: JSON Lines, CSV or TSV.")],
@@ -35,7 +37,7 @@ def train(
     changes = dict(map(parse_setting, setting or []))
     settings_of(model, changes)
     source = labels.label_source(manifest, pdfs)
-    labels.read_manifest(source)
+    malformed = labels.read_manifest(source).malformed
     config = jobs.config_of("label_manifest", path=source.path, pdfs=source.pdfs or "")
     config["ops"] |= jobs.config_of(
         "trained_model", model=model, settings=changes, manifests=[source.name] if only else []
@@ -50,6 +52,8 @@ def train(
         f"Labels: {read['labels']:,} ({files['labels_without_a_file']:,} without a file, "
         f"{read['malformed_values']:,} values unreadable)."
     )
+    for file_id, field, text in malformed[:MALFORMED_SHOWN]:
+        typer.echo(f"  unreadable: {field} {text!r} of {file_id}")
     for cause, count in files["causes"].items():
         typer.echo(f"  {count:,} left out: {cause}")
     typer.echo(

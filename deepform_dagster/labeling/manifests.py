@@ -2,9 +2,11 @@
 
 import json
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
-from datetime import date
+from datetime import date, timedelta
+from decimal import Decimal
 from pathlib import Path
 from typing import Any, NamedTuple
 from unicodedata import normalize
@@ -14,13 +16,19 @@ from deepform_dagster.labeling.label import Label, Section
 from deepform_dagster.labeling.manifest_formats import COLUMNS, FORMATS
 from deepform_dagster.schema.documents import FIELD_TYPES, FIELDS, KINDS
 from deepform_dagster.tables.read import TextRow, read_rows
-from deepform_dagster.values import Value, election_year, parse_amount, parse_date
+from deepform_dagster.values import YEARS, Value, election_year, parse_amount, parse_date
 
 _DATE_FIELDS = [field for field in FIELDS if FIELD_TYPES[field] == "date"]
 _DETAILS = ("year", "url", "fold", "family", "is_scanned")
 _MIDNIGHT = re.compile(r"[T ](00?:00(:00(\.0+)?)?|12:00(:00)? ?AM)Z?$", re.IGNORECASE)
 _NUMERIC_DATE = re.compile(r"(\d\d?)([/.-])(\d\d?)\2\d\d(\d\d)?\b")
 _ROUNDED_NUMBER = re.compile(r"\d([.,]\d+)?E\+\d+")  # what a spreadsheet makes of a long id
+_SPREADSHEET_DAY_ZERO = date(1899, 12, 30)
+_FORMS = {
+    "text": "numbers in full, in a column formatted as text",
+    "date": "dates as YYYY-MM-DD",
+    "money": "amounts as 1234.50",
+}
 
 
 class Malformed(NamedTuple):
@@ -94,6 +102,7 @@ def _read_manifest(path: Path) -> Manifest:
         except (ValueError, TypeError, LookupError) as error:
             raise DeepformError(f"Cannot read row {number} of {path}: {error}") from error
     _refuse_day_first(path, translated)
+    _refuse_unreadable_column(path, manifest)
     if not any(label.values or label.sections for label in manifest.labels):
         raise DeepformError(f"{path} holds no labels: it needs columns such as {', '.join(FIELDS)}")
     return manifest
@@ -130,10 +139,23 @@ def _label(row: TextRow, malformed: list[Malformed]) -> Label:
     )
 
 
+def _date(text: str) -> date | None:
+    """A spreadsheet saves a date that has lost its format as a count of days."""
+    if days := re.fullmatch(r"([0-9]{5})([.,]0+)?", text):
+        day = _SPREADSHEET_DAY_ZERO + timedelta(int(days[1]))
+        return day if day.year in YEARS else None
+    return parse_date(_MIDNIGHT.sub("", text))
+
+
+def parse_typed_amount(text: str) -> Decimal | None:
+    """People and spreadsheets also write a true minus sign, and spaces between thousands."""
+    return parse_amount(re.sub(r"(?<=\d) (?=\d{3}\b)", "", text).replace("\N{MINUS SIGN}", "-"))
+
+
 _PARSERS: dict[str, Callable[[str], Value | None]] = {
     "text": lambda text: None if _ROUNDED_NUMBER.fullmatch(text) else text,
-    "date": lambda text: parse_date(_MIDNIGHT.sub("", text)),
-    "money": parse_amount,
+    "date": _date,
+    "money": parse_typed_amount,
 }
 
 
@@ -181,3 +203,14 @@ def _refuse_day_first(path: Path, rows: list[TextRow]) -> None:
             f"{path} seems to put the day before the month, as in {day_first[0]}; "
             "write dates as YYYY-MM-DD"
         )
+
+
+def _refuse_unreadable_column(path: Path, manifest: Manifest) -> None:
+    """A few bad values are slips. Most of a column is a format that we do not know."""
+    for field, count in Counter(each.field for each in manifest.malformed).items():
+        if count > max(1, sum(label.values.get(field) is not None for label in manifest.labels)):
+            text = next(each.text for each in manifest.malformed if each.field == field)
+            raise DeepformError(
+                f"most values of {field} in {path} cannot be read, such as {text!r}; "
+                f"write {_FORMS[FIELD_TYPES[field]]}"
+            )

@@ -1,6 +1,7 @@
 """From what a person typed or pointed at to a field's value and its place on the page."""
 
 from deepform_dagster.errors import DeepformError
+from deepform_dagster.labeling.manifests import parse_typed_amount
 from deepform_dagster.labeling.matching import match_values
 from deepform_dagster.ledger.entries import station_code
 from deepform_dagster.models.mentions import figures_in
@@ -8,14 +9,14 @@ from deepform_dagster.pipeline.corrections.changes import Fix
 from deepform_dagster.reading.page import Page
 from deepform_dagster.review.wording import FIELD_NAMES
 from deepform_dagster.schema.documents import FIELD_TYPES
-from deepform_dagster.values import Value, find_dates, parse_amount, parse_date
+from deepform_dagster.values import Value, find_dates, parse_date
 
 MAX_LENGTH = 300
 
 
 def typed_value(field: str, text: str) -> Value | None:
     """A blank means that the document does not print the field."""
-    text = " ".join(text.replace("\N{MINUS SIGN}", "-").split())
+    text = " ".join(text.split())
     if not text:
         return None
     value: Value | None = text
@@ -23,7 +24,7 @@ def typed_value(field: str, text: str) -> Value | None:
     if len(text) > MAX_LENGTH:
         raise DeepformError(f"{FIELD_NAMES[field]} is longer than {MAX_LENGTH} characters")
     if FIELD_TYPES[field] == "money":
-        value, example = parse_amount(text), "an amount, such as $1,250.00"
+        value, example = parse_typed_amount(text), "an amount, such as $1,250.00"
     elif FIELD_TYPES[field] == "date":
         value, example = parse_date(text), "a date with the month first, such as 10/27/2020"
     elif field == "revision_num":

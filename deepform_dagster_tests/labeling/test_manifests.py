@@ -121,11 +121,19 @@ def test_a_blank_cell_is_not_printed_where_the_file_is_labelled_in_full(saved):
         "01-Mar-20",
         "2020-03-01 00:00:00",
         "3/1/2020 0:00",
+        "43891",
+        "43891.00",
     ],
 )
 def test_other_spellings_of_a_date(saved, text):
     [label] = read_manifests([saved("a.csv", "file_id,flight_to", f"a,{text}")])
     assert label.values == {"flight_to": date(2020, 3, 1)}
+
+
+@pytest.mark.parametrize("text", ["\N{MINUS SIGN}1234.5", "-1\N{NO-BREAK SPACE}234,50"])
+def test_other_spellings_of_an_amount(saved, text):
+    [label] = read_manifests([saved("a.csv", "file_id;gross_amount", f"a;{text}")])
+    assert label.values == {"gross_amount": Decimal("-1234.50")}
 
 
 def test_a_number_rounded_by_a_spreadsheet_is_unknown(saved):
@@ -143,6 +151,9 @@ def test_a_number_rounded_by_a_spreadsheet_is_unknown(saved):
         (["file_id,station", "a,K", ",W"], "row 2 .* no file id"),
         (["file_id,flight_to", "a,03/02/2020", "b,29/03/2020"], "day before the month"),
         (["file_id,flight_to", "a,03.02.2020"], "day before the month"),
+        (["file_id,flight_to", "a,90120", "b,10520"], "flight_to .* '90120'; write dates as"),
+        (["file_id,gross_amount", "a,5.5E+04", "b,1.2E+03", "c,5"], "write amounts as"),
+        (["file_id,contract_num", "a,1.2E+11", "b,1.3E+11"], "formatted as text"),
         (["file_id,station,fold", "a,K,one"], "fold must be a whole number"),
         (["file_id;documents", 'a;[[1, 2, "receipt"]]'], "kinds contract"),
         (["file_id;documents", 'a;[[2, 1, "other"]]'], "in order"),
