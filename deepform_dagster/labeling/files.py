@@ -3,15 +3,19 @@
 import hashlib
 import time
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 import httpx
 
 from deepform_dagster.errors import DeepformError, UnreadableFileError
 from deepform_dagster.labeling.label import Label
+from deepform_dagster.sources.fcc.source import FccSource
+from deepform_dagster.sources.source import SourceError
+from deepform_dagster.tables import replacing
 
 MAX_DOWNLOAD_BYTES = 200 * 1024**2
 DOWNLOAD_SECONDS = 120.0
@@ -54,39 +58,50 @@ def find_files(labels: Sequence[Label], folder: Path) -> Located:
     return located
 
 
-def download_files(labels: Sequence[Label], folder: Path) -> Located:
-    """Saves each label's `url` in the folder. What is already there is not fetched again."""
-    folder.mkdir(parents=True, exist_ok=True)
+def download_files(labels: Sequence[Label], folder: Path, home: Path | None = None) -> Located:
+    """Saves each label's `url` in the folder. What is already there is not fetched again.
+
+    Files at the FCC keep to the request rate that all processes with this `home` share.
+    """
+    fcc = FccSource.from_environment(home or folder).api
     located = Located()
     with (
         httpx.Client(follow_redirects=True, timeout=DOWNLOAD_SECONDS) as client,
         ThreadPoolExecutor(_PARALLEL_DOWNLOADS) as pool,
     ):
-        urls = dict.fromkeys(label.url for label in labels)
-        downloads = {url: pool.submit(_download, client, url, folder) for url in urls}
+        urls = {label.url for label in labels if label.url}
+        elsewhere = {
+            url: pool.submit(_saved, url, folder, partial(_fetch, client, url))
+            for url in urls
+            if not fcc.download_id_in(url)
+        }
+
+        def file_at(url: str | None) -> Path:
+            if not url:
+                raise UnreadableFileError("the manifest gives no URL")
+            if download_id := fcc.download_id_in(url):
+                return _saved(url, folder, partial(fcc.download, download_id))
+            return elsewhere[url].result()
+
         try:
             for label in labels:
                 try:
-                    located.found[label.file_id] = downloads[label.url].result()
-                except UnreadableFileError as error:
+                    located.found[label.file_id] = file_at(label.url)
+                except (UnreadableFileError, SourceError) as error:
                     located.missing[label.file_id] = str(error)
+                except (httpx.HTTPError, httpx.InvalidURL, UnicodeError) as error:
+                    located.missing[label.file_id] = f"the download failed: {error}"
         finally:
             pool.shutdown(cancel_futures=True)  # so that Ctrl-C does not wait for the queue
     return located
 
 
-def _download(client: httpx.Client, url: str | None, folder: Path) -> Path:
-    if not url:
-        raise UnreadableFileError("the manifest gives no URL")
+def _saved(url: str, folder: Path, fetch: Callable[[], bytes | bytearray]) -> Path:
     path = folder / f"{hashlib.sha256(url.encode()).hexdigest()}.pdf"
     if not path.exists():
-        try:
-            data = _fetch(client, url)
-        except (httpx.HTTPError, httpx.InvalidURL, UnicodeError) as error:
-            raise UnreadableFileError(f"the download failed: {error}") from error
-        partial = path.with_suffix(".partial")
-        partial.write_bytes(data)
-        partial.replace(path)
+        data = fetch()
+        with replacing(path) as file:
+            file.write(data)
     return path
 
 

@@ -9,6 +9,8 @@ from deepform_dagster.errors import DeepformError
 from deepform_dagster.labeling import files
 from deepform_dagster.labeling.files import download_files, find_files
 from deepform_dagster.labeling.label import Label
+from deepform_dagster.sources.source import BlockedError
+from deepform_dagster_tests.sources.conftest import fcc  # noqa: F401
 
 PDF = b"%PDF-1.4 small"
 
@@ -66,7 +68,7 @@ def test_a_wrong_folder_is_refused(tmp_path):
 
 def test_a_download_is_kept(server, tmp_path):
     for _ in range(2):
-        located = download_files(labels_at(server, "moved"), tmp_path)
+        located = download_files(labels_at(server, "moved"), tmp_path, tmp_path)
         assert located.found["moved"].read_bytes() == PDF
     assert server.requests == ["/moved", "/pdf"]
 
@@ -78,8 +80,8 @@ def test_each_failed_download_has_a_cause_and_spares_the_rest(server, tmp_path, 
         Label("bare", {}),
         Label("local", {}, url=(tmp_path / "a.pdf").as_uri()),
     ]
-    located = download_files(labels, tmp_path)
-    assert list(tmp_path.iterdir()) == [located.found["pdf"]]
+    located = download_files(labels, tmp_path / "saved", tmp_path)
+    assert list((tmp_path / "saved").iterdir()) == [located.found["pdf"]]
     causes = {"gone": "404", "page": "not give a PDF", "huge": "larger", "bare": "no URL"}
     assert located.missing.keys() == {*causes, "local"}
     assert all(cause in located.missing[name] for name, cause in causes.items())
@@ -87,4 +89,17 @@ def test_each_failed_download_has_a_cause_and_spares_the_rest(server, tmp_path, 
 
 def test_a_download_that_never_ends_is_given_up(server, tmp_path, monkeypatch):
     monkeypatch.setattr(files, "DOWNLOAD_SECONDS", 0.3)
-    assert download_files(labels_at(server, "endless"), tmp_path).missing.keys() == {"endless"}
+    located = download_files(labels_at(server, "endless"), tmp_path, tmp_path)
+    assert located.missing.keys() == {"endless"}
+
+
+def test_files_at_the_fcc_are_fetched_under_its_rules(fcc, tmp_path):  # noqa: F811
+    ids = [fcc.upload(PDF + b"%%EOF", "2020-10-01T12:00").download_id for _ in range(4)]
+    labels = [Label(each, {}, url=f"{fcc.url}/api/manager/download/a/{each}.pdf") for each in ids]
+    fcc.fail("/download/", 503, None, 403)
+    with pytest.raises(BlockedError):
+        download_files(labels, tmp_path, tmp_path)
+    assert len(fcc.requests) == 3
+    assert list(download_files(labels, tmp_path, tmp_path).found) == ids
+    assert fcc.downloads == dict.fromkeys(ids, 1)
+    assert all(each.user_agent.startswith("deepform-dagster/") for each in fcc.requests)

@@ -6,7 +6,9 @@ import pytest
 from typer.testing import CliRunner
 
 from deepform_dagster.cli import app
+from deepform_dagster.sources.fcc.probe import probe
 from deepform_dagster.sources.fcc.source import eastern_day
+from deepform_dagster.sources.source import SourceError
 
 PDF = b"%PDF-1.4\n%%EOF\n"
 
@@ -40,6 +42,16 @@ def test_each_fault_is_named_and_hides_no_other(fcc, home, tmp_path):
     assert "a-file" in findings["Storage"][1]
     assert "refused us" in findings["FCC"][1]
     assert exit_code == 1
+
+
+@pytest.mark.parametrize(
+    "endpoint", ["download", "folder/path", "folder/id", "file/id", "search", "tv/fac", "cable"]
+)
+def test_every_endpoint_that_the_source_uses_is_tried(fcc, tmp_path, endpoint):
+    fcc.upload(PDF, f"{eastern_day(datetime.now(UTC)) - timedelta(days=2)}T12:00")
+    fcc.fail(endpoint, 503)
+    with pytest.raises(SourceError, match=f"503 from .*{endpoint}"):
+        probe(tmp_path)
 
 
 def test_the_fcc_can_be_left_alone(fcc, home):

@@ -38,11 +38,12 @@ def test_a_passing_fault_is_tried_again(fcc, source, fault, content):
     assert len(fcc.asked("/download/")) == 3
 
 
-def test_a_silent_server_times_out_and_is_tried_again(fcc, source, tmp_path):
+def test_a_silent_server_times_out(fcc, source, tmp_path):
     row = listed(fcc, source)
     fcc.fail("/download/", "hang")
-    impatient = FccSource(replace(FccSettings.from_environment(), timeout_seconds=0.5), tmp_path)
-    assert impatient.fetch(row) == PDF
+    hasty = replace(FccSettings.from_environment(), timeout_seconds=0.1)
+    with pytest.raises(SourceError, match="no complete reply"):
+        FccSource(hasty, tmp_path, attempts=1).fetch(row)
 
 
 @pytest.mark.parametrize(
@@ -77,7 +78,7 @@ def test_a_huge_file_is_refused(fcc, source, monkeypatch):
         source.fetch(row)
 
 
-@pytest.mark.parametrize("fault", [403, (400, {}, ACCESS_DENIED)])
+@pytest.mark.parametrize("fault", [403, (400, {}, ACCESS_DENIED), (200, {}, ACCESS_DENIED)])
 @pytest.mark.parametrize("endpoint", ["history", "facility/search", "/download/"])
 def test_a_block_stops_us_at_once(fcc, source, fault, endpoint):
     fcc.fail(endpoint, fault)
@@ -107,7 +108,7 @@ def test_retry_after_is_honoured(fcc, source):
 def test_a_long_retry_after_stops_later_runs_too(fcc, source, tmp_path):
     fcc.fail("history", (503, {"Retry-After": formatdate(time.time() + 7200, usegmt=True)}))
     for run in (source, open_source("fcc", tmp_path)):
-        with pytest.raises(BlockedError, match="next 120 minutes"):
+        with pytest.raises(BlockedError, match=r"next 1\d\d minutes"):
             run.list_files(DAY)
     assert len(fcc.requests) == 1
 

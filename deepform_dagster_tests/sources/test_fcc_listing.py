@@ -94,7 +94,13 @@ def test_filters(fcc, tmp_path, monkeypatch, setting, value, expected):
 
 @pytest.mark.parametrize(
     ("setting", "value"),
-    [("YEARS", "20"), ("SERVICES", "radio"), ("INTERVAL", "-1"), ("CONTACT", "a\nHost: b")],
+    [
+        ("YEARS", "20"),
+        ("SERVICES", "radio"),
+        ("INTERVAL", "-1"),
+        ("URL", "localhost:80"),
+        ("CONTACT", "a\nHost: b"),
+    ],
 )
 def test_a_wrong_setting_is_named(fcc, tmp_path, monkeypatch, setting, value):
     monkeypatch.setenv(f"DEEPFORM_FCC_{setting}", value)
@@ -161,9 +167,15 @@ def test_faults_partway_through_a_day_lose_nothing(fcc, source, small_pages):
 )
 def test_a_day_with_an_unread_page_is_an_error(fcc, source, small_pages, fault):
     upload_many(fcc, 7)
-    fcc.fail("offset=6", *[fault] * ATTEMPTS)
+    fcc.fail("history", None, None, *[fault] * 2 * ATTEMPTS)
     with pytest.raises(SourceError):
         source.list_files(DAY)
+
+
+def test_a_day_whose_later_pages_always_fail_is_read_whole(fcc, source, small_pages):
+    upload_many(fcc, 7)
+    fcc.fail("offset=6", *[503] * ATTEMPTS)
+    assert len(source.list_files(DAY)) == 7
 
 
 def test_a_cap_on_paging_is_seen_through(fcc, source, small_pages, monkeypatch):
@@ -209,6 +221,18 @@ def test_a_server_error_does_not_pass_for_an_empty_folder(fcc, source, endpoint)
     fcc.fail(endpoint, *[(200, {}, b'{"status": "error", "statusCode": 500}')] * ATTEMPTS)
     with pytest.raises(SourceError):
         source.list_station("1001", 2020)
+
+
+def test_a_walk_over_many_stations_asks_for_their_list_once(fcc, tmp_path):
+    for station in open_source("fcc", tmp_path).stations():
+        open_source("fcc", tmp_path).list_station(station, 2020)  # each in a run of its own
+    assert len(fcc.asked("tv/facility/getall")) == len(fcc.asked("cable/getall")) == 1
+
+
+def test_a_call_sign_is_found_without_the_list_of_cable_systems(fcc, source):
+    fcc.upload(PDF, NOON)
+    assert len(source.list_station("KAAA", 2020)) == 1
+    assert not fcc.asked("cable")
 
 
 def test_an_unknown_station_is_named(source):

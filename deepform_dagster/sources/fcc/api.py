@@ -4,8 +4,9 @@ import json
 import re
 from collections.abc import Callable
 from datetime import date
+from pathlib import PurePosixPath
 from typing import Any
-from urllib.parse import quote
+from urllib.parse import quote, urlsplit
 
 import httpx
 
@@ -29,14 +30,19 @@ class FccApi:
         """Every event of an Eastern day, newest first."""
         events: list[Record] = []
         while True:
-            page = self.history_page(day, count=PAGE_SIZE, offset=len(events))
+            try:
+                page = self.history_page(day, count=PAGE_SIZE, offset=len(events))
+            except SourceError:
+                # A busy day can fail partway. Without `count` it comes whole.
+                if events and len(whole := self.history_page(day)) > len(events):
+                    return whole
+                raise
             if page and page == events[-len(page) :]:
                 raise SourceError(f"the FCC sent the same page of {day}'s history twice")
             events += page
             if len(page) < PAGE_SIZE:
                 break
         if not page and len(events) >= SUSPECTED_PAGING_CAP:
-            # Without `count` the day comes whole, so a cap on paging cannot hide its start.
             return max(events, self.history_page(day), key=len)
         return events
 
@@ -72,6 +78,14 @@ class FccApi:
 
     def download(self, file_manager_id: str) -> bytes:
         return self._connection.get(httpx.URL(self.download_url(file_manager_id)), _whole_file)
+
+    def download_id_in(self, url: str) -> str | None:
+        """If the URL is one of the FCC's downloads, by either of its routes."""
+        roots = (self._settings.files_url, f"{self._settings.api_url}/api/manager")
+        starts = tuple(f"{root.partition('://')[2]}/download/" for root in roots)
+        if url.partition("://")[2].startswith(starts):
+            return PurePosixPath(urlsplit(url).path).stem
+        return None
 
     def _get(
         self,

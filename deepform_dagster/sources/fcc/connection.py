@@ -1,5 +1,6 @@
 """Polite HTTP: who we are, how often we ask, what is tried again and what stops us."""
 
+import re
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -21,6 +22,7 @@ T = TypeVar("T")
 ATTEMPTS = 5
 OUTAGES_BEFORE_STOPPING = 20
 LONGEST_RETRY_AFTER_SECONDS = 24 * 3600
+_BLOCK_PAGE = re.compile(rb"\s*<.*Access Denied", re.DOTALL)
 
 
 class BadReplyError(Exception):
@@ -82,7 +84,7 @@ class Connection:
                 reply = Reply(response.status_code, _body(response))
         except httpx.RequestError as error:
             raise OutageError(f"no complete reply ({error or type(error).__name__})") from error
-        if reply.status == 403 or (reply.status == 400 and b"Access Denied" in reply.body):
+        if reply.status == 403 or (reply.status != 401 and _BLOCK_PAGE.match(reply.body[:1024])):
             raise BlockedError(
                 f"{url.host} refused us (HTTP {reply.status}), so we stopped. "
                 "Try again in a day, with a longer DEEPFORM_FCC_INTERVAL"

@@ -14,7 +14,8 @@ DAYS_SEARCHED = 7
 
 def probe(home: Path) -> str:
     """Uses each kind of endpoint once, with no retries. Says what it found, or raises."""
-    api = FccSource(FccSettings.from_environment(), home, attempts=1).api
+    source = FccSource(FccSettings.from_environment(), home, attempts=1)
+    api = source.api
     with reporting_unknown_shapes():
         upload = _recent_upload(api)
         size = len(api.download(upload["file_manager_id"]))
@@ -24,7 +25,9 @@ def probe(home: Path) -> str:
             raise SourceError(f"the FCC shows no political folders for {call_sign}")
         if not api.search_tv_facilities(call_sign):
             raise SourceError(f"the FCC's station search does not find {call_sign}")
-        count = len(api.tv_facilities())
+        if not api.file(facility_id, upload["file_id"]).get("file_manager_id"):
+            raise SourceError(f"the FCC does not find {call_sign}'s file by its id")
+        count = len(source.stations())
     return f"read the feed, {count} stations, and {call_sign}'s folders and a PDF of {size} bytes"
 
 

@@ -44,9 +44,13 @@ class FccSettings:
         interval = _checked("INTERVAL", r"\d*\.?\d+", "a number of seconds")
         years = _checked("YEARS", r"(20\d\d[,;\s]*)+", "years such as 2020,2024")
         _checked("SERVICES", r"((TV|CABLE)([,;\s]+|$))+", "tv, cable or both")
+        api_url, files_url = (
+            _checked(name, r"https?://[!-~]+", "an http(s) address").rstrip("/")
+            for name in ("URL", "FILES_URL")
+        )
         return cls(
-            api_url=(_setting("URL") or cls.api_url).rstrip("/"),
-            files_url=(_setting("FILES_URL") or _setting("URL") or cls.files_url).rstrip("/"),
+            api_url=api_url or cls.api_url,
+            files_url=files_url or api_url or cls.files_url,
             interval_seconds=float(interval or cls.interval_seconds),
             contact=_checked("CONTACT", r"[ -~]+", "an e-mail or web address"),
             redis_url=os.environ.get("DEEPFORM_REDIS_URL", ""),

@@ -58,7 +58,7 @@ class FccSource:
         """The facility ids that pass the filters."""
         with reporting_unknown_shapes():
             named = [s for name in self._filters.stations for s in self._directory.named(name)]
-            return sorted({station.facility_id for station in named or self._directory.stations})
+            return sorted({station.facility_id for station in named or self._directory.stations()})
 
     def list_station(self, name: str, year: int) -> list[Row]:
         """The files now in a year's folder. `name` is a facility id or a call sign."""

@@ -4,7 +4,6 @@ import json
 import logging
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 from urllib.parse import quote
 
@@ -13,6 +12,7 @@ from deepform_dagster.schema.table import Row
 from deepform_dagster.sources.fcc.api import FccApi
 from deepform_dagster.sources.fcc.settings import station_key
 from deepform_dagster.sources.source import SourceError
+from deepform_dagster.tables import replacing
 
 
 @dataclass(frozen=True)
@@ -33,28 +33,22 @@ class Directory:
         self._cache_folder = cache_folder
         self._is_search_down = False
 
-    @cached_property
     def stations(self) -> list[Station]:
-        """Includes those no longer on the air, which may hold a past election's files."""
-        stations = []
-        if "TV" in self._services:
-            stations += [
-                Station(str(row["id"]), row.get("callSign") or "", "TV")
-                for row in self._api.tv_facilities()
-            ]
-        if "CABLE" in self._services:
-            stations += [
-                Station(str(row["psid"]).zfill(6), "", "CABLE") for row in self._api.cable_systems()
-            ]
-        return [station for station in dict.fromkeys(stations) if station.facility_id.isdigit()]
+        """Asks the FCC. Includes those off the air, which may hold a past election's files."""
+        return [station for service in self._services for station in self._listed(service)]
 
     def named(self, name: str) -> list[Station]:
-        """By facility id, or by call sign, which several facilities can share."""
+        """By facility id, or by call sign, which several facilities can share.
+
+        The lists are long, so a walk over thousands of stations uses the copies that we kept.
+        """
         key = station_key(name)
-        found = [station for station in self.stations if key in map(station_key, station.names)]
-        if not found:
-            raise DeepformError(f"the FCC lists no station {name!r}")
-        return found
+        services = [each for each in self._services if each == "TV" or key.isdigit()]
+        for stations_of in (self._kept, self._listed):
+            stations = (station for service in services for station in stations_of(service))
+            if found := [each for each in stations if key in map(station_key, each.names)]:
+                return found
+        raise DeepformError(f"the FCC lists no station {name!r}")
 
     def describe(self, station: Station) -> Row:
         """The `LISTING` columns that come from the station."""
@@ -66,11 +60,21 @@ class Directory:
             **(self._market_and_network(station) if has_market else {}),
         }
 
+    def _listed(self, service: str) -> list[Station]:
+        if service == "TV":
+            names = {str(row["id"]): row.get("callSign") or "" for row in self._api.tv_facilities()}
+        else:
+            names = {str(row["psid"]).zfill(6): "" for row in self._api.cable_systems()}
+        self._keep(service, {key: name for key, name in names.items() if key.isdigit()})
+        return self._kept(service)
+
+    def _kept(self, service: str) -> list[Station]:
+        return [Station(key, name, service) for key, name in self._recall(service).items()]
+
     def _market_and_network(self, station: Station) -> Row:
         """Costs a request a station, so it is kept. No filing waits on it."""
-        path = self._cache_folder / f"{quote(station.facility_id, safe='')}.json"
-        with suppress(FileNotFoundError, json.JSONDecodeError):
-            return dict(json.loads(path.read_text()))
+        if details := self._recall(station.facility_id):
+            return details
         if self._is_search_down:
             return {}
         try:
@@ -83,6 +87,17 @@ class Directory:
         if not match:
             return {}
         details = {"market": match.get("nielsenDma"), "network": match.get("networkAfil")}
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(json.dumps(details))
+        self._keep(station.facility_id, details)
         return details
+
+    def _keep(self, name: str, facts: Row) -> None:
+        with replacing(self._path(name)) as file:
+            file.write(json.dumps(facts).encode())
+
+    def _recall(self, name: str) -> Row:
+        with suppress(FileNotFoundError):
+            return dict(json.loads(self._path(name).read_text()))
+        return {}
+
+    def _path(self, name: str) -> Path:
+        return self._cache_folder / f"{quote(name, safe='')}.json"
