@@ -1,13 +1,17 @@
 """Models in MLflow's registry, stored as their own files and never as pickles."""
 
+import json
 import logging
 import os
+import platform
 import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
+from importlib.metadata import distributions
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+import yaml
 from filelock import FileLock
 
 from deepform_dagster.errors import DeepformError
@@ -24,6 +28,7 @@ import mlflow
 from mlflow.entities import Metric, Param
 from mlflow.entities.model_registry import ModelVersion
 from mlflow.exceptions import MlflowException
+from sqlalchemy.exc import SQLAlchemyError
 
 if TYPE_CHECKING:
     from deepform_dagster.training.recipe import Trained
@@ -166,8 +171,8 @@ class Registry:
     def _reaching(self) -> Iterator[None]:
         try:
             yield
-        except MlflowException as error:
-            cause = " ".join(str(error).split())
+        except (MlflowException, SQLAlchemyError) as error:
+            cause = " ".join(str(getattr(error, "orig", error)).split())
             raise StorageError(f"cannot use the MLflow registry: {cause}") from error
 
 
@@ -189,6 +194,23 @@ def _save_for_mlflow(model: Model, folder: Path) -> None:
     """In the form that `mlflow.pyfunc.load_model` opens."""
     model.save(folder / "data")
     description = mlflow.models.Model()
-    mlflow.pyfunc.add_to_model(description, "deepform_dagster.training.pyfunc", data="data")
+    loader, environment = "deepform_dagster.training.pyfunc", "python_env.yaml"
+    mlflow.pyfunc.add_to_model(description, loader, data="data", python_env=environment)
     description.save(str(folder / "MLmodel"))
-    (folder / "requirements.txt").write_text("deepform-dagster\n")
+    needs = {"python": platform.python_version(), "dependencies": ["-r requirements.txt"]}
+    (folder / environment).write_text(yaml.safe_dump(needs))
+    (folder / "requirements.txt").write_text(_own_requirement())
+
+
+def _own_requirement() -> str:
+    """The folder, wheel or commit that this package was installed from.
+
+    It is on no package index, so its bare name would fetch nothing or a stranger's package.
+    """
+    for installed in distributions(name="deepform-dagster"):
+        match json.loads(installed.read_text("direct_url.json") or "{}"):
+            case {"url": url, "vcs_info": {"vcs": vcs, "commit_id": commit}}:
+                return f"deepform-dagster @ {vcs}+{url}@{commit}\n"
+            case {"url": url}:
+                return f"deepform-dagster @ {url}\n"
+    return "# Install deepform-dagster from its repository.\n"
