@@ -9,11 +9,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from deepform_dagster.ledger.buys import Buy, find_buys
-from deepform_dagster.ledger.entries import Entry, read_entries, span
-from deepform_dagster.ledger.spending import CHARGES, line_facts, spend, weekly_lines
+from deepform_dagster.ledger.entries import COLUMNS, LONGEST_FLIGHT_DAYS, Entry, read_entries
+from deepform_dagster.ledger.files import query
+from deepform_dagster.ledger.spending import CHARGES, charges_of, spend, weekly_lines
 from deepform_dagster.schema.ledger import BUYS, VERDICT_COLUMNS
 from deepform_dagster.schema.table import Column, Row, Table
-from deepform_dagster.values import comparable
 
 _VERDICTS = Table("verdicts", "", (Column("row", "integer", ""), *VERDICT_COLUMNS))
 _BUYS_PER_BATCH = 10_000
@@ -45,10 +45,24 @@ def count_buys(documents: pa.Table, line_items: Iterable[pa.Table]) -> Counted:
 
 def _entries(documents: pa.Table, lines: pa.Table) -> list[Entry]:
     start = pc.coalesce(documents["billing_from"], documents["flight_from"])
-    tables = documents, line_facts(documents, lines)
+    tables = documents, _facts(documents, lines)
     columns = {name: table[name] for table in tables for name in table.column_names}
-    table = pa.table({name: columns[name] for name in Entry.__slots__} | {"period_start": start})
+    table = pa.table({name: columns[name] for name in COLUMNS} | {"period_start": start})
     return list(read_entries(table.sort_by([(name, "ascending") for name in _CONTENT_ORDER])))
+
+
+def _facts(documents: pa.Table, lines: pa.Table) -> pa.Table:
+    return query(
+        f"""
+        SELECT count(*) OVER (PARTITION BY any_value(file_id)) > 1 AS is_bundled,
+            count(amount) > 0 AS has_lines,
+            if(bool_and(coalesce(date_to - date_from <= {LONGEST_FLIGHT_DAYS}, false)),
+                sum(amount), NULL) AS lines_amount
+        FROM documents LEFT JOIN lines USING (row) GROUP BY row ORDER BY row
+        """,
+        documents=documents.select(["row", "file_id"]),
+        lines=lines,
+    )
 
 
 def _count(entries: Sequence[Entry]) -> tuple[pa.Table, pa.Table, pa.Table]:
@@ -57,7 +71,7 @@ def _count(entries: Sequence[Entry]) -> tuple[pa.Table, pa.Table, pa.Table]:
     found = find_buys(entries)
     while batch := list(islice(found, _BUYS_PER_BATCH)):
         buys.append(BUYS.from_rows(buy.row for buy in batch))
-        charges.append(CHARGES.from_rows(row for buy in batch for row in _charges(buy)))
+        charges.append(CHARGES.from_rows(row for buy in batch for row in charges_of(buy)))
         verdicts.append(_VERDICTS.from_rows(row for buy in batch for row in _verdicts(buy)))
     return pa.concat_tables(buys), pa.concat_tables(charges), pa.concat_tables(verdicts)
 
@@ -75,30 +89,6 @@ def _verdicts(buy: Buy) -> Iterator[Row]:
             if entry in tally.amounts:
                 row |= {"counts_as": measure, "counted_amount": tally.amounts[entry]}
         yield row
-
-
-def _charges(buy: Buy) -> Iterator[Row]:
-    for measure, tally in buy.tallies.items():
-        for entry, amount in tally.amounts.items():
-            dated = entry if entry.lines_add_up or entry.period else _credited(entry, buy)
-            period = dated.period or span([other.flight for other in buy.entries])
-            yield {
-                "row": entry.row,
-                "weeks_row": dated.row if dated.lines_add_up and dated.gross_amount else None,
-                "buy_id": buy.row["buy_id"],
-                "measure": measure,
-                "amount": amount,
-                "date_from": period and period[0],
-                "date_to": period and period[1],
-                "needs_review": buy.needs_review(measure, entry),
-            }
-
-
-def _credited(entry: Entry, buy: Buy) -> Entry:
-    """A credit memo prints no dates. Its weeks are those of the invoice that it names."""
-    number = comparable(entry.invoice_num)
-    invoices = (bill for bill, amount in buy.tallies["invoiced"].amounts.items() if amount > 0)
-    return next((bill for bill in invoices if comparable(bill.invoice_num) == number), entry)
 
 
 def _why_not_a_purchase(documents: pa.Table) -> pa.ChunkedArray:

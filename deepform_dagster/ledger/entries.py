@@ -1,26 +1,24 @@
 """A document as the counting rules see it."""
 
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, fields
 from datetime import date, datetime
 from decimal import Decimal
 from functools import lru_cache
 
 import pyarrow as pa
 
-from deepform_dagster.values import comparable
+from deepform_dagster.ledger.numbers import number_key
 
 ORDERS = ("contract", "rep_order")
 BILLS = ("invoice", "credit_memo")
 
 Period = tuple[date, date]
 
-_LONGEST_FLIGHT_DAYS = 400
+LONGEST_FLIGHT_DAYS = 400
 _CALL_SIGN = re.compile(r"[KW][A-Z]{2,3}")
 _SERVICE_SUFFIX = re.compile(r"[- ](?:TV|DT|CD|LD|LP|CA)\b")
-# Stations put the name of the rep's system, or zeros, in front of the rep's number.
-_PREFIX = re.compile(r"^(?:[a-z]{2,4}(?=\d{6,}$))?0*")
 
 
 @dataclass(slots=True, eq=False)
@@ -39,6 +37,7 @@ class Entry:
     billing_from: date | None
     billing_to: date | None
     gross_amount: Decimal | None
+    net_amount: Decimal | None
     revision_num: str | None
     revision_date: date | None
     has_missing_pages: bool | None
@@ -53,13 +52,25 @@ class Entry:
     uploaded_at: datetime | None
     is_withdrawn: bool
     election_year: str
+    is_bundled: bool
     has_lines: bool
-    lines_add_up: bool
+    lines_amount: Decimal | None
+    """What its line items come to, if all of them have usable dates."""
     row: int
 
-    @property
-    def is_purchase(self) -> bool:
-        return self.status != "error" and self.kind in ORDERS + BILLS
+    is_purchase: bool = field(init=False)
+    number: str = field(init=False)
+    link: str = field(init=False)
+    """`contract_num` and `linked_num`, as keys."""
+    flight: Period | None = field(init=False)
+    places: frozenset[str] = field(init=False)
+    """Every name for where it aired. Documents that share one are from one station."""
+
+    def __post_init__(self) -> None:
+        self.is_purchase = self.status != "error" and self.kind in ORDERS + BILLS
+        self.number, self.link = number_key(self.contract_num), number_key(self.linked_num)
+        self.flight = _period(self.flight_from, self.flight_to)
+        self.places = _places(self.station, self.call_sign, self.facility_id)
 
     @property
     def content(self) -> str:
@@ -75,15 +86,16 @@ class Entry:
         return f"{self.file_id}#{self.first_page}"
 
     @property
-    def station_num(self) -> str | None:
-        """The station's number for the buy, as printed."""
-        if self.kind == "rep_order":
-            return self.linked_num
-        return self.contract_num
+    def station_number(self) -> str:
+        return self.link if self.kind == "rep_order" else self.number
 
     @property
-    def rep_num(self) -> str | None:
-        return self.contract_num if self.kind == "rep_order" else self.linked_num
+    def rep_number(self) -> str:
+        return self.number if self.kind == "rep_order" else self.link
+
+    @property
+    def is_credit(self) -> bool:
+        return self.kind == "credit_memo" or (self.gross_amount or 0) < 0
 
     @property
     def revision(self) -> int | None:
@@ -91,27 +103,28 @@ class Entry:
         return int(number) if number.isdecimal() and len(number) < 10 else None
 
     @property
-    def flight(self) -> Period | None:
-        return _period(self.flight_from, self.flight_to)
+    def lines_add_up(self) -> bool:
+        """Checked here, not taken from extraction, because a person may have corrected it."""
+        return bool(self.lines_amount and abs(self.lines_amount) == abs(self.gross_amount or 0))
+
+    @property
+    def billing(self) -> Period | None:
+        return _period(self.billing_from, self.billing_to) if self.kind in BILLS else None
 
     @property
     def period(self) -> Period | None:
         """The days that its amount is for: on a bill, those of the flight that it covers."""
-        flight, billing = self.flight, _period(self.billing_from, self.billing_to)
-        if self.kind not in BILLS or not billing:
-            return flight
-        if flight and flight[0] <= billing[1] and billing[0] <= flight[1]:
+        flight, billing = self.flight, self.billing
+        if flight and billing and not days_apart(flight, billing):
             return max(flight[0], billing[0]), min(flight[1], billing[1])
-        return billing
+        return billing or flight
 
-    @property
-    def places(self) -> frozenset[str]:
-        """Every name for where it aired. Documents that share one are from one station."""
-        return _places(self.station, self.call_sign, self.facility_id)
+
+COLUMNS = [each.name for each in fields(Entry) if each.init]
 
 
 def read_entries(table: pa.Table) -> Iterator[Entry]:
-    for batch in table.select(Entry.__slots__).to_batches(20_000):
+    for batch in table.select(COLUMNS).to_batches(20_000):
         yield from map(Entry, *map(_shared_values, batch.columns))
 
 
@@ -122,28 +135,21 @@ def _shared_values(column: pa.Array) -> list[object]:
     return [values[index] for index in encoded.indices.to_numpy().tolist()]
 
 
-@lru_cache(maxsize=4096)
-def number_key(printed: str | None) -> str:
-    """Equal for spellings of one order number. Empty for placeholders such as `0` or `TBD`."""
-    key = _PREFIX.sub("", comparable(printed))
-    return key if any(map(str.isdigit, key)) else ""
-
-
 @lru_cache(maxsize=65536)
 def station_code(printed: str | None) -> str:
     return _SERVICE_SUFFIX.sub("", (printed or "").upper()).strip()
 
 
+@lru_cache(maxsize=65536)
 def names_a_station(places: frozenset[str]) -> bool:
     """False for a channel code such as ESEE, which could belong to several stations."""
     return any(place.startswith("#") or _CALL_SIGN.fullmatch(place) for place in places)
 
 
-def span(periods: Sequence[Period | None]) -> Period | None:
-    known = [period for period in periods if period]
-    if not known:
-        return None
-    return min(start for start, _ in known), max(end for _, end in known)
+@lru_cache(maxsize=65536)
+def stems(places: frozenset[str]) -> tuple[str, ...]:
+    """Shared by a station and its channels, whose codes change its first letter: WSEE, ESEE."""
+    return tuple(sorted({place[1:] for place in places}))
 
 
 @lru_cache(maxsize=65536)
@@ -157,9 +163,25 @@ def _places(station: str | None, call_sign: str | None, facility_id: str | None)
     return frozenset(code.strip() for code in codes if code.strip())
 
 
+def span(periods: Iterable[Period | None]) -> Period | None:
+    known = [period for period in periods if period]
+    if not known:
+        return None
+    starts, ends = zip(*known, strict=True)
+    return min(starts), max(ends)
+
+
+def days_apart(one: Period | None, other: Period | None) -> int:
+    """0 if they overlap, or may."""
+    if not (one and other):
+        return 0
+    return max((one[0] - other[1]).days, (other[0] - one[1]).days, 0)
+
+
+@lru_cache(maxsize=65536)
 def _period(start: date | None, end: date | None) -> Period | None:
     """None where a misread date has reversed the period or stretched it over years."""
     start, end = start or end, end or start
-    if start and end and 0 <= (end - start).days <= _LONGEST_FLIGHT_DAYS:
+    if start and end and 0 <= (end - start).days <= LONGEST_FLIGHT_DAYS:
         return start, end
     return None

@@ -1,9 +1,16 @@
 """Spreads each amount that counts over broadcast weeks, to the cent."""
 
+from collections.abc import Iterator
+
 import pyarrow as pa
 
+from deepform_dagster.ledger.buys import Buy
+from deepform_dagster.ledger.entries import Entry, span
 from deepform_dagster.ledger.files import query
-from deepform_dagster.schema.table import Column, Table
+from deepform_dagster.ledger.numbers import invoice_key
+from deepform_dagster.schema.table import Column, Row, Table
+
+_QUARTER_DAYS = (91, 98)
 
 CHARGES = Table(
     "charges",
@@ -11,6 +18,7 @@ CHARGES = Table(
     (
         Column("row", "integer", "The document's position in `documents`."),
         Column("weeks_row", "integer", "The document whose line items give its weeks, if any."),
+        Column("is_scaled", "boolean", "Those line items do not add up to the amount."),
         Column("buy_id", "text", "Its buy."),
         Column("measure", "text", "`ordered` or `invoiced`."),
         Column("amount", "money", "What it adds to that total."),
@@ -42,18 +50,39 @@ def weekly_lines(documents: pa.Table, line_items: pa.Table) -> pa.Table:
     )
 
 
-def line_facts(documents: pa.Table, lines: pa.Table) -> pa.Table:
-    """Checked here, not taken from extraction, because a person may have corrected the total."""
-    return query(
-        """
-        SELECT count(amount) > 0 AS has_lines,
-            coalesce(abs(sum(amount)) = abs(any_value(gross_amount)), false)
-                AND bool_and(coalesce(date_to - date_from <= 400, false)) AS lines_add_up
-        FROM documents LEFT JOIN lines USING (row) GROUP BY row ORDER BY row
-        """,
-        documents=documents.select(["row", "gross_amount"]),
-        lines=lines,
-    )
+def charges_of(buy: Buy) -> Iterator[Row]:
+    for measure, tally in buy.tallies.items():
+        in_doubt = tally.in_doubt
+        for entry, amount in tally.amounts.items():
+            dated = entry if entry.lines_add_up or entry.period else _credited(entry, buy)
+            period = dated.period or span(other.flight for other in buy.entries)
+            yield {
+                "row": entry.row,
+                "weeks_row": dated.row if _lines_give_weeks(dated) else None,
+                "is_scaled": not entry.lines_add_up,
+                "buy_id": buy.row["buy_id"],
+                "measure": measure,
+                "amount": amount,
+                "date_from": period and period[0],
+                "date_to": period and period[1],
+                "needs_review": entry in in_doubt,
+            }
+
+
+def _credited(entry: Entry, buy: Buy) -> Entry:
+    """A credit memo prints no dates. Its weeks are those of the invoice that it names."""
+    number = invoice_key(entry.invoice_num)
+    invoices = (bill for bill, amount in buy.tallies["invoiced"].amounts.items() if amount > 0)
+    return next((bill for bill in invoices if invoice_key(bill.invoice_num) == number), entry)
+
+
+def _lines_give_weeks(entry: Entry) -> bool:
+    """Most of the lines say more than the flight does. So do a few, if it is a placeholder."""
+    if not (entry.lines_amount and entry.gross_amount):
+        return False
+    share = abs(entry.lines_amount / entry.gross_amount)
+    is_quarter = entry.period and (entry.period[1] - entry.period[0]).days + 1 in _QUARTER_DAYS
+    return (0.1 if is_quarter else 0.7) <= share <= 1.3
 
 
 def spend(buys: pa.Table, charges: pa.Table, lines: pa.Table) -> pa.Table:
@@ -66,10 +95,9 @@ def spend(buys: pa.Table, charges: pa.Table, lines: pa.Table) -> pa.Table:
             UNION ALL
             SELECT row, date_from, date_to,
                 total * through // whole - total * (through - part) // whole,
-                is_borrowed OR date_from < date_to
+                is_scaled OR date_from < date_to
             FROM (
-                SELECT charges.row, lines.date_from, lines.date_to,
-                    weeks_row != charges.row AS is_borrowed,
+                SELECT charges.row, lines.date_from, lines.date_to, is_scaled,
                     (charges.amount * 100)::HUGEINT AS total,
                     (lines.amount * 100)::HUGEINT AS part,
                     sum(part) OVER (PARTITION BY charges.row) AS whole,

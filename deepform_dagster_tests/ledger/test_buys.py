@@ -1,4 +1,5 @@
-from datetime import UTC, date, datetime
+from datetime import UTC, date, datetime, timedelta
+from decimal import Decimal
 
 import pytest
 
@@ -17,6 +18,12 @@ OTHER = {"advertiser": "Bridges PAC"}
 UNNUMBERED = {"contract_num": None}
 WITHDRAWN = {"availability": "withdrawn"}
 ONE_FILE = {"file_id": "bundle", "sha256": "bundle"}
+SCANNED = {"is_scanned": True}
+DOUBTED = {"is_scanned": True, "needs_review": True}
+CITES_REP = {"linked_num": "26773404"}
+CITES_STATION = {"linked_num": "507337"}
+AS_CONTRACT = {"kind": "contract"}
+QUARTER = {"flight_from": date(2020, 9, 28), "flight_to": date(2020, 12, 27)}
 
 
 def uploaded(day, hour=9):
@@ -29,6 +36,15 @@ def filed_by(call_sign, facility_id):
 
 def billing(first, last):
     return {"flight_to": october(25), "billing_from": october(first), "billing_to": october(last)}
+
+
+def week_of(year, month, day):
+    start = date(year, month, day)
+    return {"flight_from": start, "flight_to": start + timedelta(6)}
+
+
+def issued(day):
+    return {"revision_date": october(day)}
 
 
 SURE = {
@@ -140,6 +156,149 @@ SURE = {
     ),
     "a withdrawn copy": ([contract(5, 1), contract(5, 1, **WITHDRAWN)], [(5, None)]),
     "a withdrawn mistake": ([invoice(5), invoice(50, **WITHDRAWN)], [(None, 5)]),
+    "an order that is cancelled and placed again": (
+        [contract(5, 0), contract(0, 1), contract(7, 2)],
+        [(7, None)],
+    ),
+    "a revision printed with the number": (
+        [
+            contract(5, day=1),
+            contract(6, day=2, contract_num="507337 / 1"),
+            contract(7, day=3, contract_num="5O7337-R2"),
+        ],
+        [(7, None)],
+    ),
+    "a cancellation, and the rep's first order printed later": (
+        [contract(0, 1, 3), rep_order(5, 0, 9, **CITES_STATION)],
+        [(0, None)],
+    ),
+    "a stale rep's order that was read as a contract": (
+        [contract(5, 0, 1), contract(7, 1, 2), rep_order(5, 2, 9, **CITES_STATION, **AS_CONTRACT)],
+        [(7, None)],
+    ),
+    "a split rep's order that was read as a contract": (
+        [
+            contract(5, 0, 1, **CITES_REP),
+            contract(2, 0, 1, contract_num="507338", **CITES_REP),
+            rep_order(7, 1, 2, **AS_CONTRACT),
+        ],
+        [(2, None), (5, None)],
+    ),
+    "a split rep's order of which one part has only an invoice": (
+        [
+            contract(5, 0, 1, **CITES_REP),
+            invoice(2, "507338-1", contract_num="507338", **CITES_REP),
+            rep_order(7, 1, 2),
+        ],
+        [(None, 2), (5, None)],
+    ),
+    "an unlinked rep's order that was read as a contract": (
+        [contract(5), rep_order(5, **AS_CONTRACT)],
+        [(5, None)],
+    ),
+    "a contract that was read as a rep's order": (
+        [contract(5, 0), rep_order(7, 1, contract_num="507337")],
+        [(7, None)],
+    ),
+    "an unlinked rep's order with a placeholder flight and a channel code": (
+        [contract(5), rep_order(5, station="EAAA", **QUARTER)],
+        [(5, None)],
+    ),
+    "a rep's order and a contract for the same amount in other weeks": (
+        [contract(5, **ONE_FILE), rep_order(5, first_page=2, **week_of(2020, 11, 2), **ONE_FILE)],
+        [(5, None), (5, None)],
+    ),
+    "a rep's order that cites a contract which is not on file": (
+        [contract(5), rep_order(7, linked_num="507400")],
+        [(5, None), (7, None)],
+    ),
+    "an order that cites the one that it was copied from": (
+        [contract(5), contract(7, contract_num="507400", **CITES_STATION, **week_of(2020, 11, 2))],
+        [(5, None), (7, None)],
+    ),
+    "a rep's order that cites another sponsor's, of another month": (
+        [contract(5), rep_order(7, **CITES_STATION, **OTHER, **week_of(2020, 3, 2))],
+        [(5, None), (7, None)],
+    ),
+    "an estimate that two orders cite and a third has for its number": (
+        [
+            contract(5, linked_num="1234"),
+            contract(7, contract_num="507338", linked_num="1234"),
+            contract(9, contract_num="1234", **OTHER),
+        ],
+        [(5, None), (7, None), (9, None)],
+    ),
+    "a bundle of the station's, the rep's and the agency's order": (
+        [
+            contract(5, **ONE_FILE),
+            rep_order(5, first_page=2, **ONE_FILE),
+            rep_order(5, first_page=3, contract_num="77123", **ONE_FILE),
+        ],
+        [(5, None)],
+    ),
+    "scans of orders that were entered together": (
+        [contract(5, **SCANNED), contract(7, contract_num="507338", **SCANNED)],
+        [(5, None), (7, None)],
+    ),
+    "numbers a digit apart that no OCR read": (
+        [contract(5), contract(7, contract_num="508337")],
+        [(5, None), (7, None)],
+    ),
+    "a scan's misread call sign": (
+        [contract(5, 0), contract(7, 1, station="WAAH", **SCANNED)],
+        [(7, None)],
+    ),
+    "one sponsor's number in two elections, and a credit that fits both": (
+        [contract(5, **week_of(2018, 10, 1)), contract(7), credit(-1)],
+        [(5, -1), (7, None)],
+    ),
+    "a misread year in the right folder": (
+        [
+            contract(5, 0, folder_year=2020, **week_of(2028, 10, 5)),
+            contract(7, 1, folder_year=2020),
+        ],
+        [(7, None)],
+    ),
+    "an order withdrawn and filed again under another number": (
+        [contract(5, **WITHDRAWN), contract(5, contract_num="507400")],
+        [(5, None)],
+    ),
+    "an invoice that cites the rep's number": (
+        [contract(5, **CITES_REP), invoice(5, "999111", contract_num="26773404")],
+        [(5, 5)],
+    ),
+    "invoices whose own numbers were taken for the order's": (
+        [contract(9), *(invoice(n, f"507337-{n}", contract_num=f"507337-{n}") for n in (4, 5))],
+        [(9, 9)],
+    ),
+    "a copy of an invoice whose order number is misread": (
+        [invoice(9), invoice(9, contract_num="507387")],
+        [(None, 9)],
+    ),
+    "one invoice number for two orders": (
+        [invoice(5, "120015764"), invoice(7, "120015764", contract_num="507400")],
+        [(None, 5), (None, 7)],
+    ),
+    "a credit that prints only the invoice's number": (
+        [invoice(9, "120015764"), credit(-2, "120015764", contract_num="120015764")],
+        [(None, 7)],
+    ),
+    "spellings of one invoice number": (
+        [invoice(5), invoice(5, "507337-01"), invoice(5, "5O7337-l")],
+        [(None, 5)],
+    ),
+    "a reissued invoice": (
+        [invoice(5, **issued(12)), invoice(4, "507337-1R", **issued(20))],
+        [(None, 4)],
+    ),
+    "an invoice credited in full and billed under a new number": (
+        [invoice(5, **billing(5, 11)), credit(-5), invoice(4, "507337-2", **billing(5, 11))],
+        [(None, 4)],
+    ),
+    "two invoices for the same days, within the order": (
+        [contract(9), invoice(5, **billing(5, 11)), invoice(4, "507337-2", **billing(5, 11))],
+        [(9, 9)],
+    ),
     "papers that are no purchase": (
         [paper("other", 670), paper("disclosure", 9), paper(None, None, status="error")],
         [],
@@ -150,7 +309,7 @@ DOUBTFUL = {
     "no order of revisions": ([contract(5), contract(7)], [(5, None)], "can't be told"),
     "a batch of uploads": (
         [contract(5, **uploaded(1)), contract(7, **uploaded(1, 10))],
-        [(5, None)],
+        [(7, None)],
         "can't be told",
     ),
     "an undated rep order": (
@@ -204,6 +363,100 @@ DOUBTFUL = {
         [(5, None)],
         "withdrawn",
     ),
+    "revisions of one day, of which one was billed": (
+        [contract(0, day=1), contract(5, day=1), contract(7, day=1), invoice(7)],
+        [(7, 7)],
+        "can't be told",
+    ),
+    "a copy whose amount is misread": (
+        [invoice(5000, **uploaded(1)), invoice(500, **DOUBTED, **uploaded(9))],
+        [(None, 5000)],
+        "can't be told",
+    ),
+    "a scan's revision number that its date contradicts": (
+        [contract(5, 71, 1, **SCANNED), contract(7, 2, 5)],
+        [(5, None)],
+        "can't be told",
+    ),
+    "a revision with only a net total is no cancellation": (
+        [contract(5, 0), contract(None, 1, net_amount=Decimal(6))],
+        [(5, None)],
+        "no total",
+    ),
+    "a rep's revision after the station's cancellation": (
+        [contract(0, 1, 3), rep_order(5, 2, 9, **CITES_STATION)],
+        [(5, None)],
+        "whether it is cancelled",
+    ),
+    **{
+        f"a scanned revision whose number reads {number}": (
+            [contract(5, day=1), contract(7, day=2, contract_num=number, **SCANNED)],
+            [(7, None)],
+            "taken as misread",
+        )
+        for number in ("501337", "50337", "50733772")
+    },
+    "a number that two sponsors have in one year": (
+        [contract(5), contract(7, **OTHER, **week_of(2020, 3, 2))],
+        [(5, None), (7, None)],
+        "its number and station",
+    ),
+    "a rep order with a placeholder flight and another amount": (
+        [contract(7), rep_order(5, **QUARTER)],
+        [(5, None), (7, None)],
+        "may be one buy",
+    ),
+    "a contract that cites another rep order for the same money": (
+        [contract(5, linked_num="26779999"), rep_order(5)],
+        [(5, None), (5, None)],
+        "may be the same",
+    ),
+    "a bundle whose agency order is in net dollars": (
+        [contract(100, **ONE_FILE), rep_order(85, first_page=2, **ONE_FILE)],
+        [(100, None)],
+        "can't be told",
+    ),
+    "a contract whose last page was split off": (
+        [
+            contract(None, **ONE_FILE),
+            contract(9, first_page=2, station=None, advertiser=None, **UNNUMBERED, **ONE_FILE),
+        ],
+        [(9, None)],
+        "only their file",
+    ),
+    "a copy of an invoice that lost its suffix": (
+        [invoice(5), invoice(5, "507337")],
+        [(None, 5)],
+        "for a copy",
+    ),
+    "a corrected invoice with no number": (
+        [invoice(amount, None, **billing(5, 11), **issued(20 - amount)) for amount in (5, 4)],
+        [(None, 4)],
+        "for a copy",
+    ),
+    "one invoice number for two flights": (
+        [invoice(5), invoice(7, **week_of(2020, 10, 12))],
+        [(None, 12)],
+        "two periods",
+    ),
+    "days that are billed again under a new number": (
+        [invoice(5, **billing(5, 11)), invoice(4, "507337-2", **billing(5, 11))],
+        [(None, 9)],
+        "the same days",
+    ),
+    **{
+        f"a corrected invoice and a credit for {what}": (
+            [invoice(5, **issued(12)), credit(amount, **issued(19)), invoice(4, **issued(20))],
+            [(None, 4)],
+            "within a corrected invoice",
+        )
+        for what, amount in (("the difference", -1), ("the first", -5))
+    },
+    "an invoice in doubt and its credit": (
+        [invoice(5, needs_review=True), credit(-1)],
+        [(None, 4)],
+        "f0#1 needs review",
+    ),
     "a value in doubt": ([contract(5, needs_review=True)], [(5, None)], "f0#1 needs review"),
 }
 
@@ -225,8 +478,9 @@ def test_totals_that_may_be_wrong_say_so(case):
     for buy in ledger.buys.to_pylist():
         assert buy["needs_review"] and reason in buy["review_reason"]
         assert buy["is_revision_order_unknown"] == (reason == "can't be told")
-        in_doubt = buy["ordered_needs_review_amount"] + buy["invoiced_needs_review_amount"]
-        assert in_doubt == (buy["ordered_amount"] or 0) + (buy["invoiced_amount"] or 0)
+        assert buy["ordered_needs_review_amount"] == (buy["ordered_amount"] or 0)
+        if buy["ordered_amount"] is None:
+            assert buy["invoiced_needs_review_amount"] == buy["invoiced_amount"]
 
 
 def test_each_document_says_whether_it_counts_and_why():
@@ -263,7 +517,9 @@ def test_a_buy_notes_an_unreadable_file_in_its_folder():
     ("fields", "year"),
     [
         ({"folder_year": 2018}, "2018"),
-        ({"folder_year": 2021}, "2022"),
+        ({"folder_year": 2021}, "2020"),
+        ({"folder_year": 2021, **week_of(2021, 10, 4)}, "2022"),
+        ({"flight_from": None, "flight_to": None, **issued(1)}, "2020"),
         ({"flight_from": date(2019, 12, 2), "flight_to": date(2019, 12, 8)}, "2020"),
         ({"flight_from": None, "flight_to": None}, "unknown"),
     ],

@@ -78,8 +78,9 @@ def test_real_spots_go_to_the_week_in_which_they_aired(ledger_from):
     assert {str(week): amount for week, amount in aired.items()} == {"2020-02-17": 31580}
 
 
-def test_a_real_changes_only_printout_is_an_estimate(ledger_from):
-    assert sum(weeks(ledger_from("51bda07c"), "ordered_estimated_amount").values()) == 22750
+def test_a_real_changes_only_printout_is_an_estimate_but_not_over_its_whole_quarter(ledger_from):
+    estimated = weeks(ledger_from("51bda07c"), "ordered_estimated_amount")
+    assert {str(week): amount for week, amount in estimated.items()} == {"2020-02-10": 22750}
 
 
 def test_real_spellings_are_one_sponsor_and_a_title_is_none(ledger_from):

@@ -54,15 +54,17 @@ MUDDLE = st.builds(
     st.sampled_from(["contract", "rep_order", "invoice", "credit_memo", "other"]),
     maybe(0, "10.01", 20, -5),
     station=maybe("WAAA", "EAAA", "KBBB", "WAAA+KBBB"),
-    contract_num=maybe("1111", "2222", "3"),
-    linked_num=maybe("1111", "2222"),
-    invoice_num=maybe("1111-1", "1111-2"),
+    contract_num=maybe("11111", "11711", "2222222", "3"),
+    linked_num=maybe("11111", "2222222"),
+    invoice_num=maybe("11111-1", "11111-2"),
     advertiser=maybe("A", "B"),
     revision_num=maybe("1", "2"),
     revision_date=maybe(october(1), october(2)),
     flight_to=maybe(october(1), october(11), october(27)),
     lines=st.sampled_from([[], [(october(2), october(13), 25), (october(30), october(30), -5)]]),
     needs_review=st.booleans(),
+    is_scanned=st.booleans(),
+    availability=maybe(None, "withdrawn"),
 )
 
 

@@ -1,3 +1,4 @@
+from datetime import date
 from decimal import Decimal
 
 import pytest
@@ -30,6 +31,18 @@ def test_otherwise_the_flight_is_prorated_to_the_cent(lines):
     expected = {FIRST: third, SECOND: third, THIRD: Decimal("33.34")}
     assert weeks(ledger, "ordered_amount") == weeks(ledger, "ordered_estimated_amount") == expected
     assert all(ledger.spending["is_estimate"].to_pylist())
+
+
+def test_most_of_the_lines_give_the_weeks_as_an_estimate():
+    ledger = ledger_of(contract(120, lines=LINES, **THREE_WEEKS))
+    expected = {FIRST: 12, THIRD: 108}
+    assert weeks(ledger, "ordered_amount") == weeks(ledger, "ordered_estimated_amount") == expected
+
+
+def test_a_few_lines_say_more_than_a_flight_of_the_whole_quarter():
+    quarter = {"flight_from": date(2020, 9, 28), "flight_to": date(2020, 12, 27)}
+    ledger = ledger_of(rep_order(400, lines=LINES[1:], **quarter))
+    assert weeks(ledger, "ordered_estimated_amount") == {THIRD: 400}
 
 
 def test_a_line_that_crosses_a_monday_is_prorated_alone():

@@ -1,0 +1,151 @@
+"""What ties documents to a buy whose order number they do not print, surest first."""
+
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import dataclass
+from itertools import product
+
+from deepform_dagster.ledger.entries import BILLS, ORDERS, Entry, days_apart, stems
+from deepform_dagster.ledger.groups import Group, sponsors_differ
+from deepform_dagster.ledger.numbers import (
+    billed_order,
+    invoice_key,
+    is_misreading,
+    may_be_one_issuers,
+)
+
+# Dictionaries hold the keys, because the order of a set would differ from run to run.
+Keys = Callable[[Sequence[Entry]], Iterable[Hashable]]
+
+
+@dataclass(frozen=True)
+class Clue:
+    """A stray belongs to a buy that offers a key which it seeks, if it fits there."""
+
+    seeks: Keys
+    offers: Keys
+    fits: Callable[[Group, Group], bool]
+    joins_other_issuer: bool = False
+    note: str = ""
+    doubt: str = ""
+
+
+def _numbers(entries: Sequence[Entry]) -> Iterable[Hashable]:
+    return {e.number: 1 for e in entries if e.number}
+
+
+def _links(entries: Sequence[Entry]) -> Iterable[Hashable]:
+    return {e.link: 1 for e in entries if e.link}
+
+
+def _invoice_numbers(entries: Sequence[Entry]) -> Iterable[Hashable]:
+    return {key: 1 for e in entries if e.invoice_num and (key := invoice_key(e.invoice_num))}
+
+
+def _billed_orders(entries: Sequence[Entry]) -> Iterable[Hashable]:
+    return {key: 1 for e in entries if e.invoice_num and (key := billed_order(e.invoice_num))}
+
+
+def _files(entries: Sequence[Entry]) -> Iterable[Hashable]:
+    return {e.content: 1 for e in entries if e.is_bundled}
+
+
+def _amounts(entries: Sequence[Entry]) -> Iterable[Hashable]:
+    return {
+        (e.sponsor_id, e.gross_amount, stem): 1
+        for e in entries
+        if e.is_purchase and e.sponsor_id and e.gross_amount and e.flight
+        for stem in stems(e.places)
+    }
+
+
+def _flights(entries: Sequence[Entry]) -> Iterable[Hashable]:
+    return {
+        (e.sponsor_id, e.flight, stem): 1
+        for e in entries
+        if e.is_purchase and e.sponsor_id and e.flight
+        for stem in stems(e.places)
+    }
+
+
+def _scanned_flights(entries: Sequence[Entry]) -> Iterable[Hashable]:
+    return _flights([entry for entry in entries if entry.is_scanned and entry.number])
+
+
+def _is_cited(stray: Group, buy: Group) -> bool:
+    """A contract that was copied from last week's can cite it."""
+    return not (stray.has("contract") and stray.number and days_apart(stray.flight, buy.flight))
+
+
+def _is_not_a_part(stray: Group, buy: Group) -> bool:
+    """Two of the station's orders that cite one rep's order are its parts."""
+    return not stray.number or all(entry.kind == "rep_order" for entry in stray.entries)
+
+
+def _is_no_order(stray: Group, buy: Group) -> bool:
+    return not (any(map(stray.has, ORDERS)) or sponsors_differ(stray, buy))
+
+
+def _bills_the_same(stray: Group, buy: Group) -> bool:
+    """One invoice number can bill two orders, for two amounts."""
+    return not stray.number or (
+        _is_no_order(stray, buy)
+        and any(a.is_credit or _amounts_agree(a, b) for a, b in _pairs(stray, buy, BILLS))
+    )
+
+
+def _repeats(stray: Group, buy: Group) -> bool:
+    """A rep's flight is often wider than the station's, up to a whole quarter."""
+    if days_apart(stray.flight, buy.flight):
+        return False
+    return stray.is_withdrawn or not any(
+        mine and theirs and mine != theirs and may_be_one_issuers(mine, theirs)
+        for a, b in product(stray.entries, buy.entries)
+        for mine, theirs in ((a.station_number, b.station_number), (a.rep_number, b.rep_number))
+    )
+
+
+def _repeats_in_file(stray: Group, buy: Group) -> bool:
+    return _repeats(stray, buy) and any(
+        a.content == b.content and (_amounts_agree(a, b) or not a.is_purchase)
+        for a, b in product(stray.entries, buy.entries)
+    )
+
+
+def _is_version_in_file(stray: Group, buy: Group) -> bool:
+    """Such as the agency's order, in net dollars, or the last page of a contract."""
+    return (
+        _repeats(stray, buy)
+        and not sponsors_differ(stray, buy)
+        and any(a.kind != b.kind or b.gross_amount is None for a, b in _pairs(stray, buy, ORDERS))
+    )
+
+
+def _is_misread(stray: Group, buy: Group) -> bool:
+    pairs = list(_pairs(stray, buy, ORDERS + BILLS))
+    return any(
+        a.is_scanned and is_misreading(a.number, number)
+        for a, b in pairs
+        for number in (b.number, b.link)
+    ) and not any(a.kind == b.kind and a.link and b.link and a.link != b.link for a, b in pairs)
+
+
+def _pairs(stray: Group, buy: Group, kinds: Sequence[str]) -> Iterable[tuple[Entry, ...]]:
+    return product(*([e for e in group.entries if e.kind in kinds] for group in (stray, buy)))
+
+
+def _amounts_agree(one: Entry, other: Entry) -> bool:
+    return bool(one.gross_amount) and one.gross_amount == other.gross_amount
+
+
+CLUES = (
+    Clue(_links, _numbers, _is_cited, joins_other_issuer=True),
+    Clue(_numbers, _links, _is_cited, joins_other_issuer=True),
+    Clue(_numbers, _numbers, _is_cited),
+    Clue(_links, _links, _is_not_a_part),
+    Clue(_invoice_numbers, _invoice_numbers, _bills_the_same),
+    Clue(_billed_orders, _numbers, _is_no_order),
+    Clue(_scanned_flights, _flights, _is_misread, doubt="a scan's number was taken as misread"),
+    Clue(_files, _files, _repeats_in_file, True, "joined a document by its file and amount"),
+    Clue(_amounts, _amounts, _repeats, True, "joined a document by its sponsor, dates and amount"),
+    Clue(_files, _files, _is_version_in_file, doubt="only their file ties two of its orders"),
+)

@@ -1,0 +1,108 @@
+"""Documents that are taken for one buy, and whether two such groups are at one station."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from rapidfuzz.distance import Hamming, LCSseq
+
+from deepform_dagster.ledger.entries import (
+    LONGEST_FLIGHT_DAYS,
+    Entry,
+    Period,
+    days_apart,
+    names_a_station,
+    span,
+)
+
+_SHORTEST_SURE_NUMBER = 5
+
+
+@dataclass(slots=True, eq=False)
+class Group:
+    entries: list[Entry]
+    places: frozenset[str]
+    notes: tuple[str, ...] = ()
+    doubts: tuple[str, ...] = ()
+    """Both say how documents that do not share its number came to be in it."""
+
+    def absorb(self, other: "Group") -> None:
+        self.entries += other.entries
+        if not other.places <= self.places:
+            self.places |= other.places
+        self.notes += other.notes
+        self.doubts += other.doubts
+
+    def has(self, kind: str) -> bool:
+        return any(entry.kind == kind for entry in self.entries)
+
+    @property
+    def number(self) -> str:
+        """The station's, unless it filed nothing."""
+        return self.entries[0].number
+
+    @property
+    def sponsors(self) -> set[str]:
+        return {entry.sponsor_id for entry in self.entries if entry.sponsor_id}
+
+    @property
+    def flight(self) -> Period | None:
+        return span(entry.flight for entry in self.entries)
+
+    @property
+    def is_scanned(self) -> bool:
+        return all(entry.is_scanned for entry in self.entries)
+
+    @property
+    def is_withdrawn(self) -> bool:
+        return all(entry.is_withdrawn for entry in self.entries)
+
+
+def same_buys(new: Group, groups: Sequence[Group]) -> list[Group]:
+    """Of groups that a number or an amount ties to `new`, those that can be the same buy."""
+    if not groups:
+        return []
+    if sharing := [group for group in groups if not group.places.isdisjoint(new.places)]:
+        return [group for group in sharing if not _is_number_reused(new, group)]
+    possible = [
+        group
+        for group in groups
+        if _may_be_one_station(new, group)
+        and (new.sponsors & group.sponsors or _files(new) & _files(group))
+        and not _is_number_reused(new, group)
+    ]
+    return [max(possible, key=lambda group: _likeness(new, group))] if possible else []
+
+
+def sponsors_differ(one: Group, other: Group) -> bool:
+    mine, theirs = one.sponsors, other.sponsors
+    return bool(mine and theirs) and mine.isdisjoint(theirs)
+
+
+def _is_number_reused(one: Group, other: Group) -> bool:
+    """A name or a date may be misread, so it takes two things that disagree."""
+    if sponsors_differ(one, other):
+        is_short = any(0 < len(group.number) < _SHORTEST_SURE_NUMBER for group in (one, other))
+        return is_short or days_apart(one.flight, other.flight) > 0
+    return (
+        one.entries[0].election_year != other.entries[0].election_year
+        and days_apart(one.flight, other.flight) > LONGEST_FLIGHT_DAYS
+    )
+
+
+def _may_be_one_station(one: Group, other: Group) -> bool:
+    """One buy can be printed under a call sign and under a channel code, or under neither."""
+    if not (names_a_station(one.places) and names_a_station(other.places)):
+        return True
+    if len(one.places) > 1 or len(other.places) > 1:
+        return False
+    [mine], [theirs] = one.places, other.places
+    is_slip = mine[0] == theirs[0] != "#" and Hamming.distance(mine, theirs) == 1
+    return is_slip and (one.is_scanned or other.is_scanned)
+
+
+def _files(group: Group) -> set[str]:
+    return {entry.content for entry in group.entries}
+
+
+def _likeness(one: Group, other: Group) -> int:
+    return max((LCSseq.similarity(a, b) for a in one.places for b in other.places), default=0)
