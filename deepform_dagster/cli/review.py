@@ -4,6 +4,7 @@ import errno
 import logging
 import socket
 import threading
+from contextlib import suppress
 from typing import Annotated
 
 import typer
@@ -32,9 +33,15 @@ def review(
 
     with Console(stderr=True).status(f"Opening the lake in {settings.lake_root()}"):
         app = create_app()
-    threading.Thread(target=app.extensions["desk"].model, daemon=True).start()
+
+    def load_model() -> None:
+        with suppress(DeepformError):  # the page says so when it needs the model
+            app.extensions["desk"].model()
+
+    threading.Thread(target=load_model, daemon=True).start()
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
-    typer.echo(f"Review at http://{HOST}:{listener.getsockname()[1]}/ (Ctrl-C stops it)")
+    url = f"http://{HOST}:{listener.getsockname()[1]}/"
+    typer.echo(f"Review {settings.lake_root()} at {url} (Ctrl-C stops it)")
     # Waitress stores a whole request before the app sees it, so it needs a limit of its own.
     limit = 2 * app.config["MAX_CONTENT_LENGTH"]
     waitress.serve(app, sockets=[listener], threads=THREADS, max_request_body_size=limit)

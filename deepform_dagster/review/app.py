@@ -8,6 +8,7 @@ from werkzeug.exceptions import HTTPException, RequestEntityTooLarge, SecurityEr
 from werkzeug.routing import BaseConverter
 
 from deepform_dagster.errors import DeepformError
+from deepform_dagster.lake.store import StorageError
 from deepform_dagster.pipeline import settings
 from deepform_dagster.review import documents, evidence, history, paging, queue, sponsors, wording
 from deepform_dagster.review.desk import Desk, desk, reviewer
@@ -46,7 +47,7 @@ def create_app() -> Flask:
 def _refusal(error: Exception) -> ResponseReturnValue:
     if isinstance(error, SecurityError):  # no links can be built for a host that is not ours
         return "Open this page as localhost or 127.0.0.1.", 400
-    message, status = f"{error}.", 400
+    message, status = f"{error}.", 503 if isinstance(error, StorageError) else 400
     if isinstance(error, HTTPException):
         message, status = str(error.description), error.code or 500
     if isinstance(error, RequestEntityTooLarge):

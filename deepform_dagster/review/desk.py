@@ -61,6 +61,7 @@ class Desk:
         self._drops: OrderedDict[str, _Drop] = OrderedDict()
         self._dropping = threading.Lock()  # one at a time, which bounds the memory
         self._finding_model = threading.Lock()
+        self._stored_pdf = lru_cache(2)(lake.get_pdf)  # each page's image needs the whole file
         self._stored_pages = lru_cache(FILES_IN_MEMORY)(
             lambda sha256, _version: reading.load_pages(lake, sha256)
         )
@@ -79,7 +80,7 @@ class Desk:
 
     def pdf(self, sha256: str) -> bytes:
         drop = self._drops.get(sha256)
-        return drop.pdf if drop else self.lake.get_pdf(sha256)
+        return drop.pdf if drop else self._stored_pdf(sha256)
 
     def model(self) -> Model:
         with self._finding_model:

@@ -24,6 +24,7 @@ from deepform_dagster.tables.read import read_json_records
 from deepform_dagster.values import Value, comparable
 
 _NAMES = ("advertiser", "agency")  # they wrap, and then take a span on each line
+_IDENTITY = {"sha256": str, "first_page": int, "last_page": int}
 _FIELD_OF_TAG = {comparable(name): name for name in FIELDS}
 
 
@@ -39,16 +40,16 @@ def import_annotations(lake: Lake, path: Path, reviewer: str, tags: Path | None)
     """Every span becomes a training label. One that a person changed is also a correction."""
     names = _tag_names(tags) if tags else {}
     result = Imported()
-    by_file: dict[str, dict[str, tuple[int, AnnotatedText]]] = defaultdict(dict)
+    by_file: dict[str, dict[int, tuple[int, AnnotatedText]]] = defaultdict(dict)
     for number, text in enumerate(read_doccano(path), start=1):
         text = _with_fields(text, names, f"row {number} of {path}")
-        if not isinstance(text.meta.get("sha256"), str):
+        if lacking := [k for k, kind in _IDENTITY.items() if type(text.meta.get(k)) is not kind]:
             raise DeepformError(
-                f"row {number} of {path} does not say which filing it is: it has no sha256, "
-                "so it did not come from `deepform doccano export`"
+                f"row {number} of {path} does not say which document it is: it lacks the "
+                f"{lacking[0]} that `deepform doccano export` puts under `meta`"
             )
         # Doccano can give each annotator a row. Their spans are weighed together.
-        rows, key = by_file[text.meta["sha256"]], str(text.meta.get("first_page"))
+        rows, key = by_file[text.meta["sha256"]], text.meta["first_page"]
         earlier = rows[key][1].spans if key in rows and rows[key][1].text == text.text else []
         rows[key] = number, replace(text, spans=sorted({*earlier, *text.spans}))
     files = load_files(lake, corrections.table(lake).read(), by_file)
@@ -83,7 +84,7 @@ def _with_fields(text: AnnotatedText, names: Mapping[str, str], where: str) -> A
         if tag.isdecimal():
             raise DeepformError(f"{where} has label number {tag}: name the numbers with --labels")
         if comparable(tag) not in _FIELD_OF_TAG:
-            raise DeepformError(f"{where} has the label {tag}, not one of {', '.join(FIELDS)}")
+            raise DeepformError(f"{where} has the label {tag!r}, not one of {', '.join(FIELDS)}")
         spans.append(span._replace(label=_FIELD_OF_TAG[comparable(tag)]))
     return replace(text, spans=spans)
 
@@ -92,8 +93,8 @@ def _import(
     changes: Changes, file: ReviewedFile, pages: list[Page], text: AnnotatedText
 ) -> list[str]:
     """Returns why any of it was skipped."""
-    extent = [str(text.meta.get(name)) for name in ("first_page", "last_page")]
-    document = next((d for d in file.documents if [*map(str, section_of(d)[:2])] == extent), None)
+    extent = text.meta["first_page"], text.meta["last_page"]
+    document = next((row for row in file.documents if section_of(row)[:2] == extent), None)
     if document is None:
         return ["its file has been split differently since it was exported"]
     if not text.spans:  # not begun, or imported into doccano without its labels

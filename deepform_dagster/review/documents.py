@@ -53,7 +53,7 @@ def save(sha256: str, first_page: int) -> ResponseReturnValue:
         with desk().changes() as changes:
             record = changes.accept if is_accepted else changes.set_values
             record(filing.file, filing.file_id, document, fixes)
-    said = [f"{FIELD_NAMES[n]} is now {as_typed(fix.value) or 'blank'}" for n, fix in fixes.items()]
+    said = [_said(name, fix) for name, fix in fixes.items()]
     if changes.rows:
         flash(". ".join([*said, *[f"Accepted {filing.file_id}"] * is_accepted]) + ".", "saved")
     place = {"sha256": sha256, "first_page": first_page, **trail()}
@@ -153,6 +153,12 @@ def _fixes(document: Row, edits: Mapping[str, tuple[str, str]]) -> dict[str, Fix
         elif value != document[name]:
             fixes[name] = located(name, value, own_pages(document))
     return fixes
+
+
+def _said(name: str, fix: Fix) -> str:
+    """A value that is not on the pages may be a slip of the keys."""
+    remark = ", which was not found on its pages" if fix.value is not None and not fix.page else ""
+    return f"{FIELD_NAMES[name]} is now {as_typed(fix.value) or 'blank'}{remark}"
 
 
 def _place(text: str, document: Row) -> tuple[int, str]:

@@ -6,6 +6,7 @@ from datetime import date
 from decimal import ROUND_HALF_UP, Decimal, localcontext
 from typing import Any
 
+from deepform_dagster.pipeline.corrections.reviews import stored_value
 from deepform_dagster.values import Value
 
 # In the order of the form: what a total rests on comes first.
@@ -74,6 +75,7 @@ def counted(number: int, noun: str) -> str:
 FILTERS: tuple[Callable[..., Any], ...] = (
     dollars,
     as_typed,
+    stored_value,
     day,
     period,
     in_words,

@@ -42,13 +42,19 @@ def app(lake, monkeypatch):
     made.testing = True
     index = made.extensions["desk"].index
 
+    refresh = index.refresh
+
     def count_here(inputs):  # a process of its own costs seconds; test_views starts one
         counting.count(lake)
         index._load()
 
+    def refresh_and_wait(is_urgent):  # so that no count runs behind a test's back
+        refresh(is_urgent)
+        wait_for_count(made)
+
     monkeypatch.setattr(index, "_recount", count_here)
-    yield made
-    wait_for_count(made)
+    monkeypatch.setattr(index, "refresh", refresh_and_wait)
+    return made
 
 
 @pytest.fixture

@@ -1,6 +1,5 @@
 """A person at the page, without a browser, and a way to stand in for a later model."""
 
-import time
 import uuid
 
 from bs4 import BeautifulSoup
@@ -47,8 +46,8 @@ def new_model(lake, file_id, sections=None, **values):
 
 
 def wait_for_count(app):
-    while app.test_client().get("/counting").json:
-        time.sleep(0.02)
+    if counter := app.extensions["desk"].index._counter:
+        counter.join()
 
 
 class Reviewer:

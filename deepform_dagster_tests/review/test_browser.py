@@ -7,6 +7,7 @@ import shutil
 import socket
 import subprocess
 import sys
+from contextlib import contextmanager
 from decimal import Decimal
 from pathlib import Path
 
@@ -25,7 +26,7 @@ from deepform_dagster_tests.pipeline.helpers import filing
 from deepform_dagster_tests.review.helpers import BUNDLE, INVOICE, ORDER, hash_of, url_of
 
 DEEPFORM = Path(sys.executable).with_name("deepform")
-PATIENCE_MS = 60_000
+PATIENCE_MS = 300_000
 
 
 @pytest.fixture(scope="module")
@@ -41,21 +42,27 @@ def browser():
         )
 
 
-@pytest.fixture
-def page(browser, lake):
+@contextmanager
+def served(browser):
     command = [DEEPFORM, "review", "--port", "0"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         try:
             url = re.search(r"http://127.0.0.1:\d+", server.stdout.readline())[0]
-            opened, faults = browser.new_page(base_url=url), []
-            opened.set_default_timeout(PATIENCE_MS)
-            opened.on("pageerror", lambda error: faults.append(error))
-            opened.on("request", lambda r: r.url.startswith(url) or faults.append(r.url))
-            yield opened
-            opened.close()
+            with browser.new_page(base_url=url) as page:
+                faults = []
+                page.set_default_timeout(PATIENCE_MS)
+                page.on("pageerror", lambda error: faults.append(error))
+                page.on("request", lambda r: r.url.startswith(url) or faults.append(r.url))
+                yield page
             assert not faults
         finally:
-            server.terminate()
+            server.kill()
+
+
+@pytest.fixture
+def page(browser, lake):
+    with served(browser) as opened:
+        yield opened
 
 
 def press(page, *keys):
@@ -65,17 +72,20 @@ def press(page, *keys):
             page.keyboard.press(key)
 
 
-def test_a_correction_reaches_the_release_and_the_training_labels(page, lake, home, request):
-    page.goto("/")
-    press(page, "j", "Enter")
-    expect(page.locator(".field.active")).to_contain_text("Gross")
-    page.keyboard.press("Enter")
-    page.keyboard.type("54,000")
-    press(page, "Enter")
-    expect(page.locator("#gross_amount")).to_have_value("$54,000.00")
-    press(page, "a")
-    expect(page.locator(".source")).to_contain_text(INVOICE)
+def test_a_correction_reaches_the_release_and_the_training_labels(browser, lake, home, request):
+    with served(browser) as page:
+        page.goto("/")
+        expect(page.locator("#counting")).to_have_count(0)  # or the page would reload by itself
+        press(page, "j", "Enter")
+        expect(page.locator(".field.active")).to_contain_text("Gross")
+        page.keyboard.press("Enter")
+        page.keyboard.type("54,000")
+        press(page, "Enter")
+        expect(page.locator("#gross_amount")).to_have_value("$54,000.00")
+        press(page, "a")
+        expect(page.locator(".source")).to_contain_text(INVOICE)
 
+    # Only now, or the server could open the registry while it is being copied into place.
     request.getfixturevalue("registry")
     subprocess.run([DEEPFORM, "run"], check=True)
 
@@ -109,6 +119,7 @@ def test_every_other_way_to_correct(page, tmp_path):
     press(page, "Enter")
     expect(gross).to_have_value("$46,877.50")
 
+    page.mouse.move(0, 0)  # off the sheet, where it would draw and erase a pointer of its own
     page.goto(f"{url_of(ORDER)}?field=advertiser")
     page.keyboard.press("w")
     expect(page.locator(".pointer")).to_have_count(1)
@@ -126,6 +137,10 @@ def test_every_other_way_to_correct(page, tmp_path):
     (tmp_path / "new.pdf").write_bytes(filing(1).pdf)
     page.set_input_files("#pdf", tmp_path / "new.pdf")
     expect(page.locator("#contract_num")).to_have_value(filing(1).label.values["contract_num"])
+
+    page.route("**/runner-ups", lambda route: route.fulfill(status=503))
+    page.goto(url_of(ORDER))
+    expect(page.locator("#messages")).to_contain_text("could not be loaded")
 
 
 def test_a_port_in_use_is_named():

@@ -58,6 +58,11 @@ SHAPES = {
         "annotations": offsets(spans, FIELDS.index) * 2,
         "meta": meta,
     },
+    "through pandas": lambda text, spans, meta: {
+        "text": text,
+        "label": [[float(a), float(b), name] for a, b, name in spans],
+        "meta": meta | {"first_page": 1.0, "last_page": 1.0},
+    },
     "data": lambda text, spans, meta: {
         "data": text + " ",
         "label": [[a, b + (text + " ")[b].isspace(), f"B-{name.upper()}"] for a, b, name in spans],
@@ -120,7 +125,14 @@ def test_an_import_erases_nobodys_work(lake, ana, export, send_back):
 
 
 def test_exports_of_other_projects_are_refused_with_the_cause(lake, shared):
-    causes = {"annotations": "--labels", "entities": "label ORG", "labels": "label LOC"}
+    causes = {"annotations": "--labels", "entities": "label 'ORG'", "labels": "label 'LOC'"}
     for shape, cause in causes.items():
         with pytest.raises(DeepformError, match=cause):
             doccano("import", next((shared / "doccano").glob(f"text_{shape}_*")))
+
+
+def test_a_row_that_has_lost_its_pages_is_refused(lake, export, send_back):
+    good, bad = export("--limit", 2)
+    with pytest.raises(DeepformError, match=r"row 2 .* lacks the first_page"):
+        send_back([good, bad | {"meta": bad["meta"] | {"first_page": None}}])
+    assert not corrections.table(lake).read()

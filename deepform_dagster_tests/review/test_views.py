@@ -1,8 +1,10 @@
 """The queue, a document's view, dropped files and the guards."""
 
 import io
+import threading
 from datetime import date
 from decimal import Decimal
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -11,9 +13,11 @@ import pytest
 from deepform_dagster.errors import DeepformError
 from deepform_dagster.pipeline import corrections
 from deepform_dagster.pipeline.current import lake_version
+from deepform_dagster.review import index
 from deepform_dagster.review.app import create_app
 from deepform_dagster.review.entry import marked_value, typed_value
 from deepform_dagster.samples.scan import scan
+from deepform_dagster_tests.lake.conftest import s3  # noqa: F401
 from deepform_dagster_tests.pipeline.helpers import filing, folder_with, ingest
 from deepform_dagster_tests.review.helpers import (
     BUNDLE,
@@ -58,14 +62,21 @@ def test_skipping_visits_each_document_once_in_both_directions(ana):
             assert page.select_one(".source").text.split()[0] == file_id
 
 
-def test_an_empty_lake_then_new_files_and_failures_show_without_a_restart(home, tmp_path):
+def test_an_empty_lake_then_new_files_and_failures_show_without_a_restart(
+    home, tmp_path, monkeypatch
+):
+    is_seen, recount = threading.Event(), index.Index._recount
+    monkeypatch.setattr(index.Index, "_recount", lambda *given: is_seen.wait() and recount(*given))
+    monkeypatch.setattr(index, "PATIENCE", 10**6)
     app = create_app()
     ana, desk = Reviewer(app, "ana"), app.extensions["desk"]
     assert "The lake is empty" in ana.open("/").text
     (folder_with(tmp_path / "in", 1) / "broken.pdf").write_bytes(b"no PDF")
     ingest(desk.lake, tmp_path / "in")
-    assert "Recounting" in ana.open("/").text
+    assert "Recounting" in ana.open("/").text and ana.client.get("/counting").json
+    is_seen.set()
     wait_for_count(app)
+    assert ana.client.get("/counting").json is False
     assert ana.listed("show=all") == ["order-1"]
     assert "broken" in ana.open("/?show=failed").select_one("table").text
     ana.correct(ana.open("/?show=all").select_one("[data-row]")["href"], station="KNEW")
@@ -119,6 +130,30 @@ def test_a_refused_form_keeps_what_was_typed_and_saves_nothing(lake, ana):
     assert not corrections.table(lake).read()
 
 
+def test_a_typed_value_that_is_not_printed_is_pointed_out(ana):
+    assert "not found" not in ana.correct(url_of(ORDER), gross_amount="46877.5").text
+    page = ana.correct(url_of(ORDER), gross_amount="999,999,999,999.99")
+    assert "not found on its pages" in page.select_one(".saved").text
+    assert "$55,150.00 → $46,877.50" in ana.open("/history").text
+    assert "$1,000,000,000,000" in ana.open("/sponsors").text
+
+
+def test_two_servers_share_a_lake_in_s3(sample_lake, s3, tmp_path, monkeypatch):  # noqa: F811
+    for path in filter(Path.is_file, (sample_lake / "lake").rglob("*")):
+        s3.objects[f"bucket/{path.relative_to(sample_lake)}"] = path.read_bytes()
+    monkeypatch.setenv("DEEPFORM_LAKE", "s3://bucket")
+    ana, ben = Reviewer(create_app(), "ana"), Reviewer(create_app(), "ben")
+    url, form = url_of(ORDER), ben.form(url_of(ORDER))
+    ana.correct(url, gross_amount="1,000")
+    assert "ana changed Gross" in ben.post(url, form | {"gross_amount": "2"}, 409).text
+    page = ben.post(url, form | {"agency": "Ben's"})
+    assert page.select_one("#gross_amount")["value"] == "$1,000.00"
+    assert ana.form(url)["agency"] == "Ben's"
+    assert ana.client.get(page.select_one(".sheet img")["src"]).mimetype == "image/png"
+    s3.is_down = True
+    assert "Cannot reach s3://bucket" in ana.open(url, 503).text
+
+
 def test_a_sideways_scan_is_shown_upright_with_its_boxes_on_the_ink(lake, ana):
     before, made = lake_version(lake), filing(2)
     page = drop(ana, scan(made.pdf, rotation=90, skew=1.5))
@@ -146,8 +181,6 @@ def test_dropping_a_known_a_broken_and_an_oversized_file(app, ana):
 def test_text_stays_text(app, ana):
     text = '=1+1"><marquee>{{7*7}}'
     Reviewer(app, text).correct(url_of(BUNDLE), advertiser=text)
-    ana.open("/sponsors")
-    wait_for_count(app)
     for url in ("/?show=all", url_of(BUNDLE), "/history", "/sponsors"):
         page = ana.open(url)
         assert text in page.text and not page.select("marquee")

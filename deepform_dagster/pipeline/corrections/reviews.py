@@ -29,8 +29,8 @@ def value_as_text(value: Value | None) -> str | None:
     return None if value is None else str(value)
 
 
-def stored_value(entry: Row) -> Value | None:
-    text: str | None = entry["new_value"]
+def stored_value(entry: Row, column: str = "new_value") -> Value | None:
+    text: str | None = entry[column]
     if text is None or FIELD_TYPES[entry["field"]] == "text":
         return text
     return date.fromisoformat(text) if FIELD_TYPES[entry["field"]] == "date" else Decimal(text)

@@ -1,7 +1,7 @@
 // The fields beside the page: which one is active, and the ways to fill it.
 
 import { Cursor, around, erase, pageInView, pageOf, pages, pickWithMouse, reveal } from "./pages.js";
-import { viewKeys } from "./site.js";
+import { fetchJson, viewKeys } from "./site.js";
 
 const form = document.getElementById("fields");
 const viewer = document.getElementById("viewer");
@@ -171,6 +171,6 @@ if (hint) {
     form.elements[active].focus({ preventScroll: true });
     hint.textContent = "Enter saves. Shift-click adds a word. Esc cancels.";
   });
-  runnerUps = await (await fetch(form.dataset.runnerUps)).json();
+  runnerUps = (await fetchJson(form.dataset.runnerUps)) ?? {};
   drawEvidence();
 }

@@ -1,5 +1,7 @@
 // The page images: drawing on them, and picking their words with the mouse or the keys.
 
+import { fetchJson } from "./site.js";
+
 const viewer = document.getElementById("viewer");
 
 function shape(tag, attributes) {
@@ -17,9 +19,8 @@ class Page {
 
   // The printed rows, each a list of { text, box }.
   rows() {
-    this.loading ??= fetch(this.element.dataset.words)
-      .then((response) => response.json())
-      .then((rows) => rows.map((row) => row.map(([text, ...box]) => ({ text, box }))));
+    this.loading ??= fetchJson(this.element.dataset.words)
+      .then((rows) => (rows ?? []).map((row) => row.map(([text, ...box]) => ({ text, box }))));
     return this.loading;
   }
 

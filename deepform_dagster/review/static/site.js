@@ -3,8 +3,8 @@
 const all = (selector) => [...document.querySelectorAll(selector)];
 const TEXT_BOX = "input:not([type=checkbox], [type=file])";
 
-export const isTyping = (event) => event.target.matches(TEXT_BOX);
-export const isShortcut = (event) => event.ctrlKey || event.metaKey || event.altKey;
+const isTyping = (event) => event.target.matches(TEXT_BOX);
+const isShortcut = (event) => event.ctrlKey || event.metaKey || event.altKey;
 
 // A view's own keys, which come before those here. Each returns false to pass the key on.
 export const viewKeys = {};
@@ -12,6 +12,16 @@ export const viewKeys = {};
 function say(message) {
   const line = Object.assign(document.createElement("p"), { className: "error", textContent: message });
   document.getElementById("messages").replaceChildren(line);
+}
+
+// Null if it fails, as it also does when the page is left meanwhile.
+export async function fetchJson(url) {
+  try {
+    const response = await fetch(url);
+    if (response.ok) return await response.json();
+    say("Part of this page could not be loaded. Try reloading it.");
+  } catch {}
+  return null;
 }
 
 function moveFocus(step) {
@@ -100,7 +110,7 @@ if (counting) {
   let isInUse = false;
   for (const type of ["keydown", "pointerdown"]) addEventListener(type, () => (isInUse = true));
   const check = async () => {
-    if (await (await fetch(counting.dataset.url)).json()) setTimeout(check, 700);
+    if ((await fetchJson(counting.dataset.url)) !== false) setTimeout(check, 700);
     else if (isInUse) counting.textContent = "Show the new totals";
     else location.reload();
   };
