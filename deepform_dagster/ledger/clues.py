@@ -53,7 +53,7 @@ def _amounts(entries: Sequence[Entry]) -> Iterable[Hashable]:
     return {
         (e.sponsor_id, e.gross_amount, stem): 1
         for e in entries
-        if e.is_purchase and e.sponsor_id and e.gross_amount and e.flight
+        if e.is_purchase and e.sponsor_id and e.gross_amount and not e.is_credit
         for stem in stems(e.places)
     }
 

@@ -59,6 +59,8 @@ class Entry:
     row: int
 
     is_purchase: bool = field(init=False)
+    is_summed: bool = field(init=False)
+    """It is whole, but no total was found, so `gross_amount` is that of its line items."""
     number: str = field(init=False)
     link: str = field(init=False)
     """`contract_num` and `linked_num`, as keys."""
@@ -68,6 +70,10 @@ class Entry:
 
     def __post_init__(self) -> None:
         self.is_purchase = self.status != "error" and self.kind in ORDERS + BILLS
+        is_whole = not (self.is_scanned or self.has_missing_pages)
+        self.is_summed = self.gross_amount is None and bool(self.lines_amount) and is_whole
+        if self.is_summed:
+            self.gross_amount = self.lines_amount
         self.number, self.link = number_key(self.contract_num), number_key(self.linked_num)
         self.flight = _period(self.flight_from, self.flight_to)
         self.places = _places(self.station, self.call_sign, self.facility_id)

@@ -33,6 +33,8 @@ class Tally:
             self.reasons[other] = f"{'superseded by' if is_old else 'repeats'} {entry.citation}"
         self.amounts[entry] = amount
         self.reasons[entry] = reason
+        if entry.is_summed:
+            self.doubts.append(f"no total was found on {entry.citation}, so its lines were added")
         if entry.is_withdrawn:
             self.doubts.append("it rests on a file that was withdrawn and not replaced")
 

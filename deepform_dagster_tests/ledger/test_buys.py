@@ -85,6 +85,10 @@ SURE = {
         [(7, None)],
     ),
     "a rep's order with no link but the same money": ([contract(5), rep_order(5)], [(5, None)]),
+    "a rep's order with no link or flight": (
+        [contract(5), rep_order(5, flight_from=None, flight_to=None)],
+        [(5, None)],
+    ),
     "a rep's order split between two contracts": (
         [
             contract(5, 0, 1, linked_num="26773404"),
@@ -320,6 +324,16 @@ DOUBTFUL = {
     "an order emptied of its lines": ([contract(5, 0), contract(None, 1)], [(0, None)], "no total"),
     "a revision whose total is unreadable": (
         [contract(5, 0), contract(None, 1, is_scanned=True)],
+        [(5, None)],
+        "no total",
+    ),
+    "a whole revision with lines but no total": (
+        [contract(5, 0), contract(None, 1, lines=[(october(5), october(5), 7)])],
+        [(7, None)],
+        "its lines were added",
+    ),
+    "a revision whose last page is missing": (
+        [contract(5, 0), contract(None, 1, lines=[(october(5), None, 2)], has_missing_pages=True)],
         [(5, None)],
         "no total",
     ),
