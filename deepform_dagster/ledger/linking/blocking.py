@@ -15,7 +15,7 @@ _LONGEST_TEXT = 64
 # Texts that share 60% of their shingles meet 81% of the time, and 98% at 75%.
 _BANDS, _HASHES_PER_BAND = 12, 4
 _BAND_REACH = 6
-_PAIRS_PER_BATCH = 200_000
+_PAIRS_PER_BATCH = 20_000
 
 
 def pairs_by_key(

@@ -71,8 +71,11 @@ def compare(records: Records) -> Comparisons:
     if records.unlike_pairs is not None:
         pairs = blocking.distinct(pairs, records.unlike_pairs)
     features = records.compare(pairs)
-    matrix = np.column_stack(list(features.values())).astype(np.float32, copy=False)
-    return Comparisons(records, pairs, list(features), matrix)
+    names = list(features)
+    matrix = np.empty((len(pairs), len(names)), np.float32, order="F")
+    for column, name in enumerate(names):
+        matrix[:, column] = features.pop(name)  # so that they are never held twice
+    return Comparisons(records, pairs, names, matrix)
 
 
 def link(compared: Comparisons, model: lgb.Booster) -> list[int]:

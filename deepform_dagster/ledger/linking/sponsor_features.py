@@ -1,9 +1,11 @@
 """What the model sees of a pair of sponsors' names. Nothing here is about any one sponsor."""
 
 from collections import Counter
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from math import nan
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,9 +22,12 @@ from deepform_dagster.ledger.linking.people import (
     likeness,
 )
 from deepform_dagster.ledger.linking.sponsor_names import Campaign, SponsorName
-from deepform_dagster.ledger.linking.vocabulary import FEDERAL_OFFICES, GENERIC_WORDS, STATE_WORDS
+from deepform_dagster.ledger.linking.vocabulary import FEDERAL_OFFICES
+from deepform_dagster.ledger.linking.word_features import Wordings
 
-_MANY_WORDS = 3000
+T = TypeVar("T", bound=Hashable)
+
+_PAIRS_PER_BATCH = 20_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,17 +50,22 @@ def compare_sponsors(
     everyone: Sequence[SponsorName], register: Sequence[Registered], pairs: Integers
 ) -> Features:
     uses = Counter(word for name in everyone for word in {*name.words, name.person.last})
-    rows = np.empty((len(pairs), len(_PAIR_FEATURES)), dtype=np.float32)
-    fits = np.zeros(len(pairs), dtype=bool)
-    for row, (earlier, later) in enumerate(pairs.tolist()):
-        one, other = everyone[earlier], everyone[later]
-        rows[row] = (
-            *_compare_words(one, other, uses),
-            *_compare_people(one.person, other.person, uses),
-            *(_agreement(one, other, trait) for trait in ("office", "state", "party")),
-        )
-        fits[row] = could_be(one, other)
-    features = dict(zip(_PAIR_FEATURES, rows.T, strict=True))
+    wordings = Wordings([name.words for name in everyone], uses)
+    features = {name: np.empty(len(pairs), dtype=np.float32) for name in _PAIR_FEATURES}
+    for start in range(0, len(pairs), _PAIRS_PER_BATCH):
+        batch = slice(start, start + _PAIRS_PER_BATCH)
+        for name, values in wordings.compare(pairs[batch]).items():
+            features[name][batch] = values
+    people = _once_each(partial(_compare_people, uses=uses), [n.person for n in everyone], pairs)
+    features |= zip(_PEOPLE_FEATURES, people.reshape(-1, len(_PEOPLE_FEATURES)).T, strict=True)
+    features["same_year"] = _once_each(_same, [name.year for name in everyone], pairs)
+    features["same_district"] = _once_each(_same, [name.district for name in everyone], pairs)
+    for trait in ("office", "state", "party"):
+        traits = [name.traits.get(trait) for name in everyone]
+        features[f"{trait}_alike"] = _once_each(_agreement, traits, pairs)
+    ones, others = np.array(everyone, dtype=object)[pairs.T]
+    features["acronym"] = np.fromiter(map(_acronym_length, ones, others), np.float32)
+    fits = np.fromiter(map(could_be, ones, others), bool)
     described = np.array([_describe(name) for name in everyone], dtype=np.float32)
     for side, role in enumerate(("earlier", "later")):
         for column, feature in enumerate(_NAME_FEATURES):
@@ -64,6 +74,11 @@ def compare_sponsors(
 
 
 _NAME_FEATURES = ("campaign", "says_pac", "words", "given_length", "is_given", "length", "office")
+_PEOPLE_FEATURES = (
+    *("last_alike", "last_edits", "last_length", "last_starts", "last_uses", "given_likeness"),
+    *("given_alike", "given_edits", "middle_as_given", "whole_alike", "only_name_is"),
+    "same_generation",
+)
 _PAIR_FEATURES = (
     *(
         "letters_alike",
@@ -84,17 +99,21 @@ _PAIR_FEATURES = (
         "rare_words_alike",
     ),
     *("same_year", "same_district"),
-    *("last_alike", "last_edits", "last_length", "last_starts", "last_uses", "given_likeness"),
-    *(
-        "given_alike",
-        "given_edits",
-        "middle_as_given",
-        "whole_alike",
-        "only_name_is",
-        "same_generation",
-    ),
+    *_PEOPLE_FEATURES,
     *("office_alike", "state_alike", "party_alike"),
 )
+
+
+def _once_each(
+    compare: Callable[[T, T], Any], values: Sequence[T], pairs: Integers
+) -> NDArray[np.float32]:
+    """Compares the values of each pair's two names. Far fewer pairs of values are distinct."""
+    distinct = list(dict.fromkeys(values))
+    code_of = {value: code for code, value in enumerate(distinct)}
+    ones, others = np.array([code_of[value] for value in values])[pairs.T]
+    met, order = np.unique(ones * len(distinct) + others, return_inverse=True)
+    codes = (divmod(each, len(distinct)) for each in met.tolist())
+    return np.array([compare(distinct[a], distinct[b]) for a, b in codes], np.float32)[order]
 
 
 def _describe(name: SponsorName) -> tuple[float, ...]:
@@ -114,15 +133,14 @@ def _same(one: object, other: object) -> float:
     return one == other if one and other else nan
 
 
-def _agreement(one: SponsorName, other: SponsorName, trait: str) -> float:
-    mine, theirs = one.traits.get(trait), other.traits.get(trait)
+def _agreement(mine: frozenset[str] | None, theirs: frozenset[str] | None) -> float:
     if mine and theirs:
         return 0 if mine.isdisjoint(theirs) else 2
     return 1
 
 
 def _acronym_length(one: SponsorName, other: SponsorName) -> int:
-    short, long = sorted((one, other), key=lambda name: len(name.words))
+    short, long = (one, other) if len(one.words) <= len(other.words) else (other, one)
     if len(short.words) != 1 or short.words[0] not in acronyms(long):
         return 0
     is_whole = short.words[0] == long.acronym
@@ -131,48 +149,9 @@ def _acronym_length(one: SponsorName, other: SponsorName) -> int:
     return 0
 
 
-def _compare_words(one: SponsorName, other: SponsorName, uses: Counter[str]) -> tuple[float, ...]:
-    a, b = "".join(one.words), "".join(other.words)
-    short, long = sorted((a, b), key=len)
-    mine = [word for word in one.words if word not in other.words]
-    theirs = [word for word in other.words if word not in one.words]
-    is_abridged = len(mine) == len(theirs) and all(map(_abridges, mine, theirs))
-    extras = mine + theirs
-    generic = [sum(word in GENERIC_WORDS for word in words) for words in (mine, theirs)]
-    return (
-        Indel.normalized_similarity(a, b),
-        OSA.distance(a, b),
-        len(short),
-        long.startswith(short),
-        long.endswith(short),
-        is_abridged,
-        _acronym_length(one, other),
-        len(mine) - generic[0],
-        len(theirs) - generic[1],
-        *generic,
-        sum(word in STATE_WORDS for word in extras),
-        sum(word.isdigit() and len(word) != 4 for word in extras),
-        Indel.normalized_similarity("".join(mine), "".join(theirs)),
-        OSA.distance("".join(mine), "".join(theirs)) if mine and theirs else nan,
-        # A word that nothing else uses is likely a slip, but only among many words.
-        min((uses[word] for word in extras), default=nan) if len(uses) > _MANY_WORDS else nan,
-        1 - _rarity(extras, uses) / _rarity([*one.words, *other.words], uses),
-        _same(one.year, other.year),
-        _same(one.district, other.district),
-    )
-
-
-def _rarity(words: Sequence[str], uses: Counter[str]) -> float:
-    return sum(uses[word] ** -0.5 for word in words) + 1e-9
-
-
-def _abridges(one: str, other: str) -> bool:
-    return min(len(one), len(other)) > 2 and (one.startswith(other) or other.startswith(one))
-
-
 def _compare_people(one: Person, other: Person, uses: Counter[str]) -> tuple[float, ...]:
     if not (one.last and other.last):
-        return (nan,) * 12
+        return (nan,) * len(_PEOPLE_FEATURES)
     is_by_given = not other.first and other.last == one.first  # JANE FOR OHIO
     short, long = sorted((one.first if is_by_given else one.last, other.last), key=len)
     has_given = one.first and other.first
