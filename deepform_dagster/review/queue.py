@@ -24,7 +24,7 @@ LISTS = {
     "failed": ("Unreadable", "error IS NOT NULL"),
 }
 ORDER = "at_stake DESC, sha256, first_page"
-_MOST_WORDS = 12
+MOST_WORDS = 12
 
 
 def search() -> dict[str, Any]:
@@ -41,7 +41,7 @@ def condition(terms: Mapping[str, str]) -> tuple[str, list[Any]]:
     parts: list[tuple[str, Any]] = [
         (f"contains({column}, lower(?))", word)
         for name, column in (("q", "words"), ("sponsor", "names"))
-        for word in terms.get(name, "").split()[:_MOST_WORDS]
+        for word in terms.get(name, "").split()[:MOST_WORDS]
     ]
     if "station" in terms:
         sql = "contains(upper(concat_ws(' ', station, call_sign)), ?)"

@@ -11,6 +11,7 @@ from deepform_dagster.pipeline.corrections.record import sponsor_names
 from deepform_dagster.review.desk import desk
 from deepform_dagster.review.entry import MAX_LENGTH
 from deepform_dagster.review.paging import PAGE_ROWS, offset
+from deepform_dagster.review.queue import MOST_WORDS
 from deepform_dagster.review.wording import counted
 from deepform_dagster.schema.table import Row
 from deepform_dagster.values import comparable
@@ -36,13 +37,18 @@ def _keep_totals_current() -> None:
 
 @views.get("/sponsors")
 def listing() -> str:
+    """A search finds a sponsor by the words of any of its spellings."""
+    words = request.args.get("q", "").split()[:MOST_WORDS]
     rows = desk().index.rows(
         f"""SELECT coalesce(sponsor_id, '{UNNAMED}') AS id, sponsor, {_SUMS},
             count(*) OVER () AS total
-        FROM buys WHERE {_OF_YEAR} GROUP BY sponsor_id, sponsor
-        HAVING contains(lower(coalesce(sponsor, '')), lower(?))
+        FROM buys WHERE {_OF_YEAR} AND ({not words} OR sponsor_id IN (
+            SELECT sponsor_id FROM spellings WHERE list_bool_and(
+                [contains(lower(concat_ws(' ', sponsor, advertiser)), lower(word))
+                FOR word IN ?::TEXT[]])))
+        GROUP BY sponsor_id, sponsor
         ORDER BY greatest(ordered, invoiced) DESC, id LIMIT {PAGE_ROWS} OFFSET {offset()}""",
-        *(_year(), request.args.get("q", "").strip()),
+        *(_year(), words),
     )
     return render_template("sponsors.html", rows=rows, years=_years(), year=_year())
 

@@ -25,6 +25,14 @@ def test_from_a_total_to_the_box_on_the_page(ana):
     assert document.select(".box[data-field=gross_amount]")
 
 
+def test_a_sponsor_is_found_by_the_words_of_any_spelling(ana):
+    def found(words):
+        return [link.text for link in ana.open(f"/sponsors?q={words}").select("[data-row]")]
+
+    assert found("LUNQUIST+thea") == found("pol/thea") == [LUNQUIST]
+    assert found("lunquist+bridges") == found("%25") == []
+
+
 def test_a_correction_changes_the_total(ana):
     ana.correct(url_of(ORDER), gross_amount="1,000")
     assert totals(ana)[BRIDGES][1] == "$1,000"
