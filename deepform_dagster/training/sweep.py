@@ -9,6 +9,7 @@ from optuna.distributions import CategoricalDistribution
 
 from deepform_dagster.errors import DeepformError
 from deepform_dagster.labeling.label import Example
+from deepform_dagster.models.model import shipped_model
 from deepform_dagster.training.evaluation import evaluate
 from deepform_dagster.training.previews import drawn_pages
 from deepform_dagster.training.recipe import fit, fold_of, split_off
@@ -39,6 +40,9 @@ def run_sweep(
 ) -> Iterator[Trial]:
     """Yields each trial as it ends. None is registered: it has seen only part of the labels."""
     training, validation = tuning_split(examples)
+    # Which scores there are depends on the labels, and a trial can take long to tell.
+    if space.metric not in (known := evaluate(shipped_model(), validation).scores):
+        raise DeepformError(f"there is no metric {space.metric!r}; choose from {', '.join(known)}")
     about = {"trials": space.trials, "seed": space.seed, "metric": space.metric, **space.models}
     sweep_run = registry.log(f"sweep {name}", about, {}, {})
     optuna.logging.set_verbosity(optuna.logging.WARNING)
@@ -58,15 +62,13 @@ def run_sweep(
             yield trial._replace(failure=str(error))
             continue
         report = evaluate(trained.model, validation)
-        if space.metric not in report.scores:
-            known = ", ".join(report.scores)
-            raise DeepformError(f"there is no metric {space.metric!r}; choose from {known}")
+        score = report.scores.get(space.metric, 0.0)  # of accepted files, when it accepts none
         artifacts = trained.artifacts | drawn_pages(validation, report)
         trained = replace(trained, report=report, artifacts=artifacts)
         registry.log_trained(f"trial {number}", trained, sweep_run)
-        study.tell(asked, report.scores[space.metric])
+        study.tell(asked, score)
         registry.client.log_metric(sweep_run, "best_score", study.best_value, step=number)
-        yield trial._replace(score=report.scores[space.metric])
+        yield trial._replace(score=score)
 
 
 def _ask(study: optuna.Study, space: SearchSpace) -> tuple[optuna.Trial, Trial]:
