@@ -10,6 +10,7 @@ from contextlib import contextmanager, suppress
 from importlib.metadata import distributions
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
+from urllib.parse import quote
 
 import yaml
 from filelock import FileLock
@@ -52,7 +53,7 @@ class Registry:
         folder = home / "mlflow"
         folder.mkdir(parents=True, exist_ok=True)
         self.uri = uri
-        self._artifacts = str(folder / "artifacts") if uri.startswith("sqlite:") else None
+        self._artifacts = quote(str(folder / "artifacts")) if uri.startswith("sqlite:") else None
         logging.getLogger("alembic").setLevel(logging.WARNING)
         with self._reaching(), FileLock(folder / "setup.lock"):
             self.client = mlflow.MlflowClient(uri, uri)
