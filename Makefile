@@ -18,7 +18,7 @@ run: install
 	@$(BIN)/deepform run $${SOURCE:+"$$SOURCE"}
 
 test: lint
-	@scripts/system-packages chromium
+	@scripts/system-packages chromium || echo "Without Chromium, the browser tests are skipped."
 	$(BIN)/pytest -n 2
 
 lint: install-dev
