@@ -24,7 +24,6 @@ from deepform_dagster.tables.read import read_json_records
 from deepform_dagster.values import Value, comparable
 
 _NAMES = ("advertiser", "agency")  # they wrap, and then take a span on each line
-_IDENTITY = {"sha256": str, "first_page": int, "last_page": int}
 _FIELD_OF_TAG = {comparable(name): name for name in FIELDS}
 
 
@@ -42,12 +41,8 @@ def import_annotations(lake: Lake, path: Path, reviewer: str, tags: Path | None)
     result = Imported()
     by_file: dict[str, dict[int, tuple[int, AnnotatedText]]] = defaultdict(dict)
     for number, text in enumerate(read_doccano(path), start=1):
-        text = _with_fields(text, names, f"row {number} of {path}")
-        if lacking := [k for k, kind in _IDENTITY.items() if type(text.meta.get(k)) is not kind]:
-            raise DeepformError(
-                f"row {number} of {path} does not say which document it is: it lacks the "
-                f"{lacking[0]} that `deepform doccano export` puts under `meta`"
-            )
+        where = f"row {number} of {path}"
+        text = _with_identity(_with_fields(text, names, where), where)
         # Doccano can give each annotator a row. Their spans are weighed together.
         rows, key = by_file[text.meta["sha256"]], text.meta["first_page"]
         earlier = rows[key][1].spans if key in rows and rows[key][1].text == text.text else []
@@ -75,6 +70,17 @@ def _tag_names(path: Path) -> dict[str, str]:
     if not all("id" in record and "text" in record for record in records):
         raise DeepformError(f"{path} is not doccano's list of labels, each with an id and a text")
     return {str(record["id"]): str(record["text"]) for record in records}
+
+
+def _with_identity(text: AnnotatedText, where: str) -> AnnotatedText:
+    try:
+        pages = {name: int(str(text.meta[name])) for name in ("first_page", "last_page")}
+        return replace(text, meta=text.meta | pages | {"sha256": str(text.meta["sha256"])})
+    except (KeyError, ValueError) as error:
+        raise DeepformError(
+            f"{where} does not say which document it is: it lacks the sha256, first_page and "
+            "last_page that `deepform doccano export` puts under `meta`"
+        ) from error
 
 
 def _with_fields(text: AnnotatedText, names: Mapping[str, str], where: str) -> AnnotatedText:

@@ -61,7 +61,7 @@ SHAPES = {
     "through pandas": lambda text, spans, meta: {
         "text": text,
         "label": [[float(a), float(b), name] for a, b, name in spans],
-        "meta": meta | {"first_page": 1.0, "last_page": 1.0},
+        "meta": meta | {"first_page": 1.0, "last_page": "1"},
     },
     "data": lambda text, spans, meta: {
         "data": text + " ",
@@ -133,6 +133,6 @@ def test_exports_of_other_projects_are_refused_with_the_cause(lake, shared):
 
 def test_a_row_that_has_lost_its_pages_is_refused(lake, export, send_back):
     good, bad = export("--limit", 2)
-    with pytest.raises(DeepformError, match=r"row 2 .* lacks the first_page"):
+    with pytest.raises(DeepformError, match=r"row 2 .* lacks the .*first_page"):
         send_back([good, bad | {"meta": bad["meta"] | {"first_page": None}}])
     assert not corrections.table(lake).read()
