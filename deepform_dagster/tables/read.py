@@ -4,7 +4,6 @@ import json
 import math
 import os
 import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -89,12 +88,14 @@ def _column_names(
     path: Path, header: list[str], required: Sequence[str], optional: Sequence[str]
 ) -> list[str]:
     wanted = {comparable(name): name for name in (*optional, *required)}
-    names = [
-        wanted.get(comparable(name), name) or f"column_{number}"
-        for number, name in enumerate(header, start=1)
-    ]
-    if repeated := [name for name, count in Counter(names).items() if count > 1]:
-        raise DeepformError(f"In {path}, more than one column is named {repeated[0]}")
+    names: list[str] = []
+    for number, heading in enumerate(header, start=1):
+        name = wanted.get(comparable(heading), heading) or f"column_{number}"
+        if name in names and comparable(heading) in wanted:
+            raise DeepformError(f"In {path}, more than one column is named {name}")
+        while name in names:  # The FEC's own exports repeat a heading.
+            name += "_2"
+        names.append(name)
     if missing := [name for name in required if name not in names]:
         found = ", ".join(names)[:300] or "none"
         raise DeepformError(f"{path} has no column named {', '.join(missing)} (it has: {found})")

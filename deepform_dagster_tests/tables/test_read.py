@@ -45,6 +45,11 @@ def test_columns_that_were_not_asked_for_keep_their_names(saved):
     assert table.column_names == ["advertiser_name", "Paid $"]
 
 
+def test_a_repeated_heading_that_was_not_asked_for_loses_no_column(saved):
+    table = read_table(saved("id,name,name\n1,A,B\n"), ["id"])
+    assert table.to_pylist() == [{"id": "1", "name": "A", "name_2": "B"}]
+
+
 def test_a_single_column_is_a_table(saved):
     assert read_table(saved("name\nA; B\nC\n"), ["name"])["name"].to_pylist() == ["A; B", "C"]
 
