@@ -58,12 +58,12 @@ def find_files(labels: Sequence[Label], folder: Path) -> Located:
     return located
 
 
-def download_files(labels: Sequence[Label], folder: Path, home: Path | None = None) -> Located:
+def download_files(labels: Sequence[Label], folder: Path, home: Path) -> Located:
     """Saves each label's `url` in the folder. What is already there is not fetched again.
 
     Files at the FCC keep to the request rate that all processes with this `home` share.
     """
-    fcc = FccSource.from_environment(home or folder).api
+    fcc = FccSource.from_environment(home).api
     located = Located()
     with (
         httpx.Client(follow_redirects=True, timeout=DOWNLOAD_SECONDS) as client,
