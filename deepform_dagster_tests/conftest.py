@@ -2,11 +2,19 @@ import os
 from pathlib import Path
 
 import pytest
-from hypothesis import settings
+from hypothesis import HealthCheck, settings
 
 SHARED = Path(__file__).parents[2] / "shared"
 
-settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    max_examples=60,
+    database=None,
+    # A busy machine must not fail a test.
+    deadline=None,
+    suppress_health_check=[HealthCheck.too_slow],
+)
 settings.load_profile("seeded")
 
 # No test may look for credentials at a cloud metadata address or report usage.
