@@ -14,6 +14,7 @@ from deepform_dagster.errors import UnreadableFileError
 from deepform_dagster.reading import native
 from deepform_dagster.reading.frame import Frame
 from deepform_dagster.reading.page import Box
+from deepform_dagster.reading.pictures import Picture
 
 MAX_PIXELS = 120_000_000
 
@@ -116,6 +117,17 @@ class Drawing:
     def is_text_hidden(self) -> bool:
         return 2 * len(self.hidden_texts) >= self.kinds.count(raw.FPDF_PAGEOBJ_TEXT)
 
+    @cached_property
+    def sole_scan(self) -> Picture | None:
+        """The picture, if the page shows nothing else."""
+        is_sole = self.is_scan and len(self.addresses) - len(self.hidden_texts) == 1
+        return self._picture(self.pictures[0]) if is_sole else None
+
+    def damaged_picture(self) -> str | None:
+        """Names the first that is large enough to hold text."""
+        pictures = [self.sole_scan] if self.sole_scan else map(self._picture, self.large_pictures)
+        return next((f"a {each.format} picture" for each in pictures if each.is_damaged), None)
+
     def draw_only(self, shapes: list[Shape]) -> None:
         """Leaves all else out when this loaded page is rendered."""
         wanted = {shape.address for shape in shapes}
@@ -136,6 +148,9 @@ class Drawing:
             self._add(map(native.form_object, repeat(form), indexes), self._matrix(form))
         self.addresses += addresses[start:]
         self.kinds += kinds[start:]
+
+    def _picture(self, shape: Shape) -> Picture:
+        return Picture(pdfium.PdfObject(native.as_object(shape.address), page=self.pdf_page))
 
     def _matrix(self, address: int) -> PdfMatrix:
         own = raw.FS_MATRIX()

@@ -1,6 +1,8 @@
 """Tells a sound text layer from one whose fonts do not say which letter each glyph is."""
 
+import math
 import re
+from itertools import islice
 
 MIN_WORDS = 12
 SAMPLE_WORDS = 400
@@ -25,5 +27,5 @@ def is_gibberish(words: list[str]) -> bool:
     text = f" {' '.join(sample).lower()} "
     if len(ODD.findall(text)) > max(MAX_ODD_SHARE * len(text), STRAY_SYMBOLS):
         return True
-    familiar_count = len(FAMILIAR.findall(text))
-    return len(sample) >= MIN_WORDS and familiar_count < MIN_FAMILIAR_SHARE * len(sample)
+    enough = math.ceil(MIN_FAMILIAR_SHARE * len(sample))
+    return len(sample) >= MIN_WORDS and len(list(islice(FAMILIAR.finditer(text), enough))) < enough

@@ -8,12 +8,12 @@ import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 from pypdfium2 import PdfMatrix
 
-from deepform_dagster.reading import native
 from deepform_dagster.reading.drawing import Drawing, Shape, box_around, check_pixels, pixel_size
 from deepform_dagster.reading.frame import Frame
 from deepform_dagster.reading.ocr.deskew import Image, turn
 from deepform_dagster.reading.opening import open_sheets
 from deepform_dagster.reading.page import Box, Page
+from deepform_dagster.reading.pictures import grey
 
 OCR_SCALE = 200 / 72
 # Page sizes are often not true sizes, so scales are bounded by a letter page's pixels.
@@ -30,7 +30,9 @@ def render_upright(data: bytes, page: Page, scale: float) -> Image:
 def render(pdf_page: pdfium.PdfPage, scale: float) -> Image:
     """The page as displayed."""
     check_pixels(*(side * scale for side in pdf_page.get_size()))
-    return _grey(pdf_page.render(scale, grayscale=True))
+    # `grayscale` would convert each picture before reducing it, and the cache keep them all.
+    bitmap = pdf_page.render(scale, force_bitmap_format=raw.FPDFBitmap_Gray, limit_image_cache=True)
+    return grey(bitmap)
 
 
 def render_region(drawing: Drawing, frame: Frame, region: Box, scale: float) -> Image:
@@ -42,7 +44,7 @@ def render_region(drawing: Drawing, frame: Frame, region: Box, scale: float) -> 
     matrix = drawing.frame.to(frame).translate(-region.x0, -region.y0).scale(scale, scale).to_raw()
     clip = raw.FS_RECTF(0, 0, width, height)
     raw.FPDF_RenderPageBitmapWithMatrix(bitmap, drawing.pdf_page, matrix, clip, raw.FPDF_GRAYSCALE)
-    return _grey(bitmap)
+    return grey(bitmap)
 
 
 def ocr_scale(drawing: Drawing) -> float:
@@ -60,9 +62,8 @@ def ocr_scale(drawing: Drawing) -> float:
 
 def page_image(drawing: Drawing) -> Image:
     """The whole page as displayed, for OCR."""
-    is_one_picture = len(drawing.addresses) - len(drawing.hidden_texts) == 1 and drawing.is_scan
-    if is_one_picture:
-        pixels = _decode(drawing, drawing.pictures[0])
+    if drawing.sole_scan:
+        pixels = drawing.sole_scan.pixels
         # A mask or an inverted picture comes out dark; only rendering shows it as it is meant.
         if pixels[::16, ::16].mean() > 128:
             return _place(drawing, drawing.pictures[0], pixels)
@@ -73,17 +74,6 @@ def _own_scale(drawing: Drawing, picture: Shape) -> float:
     matrix, (width, height) = drawing.matrix(picture), pixel_size(picture)
     across, down = math.hypot(matrix.a, matrix.b), math.hypot(matrix.c, matrix.d)
     return max(width / across, height / down) if across and down else 0.0
-
-
-def _decode(drawing: Drawing, picture: Shape) -> Image:
-    image = pdfium.PdfObject(native.as_object(picture.address), page=drawing.pdf_page)
-    if image.get_filters(skip_simple=True) == ["DCTDecode"]:
-        # Decoding only a JPEG's brightness is faster.
-        jpeg = np.frombuffer(image.get_data(decode_simple=True), np.uint8)
-        flags = cv2.IMREAD_GRAYSCALE | cv2.IMREAD_IGNORE_ORIENTATION
-        if jpeg.size and (pixels := cv2.imdecode(jpeg, flags)) is not None:
-            return np.asarray(pixels, np.uint8)
-    return _grey(image.get_bitmap())
 
 
 def _place(drawing: Drawing, picture: Shape, pixels: Image) -> Image:
@@ -107,13 +97,3 @@ def _place(drawing: Drawing, picture: Shape, pixels: Image) -> Image:
         if size == (width, height) and np.array_equal(matrix, np.eye(2, 3)):
             return pixels
     return np.asarray(cv2.warpAffine(pixels, matrix, size, borderValue=(255,)))
-
-
-def _grey(bitmap: pdfium.PdfBitmap) -> Image:
-    """A copy, since the bitmap's memory goes with it."""
-    pixels = bitmap.to_numpy()
-    return (
-        np.array(pixels)
-        if pixels.ndim == 2
-        else np.asarray(cv2.cvtColor(pixels, cv2.COLOR_BGR2GRAY))
-    )

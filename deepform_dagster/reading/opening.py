@@ -1,5 +1,6 @@
 """Opens a file's bytes as a run of PDF pages, or refuses them and says why."""
 
+import io
 import re
 import threading
 from collections.abc import Iterator
@@ -10,7 +11,7 @@ import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
 from deepform_dagster.errors import UnreadableFileError
-from deepform_dagster.reading.integrity import has_corrupt_stream, has_wrong_offsets, is_cut_off
+from deepform_dagster.reading.integrity import corrupt_part, has_wrong_offsets, is_cut_off
 
 MAX_BYTES = 200_000_000
 MAX_PAGES = 2_000
@@ -41,17 +42,17 @@ class Sheet(NamedTuple):
 
     document: pdfium.PdfDocument
     position: int  # in `document`, from 0
-    is_corrupt: bool  # some data in `document` is
+    corrupt_part: str | None  # of `document`, if it was checked
 
     def load(self) -> "closing[pdfium.PdfPage]":
         return closing(self.document[self.position])
 
 
 @contextmanager
-def open_sheets(data: bytes) -> Iterator[list[Sheet]]:
+def open_sheets(data: bytes, *, check_streams: bool = False) -> Iterator[list[Sheet]]:
     """The file's own pages, then those of each attached PDF."""
     with _pdfium_lock, ExitStack() as cleanup:
-        portfolio = _Portfolio(cleanup)
+        portfolio = _Portfolio(cleanup, check_streams)
         portfolio.add(data, depth=0)
         yield portfolio.sheets
 
@@ -64,8 +65,9 @@ def check_size(byte_count: int) -> None:
 class _Portfolio:
     """Gathers the pages of a PDF and its attachments, holding them to the limits together."""
 
-    def __init__(self, cleanup: ExitStack) -> None:
+    def __init__(self, cleanup: ExitStack, check_streams: bool) -> None:
         self.cleanup = cleanup
+        self.check_streams = check_streams
         self.sheets: list[Sheet] = []
         self.byte_count = 0
 
@@ -77,12 +79,12 @@ class _Portfolio:
                 f"attachments are nested deeper than the limit of {MAX_ATTACHMENT_DEPTH}"
             )
         _refuse_other_formats(data)
-        is_corrupt = has_corrupt_stream(data, MAX_BYTES)
         document = self.cleanup.enter_context(closing(_load(data)))
         if len(self.sheets) + len(document) > MAX_PAGES:
             raise UnreadableFileError(f"the PDF has more pages than the limit of {MAX_PAGES:,}")
+        part = corrupt_part(_decrypted(data, document), MAX_BYTES) if self.check_streams else None
         document.init_forms()
-        self.sheets += [Sheet(document, position, is_corrupt) for position in range(len(document))]
+        self.sheets += [Sheet(document, position, part) for position in range(len(document))]
         for index in range(document.count_attachments()):
             self._add_attachment(document.get_attachment(index), depth + 1)
 
@@ -111,6 +113,15 @@ def _load(data: bytes) -> pdfium.PdfDocument:
     except pdfium.PdfiumError as error:
         cause = LOAD_ERRORS.get(error.err_code, "the PDF is damaged or has no pages")
         raise UnreadableFileError(cause) from error
+
+
+def _decrypted(data: bytes, document: pdfium.PdfDocument) -> bytes:
+    """PDFium's copy keeps each stream as it was compressed, faults and all."""
+    if b"/Encrypt" not in data:
+        return data
+    copy = io.BytesIO()
+    document.save(copy, flags=raw.FPDF_REMOVE_SECURITY)
+    return copy.getvalue()
 
 
 def _refuse_other_formats(data: bytes) -> None:

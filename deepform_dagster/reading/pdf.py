@@ -31,7 +31,7 @@ def read_file(path: Path) -> bytes:
 
 def read_pdf(data: bytes) -> list[Page]:
     """Every page of the file and of the PDFs attached to it, or `UnreadableFileError`."""
-    with open_sheets(data) as sheets:
+    with open_sheets(data, check_streams=True) as sheets:
         return [_read_sheet(sheet, number) for number, sheet in enumerate(sheets, start=1)]
 
 
@@ -39,11 +39,13 @@ def _read_sheet(sheet: Sheet, number: int) -> Page:
     report_progress()
     try:
         with sheet.load() as pdf_page:
-            page = add_form_fields(_read_drawing(Drawing(pdf_page), number), pdf_page)
+            drawing = Drawing(pdf_page)
+            page = add_form_fields(_read_drawing(drawing, number), pdf_page)
+            corrupt_part = drawing.damaged_picture() or sheet.corrupt_part
     except pdfium.PdfiumError as error:
         raise UnreadableFileError(f"page {number} of the PDF is damaged") from error
-    if sheet.is_corrupt:
-        page.error = "some of the file's data is corrupt, so text may be missing"
+    if corrupt_part:
+        page.error = f"{corrupt_part} in the file is corrupt, so text may be missing"
     return page
 
 

@@ -2,13 +2,13 @@
 
 from dataclasses import replace
 
-import cv2
 import numpy as np
 
 from deepform_dagster.reading.drawing import Drawing, box_around
 from deepform_dagster.reading.frame import Frame
 from deepform_dagster.reading.images import ocr_scale, page_image, render_region
 from deepform_dagster.reading.ocr.engine import ImageText, read_image
+from deepform_dagster.reading.ocr.ink import blob_boxes
 from deepform_dagster.reading.page import Box, Page
 from deepform_dagster.reading.words import blank_page, merge_words
 
@@ -45,8 +45,8 @@ def add_unread_words(page: Page, drawing: Drawing) -> Page:
 def _has_text(drawing: Drawing, frame: Frame, region: Box, scale: float) -> bool:
     """Counts letter-sized blots, so that a logo costs no OCR."""
     is_ink = render_region(drawing, frame, region, 0.7 * scale) < 170
-    heights = cv2.connectedComponentsWithStats(is_ink.view(np.uint8))[2][1:, cv2.CC_STAT_HEIGHT]
-    return int(np.isin(heights, LETTER_PIXELS).sum()) >= MIN_LETTERS
+    _, tops, _, bottoms = blob_boxes(is_ink.view(np.uint8)).T
+    return sum(height in LETTER_PIXELS for height in (bottoms - tops).tolist()) >= MIN_LETTERS
 
 
 def _with_text(page: Page, text: ImageText, region: Box) -> Page:

@@ -44,7 +44,7 @@ def word_starts(
     steps_back = x0[:-1] - x0[1:] > height / 4
     is_start = (indexes[1:] - indexes[:-1] > 1) | steps_back | (gap > SPACE_GAP)
     is_far = (gap < FAR_GAPS[0]) | (gap > FAR_GAPS[1]) | (np.abs(y1[1:] - y1[:-1]) > height / 2)
-    kinds = KINDS[codes]
+    kinds = KINDS.take(codes)
     before, after = kinds[:-1], kinds[1:]
     can_begin = (after != SMALL) & (after != TRAILING)
     is_kerned = (before == CAPITAL) & (after == CAPITAL) & (gap > KERNED_CAPITALS_GAP)

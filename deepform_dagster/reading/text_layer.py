@@ -55,12 +55,12 @@ def read_text_layer(pdf_page: pdfium.PdfPage, number: int) -> Page:
 def _direction(text_page: pdfium.PdfTextPage) -> float | None:
     """Degrees anticlockwise at which most of the text runs."""
     count = text_page.count_chars()
-    matrix = raw.FS_MATRIX()
+    handle, matrix = text_page.raw, raw.FS_MATRIX()
     directions = []
     for index in range(0, count, count // ANGLE_SAMPLES + 1):
-        if not raw.FPDFText_IsGenerated(text_page, index):
-            raw.FPDFText_GetMatrix(text_page, index, matrix)
-            sign = math.copysign(1, raw.FPDFText_GetFontSize(text_page, index))
+        if not raw.FPDFText_IsGenerated(handle, index):
+            raw.FPDFText_GetMatrix(handle, index, matrix)
+            sign = math.copysign(1, raw.FPDFText_GetFontSize(handle, index))
             degrees = math.degrees(math.atan2(sign * matrix.b, sign * matrix.a))
             directions.append(round(degrees, 1) % 360)
     # Diagonal text is a watermark.
@@ -93,7 +93,7 @@ def _characters(text_page: pdfium.PdfTextPage) -> NDArray[np.uint16]:
     count = text_page.count_chars()
     buffer = (ctypes.c_ushort * (2 * count + 1))()
     if raw.FPDFText_GetText(text_page, 0, count, buffer) - 1 == count:
-        return PLAIN[np.frombuffer(buffer, np.uint16, count)]
+        return PLAIN.take(np.frombuffer(buffer, np.uint16, count))
     # The text left out some characters, so its positions are not their indexes.
     codes = np.fromiter(map(raw.FPDFText_GetUnicode, repeat(text_page.raw), range(count)), np.intp)
     return PLAIN[np.where(codes > 0xFFFF, UNKNOWN, codes)]
@@ -114,8 +114,9 @@ def _without_overprint(page: Page) -> Page:
     """Drops the second print of text that is drawn twice."""
     reach = OVERPRINT_SHIFT * page.line_height
     # Most pages have none, which shows quickly: sorted down each column, twins would be neighbours.
-    order = np.lexsort((page.boxes[:, 1], page.boxes[:, 0] // (8 * reach)))
-    if not (np.abs(np.diff(page.boxes[order], axis=0)) < reach).all(axis=1).any():
+    column = np.floor(page.boxes[:, 0] / (8 * reach), dtype=np.float64)
+    edges = page.boxes.T.take((3 * page.height * column + page.boxes[:, 1]).argsort(), axis=1)
+    if not (np.abs(edges[:, 1:] - edges[:, :-1]).max(axis=0) < reach).any():
         return page
     seen: set[tuple[str, int, int]] = set()
     is_first = []

@@ -88,6 +88,24 @@ def write_words(canvas, page, is_wanted=lambda word, box: True, mode=0, spell=st
             canvas.drawText(text)
 
 
+def scan_of(coded, size, compression, **entries):
+    """A letter page that is one picture, whose data is kept as given."""
+    pdf = pikepdf.new()
+    grey = {} if "ImageMask" in entries else {"ColorSpace": Name.DeviceGray}
+    picture = pdf.make_stream(
+        coded,
+        Subtype=Name.Image,
+        Filter=Name(compression),
+        Width=size[0],
+        Height=size[1],
+        **{"BitsPerComponent": 8} | grey | entries,
+    )
+    page = pdf.add_blank_page()
+    page.add_resource(picture, Name.XObject, Name.Scan)
+    page.contents_add(b"q 612 0 0 792 0 0 cm /Scan Do Q")
+    return saved(pdf)
+
+
 def with_rotate(data, degrees):
     return edited(data, lambda _, page: page.rotate(degrees, relative=True))
 

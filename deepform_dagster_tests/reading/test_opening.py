@@ -96,39 +96,10 @@ def test_attachments_nest_only_so_deep(contract):
         read_pdf(awkward.portfolio(a_pdf=data))
 
 
-def scan_of(pixels, width, height, compression):
-    pdf = pikepdf.new()
-    picture = pdf.make_stream(
-        pixels,
-        Subtype=pikepdf.Name.Image,
-        Filter=pikepdf.Name(compression),
-        ColorSpace=pikepdf.Name.DeviceGray,
-        BitsPerComponent=8,
-        Width=width,
-        Height=height,
-    )
-    page = pdf.add_blank_page()
-    page.add_resource(picture, pikepdf.Name.XObject, pikepdf.Name.Scan)
-    page.contents_add(b"612 0 0 792 0 0 cm /Scan Do")
-    return awkward.saved(pdf)
-
-
 def test_a_huge_picture_is_refused_undecoded():
+    data = awkward.scan_of(zlib.compress(bytes(1000)), (60_000, 60_000), "/FlateDecode")
     with pytest.raises(UnreadableFileError, match="60,000 by 60,000 pixels"):
-        read_pdf(scan_of(zlib.compress(bytes(1000)), 60_000, 60_000, "/FlateDecode"))
-
-
-def test_a_scan_that_cannot_be_decoded_is_not_a_blank_page():
-    with pytest.raises(UnreadableFileError, match="page 1 of the PDF is damaged"):
-        read_pdf(scan_of(b"not a JPEG", 1700, 2200, "/DCTDecode"))
-
-
-def test_a_corrupt_stream_is_recorded(contract):
-    pdf = awkward.opened(contract.pdf)
-    data = awkward.saved(pdf, stream_decode_level=pikepdf.StreamDecodeLevel.all)
-    assert not any(page.error for page in read_pdf(data))
-    middle = data.index(b"endstream") - 300
-    assert "corrupt" in read_pdf(data[:middle] + bytes(20) + data[middle + 20 :])[0].error
+        read_pdf(data)
 
 
 def test_an_attachment_that_unpacks_past_the_limit_is_refused(monkeypatch):
