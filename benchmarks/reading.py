@@ -10,16 +10,14 @@ it stands anywhere in the text that a reader gave for its file.
 import argparse
 import os
 import statistics
-import subprocess
 import sys
 import tempfile
-import time
 from datetime import date
 from decimal import Decimal
 from pathlib import Path
-from typing import NamedTuple
 
 from markdown_table import print_table
+from process_cost import measure
 from scan_sets import CORPUS, corpus_files, write_stripped
 
 from deepform_dagster.schema.documents import FIVE_FIELDS
@@ -32,39 +30,21 @@ PEER_NAMES = {
     "ocrmypdf": "`ocrmypdf --rotate-pages --deskew`",
 }
 COLD_STARTS = 5
-
-
-class Cost(NamedTuple):
-    cpu_seconds: float
-    wall_seconds: float
-    peak_mb: float  # of the largest process
-
-
-def measure(*command):
-    with tempfile.TemporaryFile("w+") as log:
-        started = time.perf_counter()
-        arguments = list(map(str, command))
-        process = subprocess.Popen(arguments, env=os.environ | ONE_THREAD, stdout=log, stderr=log)
-        _, status, usage = os.wait4(process.pid, 0)
-        wall_seconds = time.perf_counter() - started
-        if status:
-            log.seek(0)
-            sys.exit(f"{' '.join(arguments)} failed:\n{log.read()[-3000:]}")
-    peak_mb = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
-    return Cost(usage.ru_utime + usage.ru_stime, wall_seconds, peak_mb)
+ENVIRONMENT = os.environ | ONE_THREAD
 
 
 def extract(path, jobs=1):
     with tempfile.TemporaryDirectory() as out:
         outputs = ["-o", Path(out, "documents.csv"), "--line-items", Path(out, "line_items.csv")]
         program = Path(sys.executable).with_name("deepform")
-        return measure(program, "extract", path, *outputs, "--jobs", jobs)
+        return measure(program, "extract", path, *outputs, "--jobs", jobs, environment=ENVIRONMENT)
 
 
 def read(reader, folder, labels):
     """What a reader cost, and how many labelled values it found."""
     with tempfile.TemporaryDirectory() as out:
-        cost = measure(sys.executable, Path(__file__).with_name("readers.py"), reader, folder, out)
+        script = Path(__file__).with_name("readers.py")
+        cost = measure(sys.executable, script, reader, folder, out, environment=ENVIRONMENT)
         found = [
             is_found(label.values[field], Path(out, f"{label.file_id}.txt").read_text())
             for label in labels
@@ -100,7 +80,7 @@ def compare(title, folder, labels, peers):
         ],
     ]
     for peer in peers:
-        (seconds, _, _), found = read(peer, folder, labels)
+        (seconds, *_), found = read(peer, folder, labels)
         rows.append([PEER_NAMES[peer], f"{seconds:.1f}", f"{seconds / ours:.1f}", found])
     print_table([f"{len(labels)} {title}", "CPU seconds", "Times ours", "Values found"], rows)
 
@@ -123,7 +103,7 @@ def workers(options, folder):
     costs = {jobs: extract(folder, jobs) for jobs in (1, 2)}
     rows = [
         [jobs, f"{wall:.1f}", f"{costs[1].wall_seconds / wall:.2f}", f"{peak_mb:.0f}"]
-        for jobs, (_, wall, peak_mb) in costs.items()
+        for jobs, (_, wall, peak_mb, _) in costs.items()
     ]
     title = f"Workers, on {len(list(folder.iterdir()))} files"
     print_table([title, "Seconds", "Speed-up", "Largest process, MB"], rows)

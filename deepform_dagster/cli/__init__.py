@@ -40,4 +40,7 @@ def main() -> None:
     try:
         app()
     except (DeepformError, OSError) as error:
-        sys.exit(f"deepform: {error}")
+        message = str(error)
+        if isinstance(error, OSError) and error.filename:
+            message = f"{error.strerror}: {error.filename}"
+        sys.exit(f"deepform: {' '.join(message.splitlines())}")

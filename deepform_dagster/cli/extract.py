@@ -6,14 +6,13 @@ from typing import Annotated
 
 import typer
 
-from deepform_dagster.cli.startup import skip_optional_libraries
-from deepform_dagster.errors import DeepformError
+from deepform_dagster.cli.startup import skip_optional_libraries, without_garbage_collection
 
 FAILURES_SHOWN = 10
 
 
 def extract(
-    paths: Annotated[list[Path], typer.Argument(help="PDFs, or folders of them.")],
+    paths: Annotated[list[str], typer.Argument(help="PDFs, or folders of them.")],
     output: Annotated[
         Path, typer.Option("--output", "-o", help="The documents: .csv, .parquet or .jsonl.")
     ],
@@ -28,17 +27,17 @@ def extract(
     started = time.perf_counter()
     if model is None:
         skip_optional_libraries()
-    from deepform_dagster.api import model_folder
-    from deepform_dagster.cli.progress import progress_bars
-    from deepform_dagster.extraction.files import extract_files
-    from deepform_dagster.sources.folder import find_pdfs
-    from deepform_dagster.tables import check_writable, write_table
+    with without_garbage_collection():
+        from deepform_dagster.api import model_folder
+        from deepform_dagster.cli.progress import progress_bars
+        from deepform_dagster.extraction.files import extract_files
+        from deepform_dagster.sources.folder import find_pdfs
+        from deepform_dagster.tables import check_writable, write_table
 
     files = find_pdfs(paths)
-    if line_items and line_items.resolve() == output.resolve():
-        raise DeepformError("--output and --line-items name the same file")
-    for path in filter(None, (output, line_items)):
-        check_writable(path)
+    check_writable(output)
+    if line_items:
+        check_writable(line_items, others=[output])
     folder = model_folder(model)
     # With no refresh thread the workers can be forked, and need not load the model again.
     with progress_bars(auto_refresh=False) as bars:
