@@ -30,19 +30,21 @@ def link(
     model: Annotated[Path | None, Option(help="A model kept with --save-model.")] = None,
 ) -> None:
     """Add sponsor ids to a table of advertisers, or donor ids to one of contributions."""
-    from deepform_dagster.ledger.link_table import with_donors, with_sponsors
+    from deepform_dagster.ledger.link_table import read_contributions, with_donors, with_sponsors
     from deepform_dagster.ledger.linking.donors import DONOR_MODEL
     from deepform_dagster.ledger.linking.linker import load_model
     from deepform_dagster.ledger.linking.spellings import SPONSOR_MODEL
     from deepform_dagster.ledger.overrides import read_overrides
-    from deepform_dagster.tables import check_writable, read_table, write_table
+    from deepform_dagster.tables import check_writable, read_table, replacing, write_table
 
     if donors and (fec or overrides or previous):
         raise DeepformError("--fec, --overrides and --previous are for sponsors, not --donors")
-    check_writable(output)
+    check_writable(output, [table, overrides, model])
+    if save_model:
+        check_writable(save_model, [table, output, overrides, previous], extensions=())
     scorer = load_model(model or (DONOR_MODEL if donors else SPONSOR_MODEL))
     if donors:
-        rows = read_table(table, [name for name in (column, train_on) if name])
+        rows = read_contributions(table, [name for name in (column, train_on) if name])
         linked, scorer = with_donors(rows, column, known_ids=train_on, model=scorer)
     else:
         column = column or "advertiser"
@@ -57,7 +59,8 @@ def link(
         )
     write_table(linked, output)
     if save_model:
-        save_model.write_text(scorer.model_to_string())
+        with replacing(save_model) as file:
+            file.write(scorer.model_to_string().encode())
     kind = "donor" if donors else "sponsor"
     found = len(linked[f"{kind}_id"].drop_null().unique())
     typer.echo(f"Wrote {output}: {len(linked):,} rows, {found:,} {kind}s.")

@@ -1,5 +1,6 @@
 """Adds sponsor or donor ids to a user's own table."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -7,12 +8,14 @@ from pathlib import Path
 import lightgbm as lgb
 import pyarrow as pa
 import pyarrow.compute as pc
+from pyarrow import csv
 
 from deepform_dagster.errors import DeepformError
 from deepform_dagster.ledger.linking import linker
 from deepform_dagster.ledger.linking.donors import Contributions
 from deepform_dagster.ledger.linking.spellings import Spelling, Spellings
 from deepform_dagster.ledger.sponsors import link_spellings
+from deepform_dagster.tables.read import read_table, read_text
 from deepform_dagster.values import comparable
 
 _ADJUSTING_ROUNDS = 40
@@ -30,6 +33,37 @@ _DONOR_HEADINGS = {
     "employer": ("employer",),
     "occupation": ("occupation",),
 }
+_FEC_BULK_HEADER = (
+    "CMTE_ID|AMNDT_IND|RPT_TP|TRANSACTION_PGI|IMAGE_NUM|TRANSACTION_TP|ENTITY_TP|NAME|CITY|STATE"
+    "|ZIP_CODE|EMPLOYER|OCCUPATION|TRANSACTION_DT|TRANSACTION_AMT|OTHER_ID|TRAN_ID|FILE_NUM"
+    "|MEMO_CD|MEMO_TEXT|SUB_ID"
+)
+_FEC_BULK_START = re.compile(rb"(?:\xef\xbb\xbf)?(?:C\d{8}|CMTE_ID)(?:\|[^|\n]*){20}$", re.M)
+
+
+def read_contributions(path: Path, required: Sequence[str]) -> pa.Table:
+    """Any table, or the FEC's itcont.txt, which has no header and never quotes a cell."""
+    names = _FEC_BULK_HEADER.split("|")
+    if not (path.is_file() and {*required} <= {*names} and _is_fec_bulk(path)):
+        return read_table(path, required)
+    text = read_text(path).removeprefix(_FEC_BULK_HEADER)
+    as_text = csv.ConvertOptions(
+        column_types=dict.fromkeys(names, pa.string()), null_values=[""], strings_can_be_null=True
+    )
+    try:
+        return csv.read_csv(
+            pa.BufferReader(text.encode()),
+            csv.ReadOptions(column_names=names),
+            csv.ParseOptions(delimiter="|", quote_char=False),
+            as_text,
+        )
+    except pa.ArrowInvalid as error:
+        raise DeepformError(f"Cannot read {path}: {error}") from error
+
+
+def _is_fec_bulk(path: Path) -> bool:
+    with path.open("rb") as file:
+        return bool(_FEC_BULK_START.match(file.readline(10_000)))
 
 
 def with_sponsors(

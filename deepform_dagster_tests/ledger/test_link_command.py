@@ -11,6 +11,7 @@ from typer.testing import CliRunner
 from deepform_dagster.cli import app
 from deepform_dagster.errors import DeepformError
 from deepform_dagster.ledger.fec import read_committees
+from deepform_dagster.ledger.linking.donors import FIELDS
 from deepform_dagster.ledger.linking.generated_donors import generate_contributions
 from deepform_dagster.ledger.linking.people import Person
 from deepform_dagster.ledger.linking.scores import b_cubed, b_cubed_terms
@@ -45,6 +46,11 @@ def link(tmp_path):
     return run
 
 
+def donor_ids(link, rows):
+    cells = [dict(zip(FIELDS, row.rsplit(",", 5), strict=True)) for row in rows]
+    return [row["donor_id"] for row in link(pa.Table.from_pylist(cells), "--donors")]
+
+
 def f1(rows, truth):
     return b_cubed(b_cubed_terms([r[truth] for r in rows], [r["donor_id"] for r in rows]))["f1"]
 
@@ -75,6 +81,65 @@ def test_tables_of_no_rows_or_one(link, options, rows):
 
 def test_donors(link):
     assert f1(link(GIFTS, "--donors"), "who") == 1
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [f"ABERNATHY, {given},DAYTON,OH,454021234,RETIRED,RETIRED" for given in spouses]
+        for spouses in (
+            ("PAUL", "PAULA"),
+            ("JOHN", "JOAN"),
+            ("MARIO", "MARIA"),
+            ("FRANCIS", "FRANCES"),
+            ("CHARLES MR.", "CHARLES MRS."),
+        )
+    ]
+    + [
+        [
+            "SMITH, JOHN,NEW YORK,NY,100231111,BIG BANK,BANKER",
+            "SMITH, JOHN,NEW YORK,NY,104671234,TRANSIT,BUS DRIVER",
+            "SMITH, JOHN,HOUSTON,TX,77002,RETIRED,RETIRED",
+            "SMITH, JOHN,PORTLAND,OR,97201,RETIRED,RETIRED",
+        ],
+        ["ACME HOLDINGS, LLC,DALLAS,TX,75201,,", "APEX HOLDINGS, LLC,DALLAS,TX,75201,,"],
+    ],
+)
+def test_spouses_namesakes_and_neighbours_are_different_donors(link, rows):
+    assert len(set(donor_ids(link, rows))) == len(rows)
+
+
+def test_a_nickname_does_not_join_spouses(link):
+    givens = ["CHRIS", "CHRISTINE", "CHRISTOPHER"]
+    _, hers, his = donor_ids(link, [f"ROE, {each},TAMPA,FL,336021234,,RETIRED" for each in givens])
+    assert hers != his
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ["GARCIA-LUNA, ELENA", "GARCIA LUNA, ELENA M.D.", "GARCIALUNA, ELENA R DR."],
+        ["THORNE, STEVEN", "THORNE JR, STEPHEN", "THORNE, STEVE MR."],
+        ["ACME HOLDINGS, LLC", "ACME HOLDINGS LLC"],
+    ],
+)
+def test_spellings_of_one_donor(link, names):
+    assert len(set(donor_ids(link, [f"{name},RENO,NV,89501,ACME,CEO" for name in names]))) == 1
+
+
+def test_the_fecs_bulk_file_has_no_header_and_stray_quotation_marks(link):
+    row = 'C00000001|N|M3|P|20|15|IND|{}|BOSTON|MA|021341234|ACME|CEO|02142020|25||A|1||"FOR X|4'
+    rows = link("\n".join(map(row.format, ["ROE, ROBERT", 'ROE, "BOB"'])), "--donors")
+    assert [(r["ZIP_CODE"], r["MEMO_TEXT"]) for r in rows] == [("021341234", '"FOR X')] * 2
+    assert rows[0]["donor_id"] == rows[1]["donor_id"]
+
+
+def test_the_input_is_not_overwritten(tmp_path):
+    (table := tmp_path / "ads.csv").write_text("advertiser\nA\n")
+    for options in (["-o", table], ["-o", tmp_path / "out.csv", "--save-model", table]):
+        with pytest.raises(DeepformError, match="same file"):
+            deepform("link", table, *options)
+    assert table.read_text() == "advertiser\nA\n"
 
 
 def test_donors_names_in_parts_and_rows_without_one(link):

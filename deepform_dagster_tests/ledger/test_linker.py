@@ -33,7 +33,7 @@ def test_peoples_names(text, person):
         ("Ada Quill for State Rep", {"office": {"state_house"}}),
         ("Ada Quill PA Senate SD-49", {"office": {"senate", "state_senate"}, "state": {"PA"}}),
         ("Quill, Ada (D) Travis Co Attorney", {"office": {"prosecutor"}, "party": {"D"}}),
-        ("Re-Elect Judge Ada Quill 11th Court of Appeals", {"office": {"judge"}}),
+        ("Re-Elect Judge Ada Quill 11th Circuit Court", {"office": {"judge"}, "district": {"11"}}),
         ("AdaQuill4Congress West Virginia", {"office": {"house"}, "state": {"WV"}}),
     ],
 )

@@ -49,6 +49,13 @@ def sponsors(table):
         ["Safer Highways Coalition", "Safer Hlghways Coalition"],
         ["Partnership for Affordable Rural Hospitals", "Partnership for Affordable Rural Ho"],
         ["A Fairer NC", "A Fairer North Carolina"],
+        ["Club 4 Bridges Action", "Club for Bridges Action", "CLUB F0R BRIDGES ACTION"],
+        ["Democratic Party of Arizona", "AZ Dem Party", "Arizona Democratic Party"],
+        ["Rural Leadership Fund", "Rural Ldrshp Fund"],
+        ["Jeff Van Tarn for Congress", "Van Tarn for Congress"],
+        ["J D Quill for Senate", "J.D. Quill for Senate", "POL/JD Quill/US Senate/OH/Rep"],
+        ["NRCC IE", "Natl Republican Congressional Cmte", "NAT REP CONG COMM"],
+        ["DCCC/Quill for Congress", "Quill for Congress - DCCC Coordinated"],
     ],
 )
 def test_spellings_of_one_sponsor_are_linked(names):
@@ -68,6 +75,14 @@ def test_spellings_of_one_sponsor_are_linked(names):
         ["Protect Ohio Jobs", "Protect Ohio Kids"],
         ["Yes on Prop 22", "No on Prop 22", "Yes on Prop 23"],
         ["Ohio House Republican Committee", "Ohio House Democratic Committee"],
+        ["Yes on Measure A", "Yes on Measure B", "Yes on I-1631", "Yes on I-1634"],
+        ["Teamsters Local 25", "Teamsters Local 251", "Teamsters Local 32BJ"],
+        ["Al Roe for State Senate District 5", "Al Roe for State Senate District 22"],
+        [f"{given} Quill for Judge" for given in ("Jon", "Joan", "Eric", "Erica", "Tim", "Jim")],
+        ["Debbie Quill for Congress", "Denise Quill for Congress"],
+        ["Quill for Congress", "Quill for Congress/DCCC", "Quill 47 Committee"],
+        ["Ada Quill for Senate", "Ada Quill for Senate / NRSC"],
+        ["Rural Solutions PAC", "Rural Solutions Project"],
         ["美国之声", "其他", "???"],
     ],
 )

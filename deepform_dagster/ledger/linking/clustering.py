@@ -11,6 +11,9 @@ from deepform_dagster.ledger.linking.blocking import Integers
 Traits = Mapping[str, frozenset[str]]
 """What a record says that its whole cluster must agree with, each as the values still possible."""
 
+NEVER = -1.0
+"""As a pair's chance: the two may not be in one cluster, whatever else links them."""
+
 _LEAST_RIVAL = 0.25
 _LEAST_SHARE = 0.75
 _SUREST = 0.995
@@ -21,6 +24,14 @@ class _Cluster:
     traits: Traits
     members: list[int]
     has_input: bool
+    shunned: set[int]
+
+    def excludes(self, other: "_Cluster") -> bool:
+        return (
+            conflict(self.traits, other.traits)
+            or bool(self.shunned and not self.shunned.isdisjoint(other.members))
+            or bool(other.shunned and not other.shunned.isdisjoint(self.members))
+        )
 
 
 def conflict(one: Traits, other: Traits) -> bool:
@@ -42,26 +53,27 @@ def cluster(
     resembles every Smith, and so goes to none unless one of them is by far the likeliest.
     """
     earlier: list[list[tuple[int, float]]] = [[] for _ in traits]
-    is_likely = chances >= _LEAST_RIVAL
+    is_telling = (chances >= _LEAST_RIVAL) | (chances == NEVER)
     for (first, second), chance in zip(
-        pairs[is_likely].tolist(), chances[is_likely].tolist(), strict=True
+        pairs[is_telling].tolist(), chances[is_telling].tolist(), strict=True
     ):
         earlier[second].append((first, chance))
     clusters = _known_clusters(traits, known_ids)
     for record in range(len(known_ids), len(traits)):
-        own = _Cluster(traits[record], [record], has_input=True)
+        shunned = {other for other, chance in earlier[record] if chance == NEVER}
+        own = _Cluster(traits[record], [record], True, shunned)
         clusters.append(own)
         options: dict[_Cluster, float] = {}
         for other, chance in earlier[record]:
             if chance > options.get(clusters[other], 0):
                 options[clusters[other]] = chance
-        options = {c: chance for c, chance in options.items() if not conflict(c.traits, own.traits)}
+        options = {c: chance for c, chance in options.items() if not c.excludes(own)}
         chosen = _choose(options, is_complete[record], threshold)
         if not chosen:  # it can still be told which spellings go together, if not whose they are
             options = {c: chance for c, chance in options.items() if c.has_input}
             chosen = _choose(options, is_complete[record], threshold)
         for choice in chosen:
-            if not conflict(choice.traits, own.traits):
+            if not choice.excludes(own):
                 own = _merge(choice, own, clusters)
     firsts = {each: min(each.members) for each in set(clusters)}
     return [firsts[each] for each in clusters]
@@ -70,7 +82,7 @@ def cluster(
 def _known_clusters(traits: Sequence[Traits], known_ids: Sequence[str]) -> list[_Cluster]:
     by_id: dict[str, _Cluster] = {}
     for record, known in enumerate(known_ids):
-        new = _Cluster({**traits[record], "known_id": frozenset([known])}, [], has_input=False)
+        new = _Cluster({**traits[record], "known_id": frozenset([known])}, [], False, set())
         by_id.setdefault(known, new).members.append(record)
     return [by_id[known] for known in known_ids]
 
@@ -80,7 +92,7 @@ def _choose(options: dict[_Cluster, float], is_complete: bool, threshold: float)
     if not ranked or options[ranked[0]] < threshold:
         return []
     best, *others = ranked
-    rivals = [c for c in others if not is_complete or conflict(c.traits, best.traits)]
+    rivals = [c for c in others if not is_complete or c.excludes(best)]
     odds = [1 / (1 - min(options[c], _SUREST)) - 1 for c in (best, *rivals)]
     if odds[0] < _LEAST_SHARE * sum(odds):
         return []
@@ -96,6 +108,7 @@ def _merge(one: _Cluster, other: _Cluster, clusters: list[_Cluster]) -> _Cluster
     kept.traits = {**kept.traits, **narrowed}
     kept.members += lost.members
     kept.has_input = True
+    kept.shunned |= lost.shunned
     for member in lost.members:
         clusters[member] = kept
     return kept

@@ -17,7 +17,15 @@ from rapidfuzz.process import cpdist
 
 from deepform_dagster.ledger.linking import linker
 from deepform_dagster.ledger.linking.blocking import Integers, pairs_by_key
-from deepform_dagster.ledger.linking.people import formal_initial, likeness, parse_person, plain
+from deepform_dagster.ledger.linking.clustering import NEVER
+from deepform_dagster.ledger.linking.people import (
+    Likeness,
+    Person,
+    formal_initial,
+    likeness,
+    parse_person,
+    plain,
+)
 from deepform_dagster.ledger.linking.vocabulary import FILLER, STATE_CODES
 
 DONOR_MODEL = linker.MODELS / "donors.txt"
@@ -27,6 +35,10 @@ _THRESHOLD = 0.7
 _REACH = 10
 _UNTOLD = re.compile(r"N ?A|NONE|UNKNOWN|(?:INFO\w* )?REQUESTED.*|BEST EFFORTS?")
 _NO_EMPLOYER = re.compile(r"(?:NOT |UN)EMPLOYED|RETIRED|HOMEMAKER|SELF(?: EMPLOYED)?")
+_FIRM = re.compile(r"\b(?:LLC|LLP|LP|INC|CORP\w*|COMPANY|PAC|COMMITTEE|FUND|ASSOCIATION|TRUST)\b")
+_TITLE = re.compile(r"\b(?:(MR)|MRS|MS|MISS)\b")
+# A surname's own spaces and hyphens, which the FEC's filers put in or leave out.
+_IN_SURNAME = re.compile(r"-| (?!(?:JR|SR|II|III|IV|MD)\b)(?=[^,]*,(?! *(?:JR|SR|II|III|IV|MD)\b))")
 
 
 class Donor(NamedTuple):
@@ -34,6 +46,7 @@ class Donor(NamedTuple):
     first: str
     middle: str
     generation: str
+    title: str
     state: str
     zip: str
     zip_rest: str
@@ -45,7 +58,7 @@ class Donor(NamedTuple):
 def parse_donor(*cells: str | None) -> Donor:
     """From the cells of FIELDS."""
     name, city, state, zip_code, employer, occupation = cells
-    person = parse_person(plain(name))
+    person, title = _person(plain(name))
     digits = re.sub(r"\.0$|\D", "", zip_code or "")
     digits = digits and digits.zfill(5 if len(digits) <= 5 else 9)  # spreadsheets drop zeros
     return Donor(
@@ -53,6 +66,7 @@ def parse_donor(*cells: str | None) -> Donor:
         person.first,
         person.middle,
         person.generation,
+        title,
         STATE_CODES.get(_words(state), _words(state)),
         digits[:5] if digits.strip("0") else "",
         digits[5:].strip("0"),
@@ -60,6 +74,15 @@ def parse_donor(*cells: str | None) -> Donor:
         "" if _NO_EMPLOYER.fullmatch(_words(employer)) else _words(employer),
         _words(occupation),
     )
+
+
+def _person(name: str) -> tuple[Person, str]:
+    """And MR or MS, because a wife may give under her husband's name."""
+    if _FIRM.search(name):
+        whole = _words(name).replace(" ", "")
+        return Person(whole, whole), ""
+    titles = {mister or "MS" for mister in _TITLE.findall(name)}
+    return parse_person(_IN_SURNAME.sub("", name)), titles.pop() if len(titles) == 1 else ""
 
 
 @lru_cache(maxsize=65536)
@@ -81,10 +104,11 @@ class Contributions:
         records = linker.Records(
             texts=[f"{donor.first} {donor.last} {donor.zip}" for donor in donors],
             keyed_pairs=pairs_by_key(keys, keys, _REACH),
-            traits=[_traits(donor.generation, donor.middle[:1]) for donor in donors],
+            traits=[_traits(donor.generation, donor.middle[:1], donor.title) for donor in donors],
             is_complete=[len(donor.first) > 1 and bool(donor.zip) for donor in donors],
             compare=partial(_compare, donors),
             threshold=_THRESHOLD,
+            overrule=_overrule,
         )
         self.compared = linker.compare(records)
 
@@ -105,8 +129,8 @@ def _id_of(donor: Donor) -> str:
 
 
 @lru_cache(maxsize=1024)
-def _traits(generation: str, middle_initial: str) -> dict[str, frozenset[str]]:
-    traits = {"generation": generation, "middle_initial": middle_initial}
+def _traits(generation: str, middle_initial: str, title: str) -> dict[str, frozenset[str]]:
+    traits = {"generation": generation, "middle_initial": middle_initial, "title": title}
     return {trait: frozenset([value]) for trait, value in traits.items() if value}
 
 
@@ -153,6 +177,16 @@ def _compare(donors: Sequence[Donor], pairs: Integers) -> linker.Features:
     households = [f"{name} {donor.zip}" for name, donor in zip(whole_names, donors, strict=True)]
     features["household_people"] = _people_with(households, people)[pairs].max(axis=1)
     return features
+
+
+def _overrule(features: linker.Features, chances: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Spouses share all but a given name, and namesakes nothing else."""
+    is_elsewhere = (features["zip_area"] > 0) & (features["city"] < 50)
+    works_elsewhere = (features["employer"] < 50) & (features["occupation"] < 50)
+    is_name_alone = is_elsewhere & ~(features["employer"] > 70)
+    is_name_alone |= works_elsewhere & (features["zip"] > 0)
+    are_two = features["given_likeness"] == Likeness.CONTRARY
+    return np.select([are_two, is_name_alone], [NEVER, 0], chances)
 
 
 def _alike(

@@ -72,6 +72,21 @@ class _Population:
             if self.random.random() < 0.01:
                 junior = replace(head.person, generation="JR")
                 yield replace(self._donor("", head.home), person=junior, nickname=head.nickname)
+            if self.random.random() < 0.03:  # a namesake, perhaps across town
+                other = self._donor("", self.random.choice([self._home(), self._nearby(head.home)]))
+                yield replace(
+                    other,
+                    person=replace(head.person, middle=other.person.middle),
+                    nickname=head.nickname,
+                )
+            if self.random.random() < 0.02:  # a neighbour whose given name is a letter away
+                other = self._donor(head.person.last, self._nearby(head.home, 0))
+                first = self.random.choice("BDJKLMRST") + head.person.first[1:]
+                yield replace(other, person=replace(other.person, first=first), nickname=first)
+
+    def _nearby(self, home: _Home, most: int = 4) -> _Home:
+        zip_code = int(home.zip[:5]) + self.random.randint(min(most, 1), most)
+        return replace(home, zip=f"{zip_code:05}{self._home().zip[5:]}")
 
     def _skewed(self, count: int) -> int:
         """A few towns and employers hold many people."""
@@ -106,10 +121,7 @@ class _Population:
         if draw < 0.01:
             return replace(donor, home=self._home())
         if draw < 0.025:  # across town
-            nearby = (
-                f"{int(donor.home.zip[:5]) + self.random.randint(1, 4):05}{self._home().zip[5:]}"
-            )
-            return replace(donor, home=replace(donor.home, zip=nearby))
+            return replace(donor, home=self._nearby(donor.home))
         if draw < 0.035:
             return replace(donor, employer="RETIRED", occupations=["RETIRED"])
         return self._hired(donor) if draw < 0.06 and donor.employer != "RETIRED" else donor

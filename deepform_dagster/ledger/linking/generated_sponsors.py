@@ -245,8 +245,10 @@ def _group_spelling(name: str, random: Random) -> str:
     }
     if len(words) > 2 and words[-1].upper() in GENERIC_WORDS:
         spellings[" ".join(words[:-1])] = 2
-    if long := [word for word in words[1:] if len(word) > 7]:
-        spellings[name.replace(long[-1], long[-1][: random.randint(3, 5)])] = 1
+    if long := [word for word in words if len(word) > 7 and len(words) > 1]:
+        word = random.choice(long)
+        spellings[name.replace(word, word[: random.randint(3, 5)])] = 2
+        spellings[name.replace(word, word[0] + re.sub("[aeiou]", "", word[1:]))] = 1
     if len(parsed.acronym) > 2:
         spellings |= {parsed.acronym: 0.8, f"{parsed.acronym} {bare}": 0.3}
         spellings[f"{bare} ({parsed.acronym})"] = 0.3

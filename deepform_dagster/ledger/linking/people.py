@@ -10,14 +10,17 @@ from nicknames import NickNamer
 
 LONGEST_NAME = 200
 _TITLES = {"MR", "MRS", "MS", "MISS", "DR", "REV", "HON", "PROF", "COL", "CAPT", "SGT", "LT", "SIR"}
-_DEGREES = {"PHD", "ESQ", "DDS", "CPA", "RET", "JD", "MBA"}
+_DEGREES = {"PHD", "ESQ", "DDS", "CPA", "RET", "MBA"}
 _GENERATIONS = {"JR": "JR", "II": "JR", "SR": "SR", "III": "III", "IV": "IV"}
 _PARTICLES = {"MC", "DE", "LA", "DEL", "DI", "VAN", "VON", "DER", "ST"}
+_FEMININE_ENDINGS = ("A", "INA", "INE", "LE", "ETTE")
+_SOUNDS = str.maketrans("KYZF", "CISV", "H")
 
 
 class Likeness(IntEnum):
     """Of two given names."""
 
+    CONTRARY = -1  # two names in their own right, however few letters differ: Jon and Joan
     DIFFERENT = 0
     INITIAL = 1
     RELATED = 2  # two nicknames for one name
@@ -46,6 +49,7 @@ def plain(text: str | None) -> str:
 
 def parse_person(text: str) -> Person:
     """From `JOHN Q SMITH JR` or `SMITH, JOHN Q. JR.`, as `plain` gives them."""
+    text = re.sub(r"(?<=.)\b(?:M\.D\b|PH\. ?D\b|JD$)", "", text)
     parts = [re.findall(r"[A-Z0-9]+", part) for part in text.split(",")]
     generations = [_GENERATIONS[word] for part in parts for word in part if word in _GENERATIONS]
     parts = [kept for part in parts if (kept := [word for word in part if _is_name(word)])]
@@ -55,7 +59,8 @@ def parse_person(text: str) -> Person:
         surname, given = parts[0], parts[1]
     else:
         words = parts[0][:-1] if parts[0][2:][-1:] == ["MD"] else parts[0]
-        surname, given = words[1:] or words, words[:-1][:1]
+        has_given = len(words) > 1 and words[0] not in _PARTICLES - {"DEL"}
+        surname, given = (words[1:], words[:1]) if has_given else (words, [])
     others, last = _split_surname(surname)
     first, *middle = given + others if given else ["", *others]
     if len(first) == 1 and given[1:] and len(given[1]) > 2:  # DOE, J. EDGAR goes by Edgar
@@ -111,8 +116,28 @@ def likeness(one: str, other: str) -> Likeness:
         return Likeness.INITIAL if fits else Likeness.DIFFERENT
     if short == long:
         return Likeness.SAME
+    if _are_his_and_hers(short, long):
+        return Likeness.CONTRARY
     if long in formal_names(short) or short in formal_names(long):
         return Likeness.NICKNAME
     if long.startswith(short):
         return Likeness.SHORTENED
-    return Likeness.RELATED if formal_names(short) & formal_names(long) else Likeness.DIFFERENT
+    if formal_names(short) & formal_names(long):
+        return Likeness.RELATED
+    are_two = is_given_name(short) and is_given_name(long) and _sound(short) != _sound(long)
+    return Likeness.CONTRARY if are_two else Likeness.DIFFERENT
+
+
+def _are_his_and_hers(short: str, long: str) -> bool:
+    """Paul and Paula, or Mario and Maria."""
+    if short[:-1] == long[:-1]:
+        return {short[-1], long[-1]} == {"O", "A"}
+    is_whole = len(short) > 3 and bool(nicknames_of(short) or not is_given_name(short))
+    return is_whole and long in (short + ending for ending in _FEMININE_ENDINGS)
+
+
+def _sound(name: str) -> str:
+    """The same for Stephen and Steven, or Catherine and Kathryn."""
+    letters = re.sub(r"(.)\1+", r"\1", name.replace("PH", "F").translate(_SOUNDS)).rstrip("E")
+    vowels = re.findall("[AEIOU]", letters)
+    return "".join([re.sub("[AEIOU]", "", letters), *vowels[:1], *vowels[-1:]])

@@ -22,12 +22,13 @@ from deepform_dagster.ledger.linking.people import (
     likeness,
 )
 from deepform_dagster.ledger.linking.sponsor_names import Campaign, SponsorName
-from deepform_dagster.ledger.linking.vocabulary import FEDERAL_OFFICES
 from deepform_dagster.ledger.linking.word_features import Wordings
 
 T = TypeVar("T", bound=Hashable)
 
 _PAIRS_PER_BATCH = 20_000
+_CHAMBERS = {"house", "senate"}
+NO_OFFICE, LOCAL, CONGRESS, PRESIDENT = range(4)
 
 
 @dataclass(frozen=True, slots=True)
@@ -117,7 +118,7 @@ def _once_each(
 
 
 def _describe(name: SponsorName) -> tuple[float, ...]:
-    person, offices = name.person, name.traits.get("office")
+    person = name.person
     return (
         name.campaign,
         name.says_pac,
@@ -125,8 +126,14 @@ def _describe(name: SponsorName) -> tuple[float, ...]:
         min(len(person.first), 3),
         is_given_name(person.first or person.last),
         name.printed_length,
-        0 if offices is None else 2 if offices <= set(FEDERAL_OFFICES.values()) else 1,
+        _level(name.traits.get("office")),
     )
+
+
+def _level(offices: frozenset[str] | None) -> int:
+    if not offices:
+        return NO_OFFICE
+    return PRESIDENT if "president" in offices else CONGRESS if offices <= _CHAMBERS else LOCAL
 
 
 def _same(one: object, other: object) -> float:
@@ -179,7 +186,7 @@ def _middle_as_given(one: Person, other: Person) -> int:
     crossed = [
         (a.first, word) for a, b in ((one, other), (other, one)) for word in b.middle.split()
     ]
-    return max((likeness(*names) for names in crossed), default=-1)
+    return max((likeness(*names) for names in crossed), default=Likeness.CONTRARY)
 
 
 def could_be(one: SponsorName, other: SponsorName) -> bool:

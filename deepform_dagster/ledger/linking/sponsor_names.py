@@ -12,11 +12,11 @@ from deepform_dagster.ledger.linking.people import (
     Person,
     is_given_name,
     parse_person,
-    plain,
 )
+from deepform_dagster.ledger.linking.sponsor_text import spaced, without_codes
 from deepform_dagster.ledger.linking.vocabulary import (
-    ABBREVIATIONS,
     ANY_OFFICE,
+    ANY_STATE,
     COUNTY_OFFICES,
     FILLER,
     GROUP_WORDS,
@@ -26,19 +26,9 @@ from deepform_dagster.ledger.linking.vocabulary import (
     STATES,
 )
 
-_PREFIX = re.compile(r"^\W*(?:(?:(?:P[O0]L\w{0,6}|ISS(?:UES?)?|PAC) ?[/:-]|POL |ISS )\W*)+", re.I)
-_ACCOUNT = re.compile(r"[(\[]+ ?\d{3,}\b[)\]]*|\b\d{5,}\W*$|\bC/O\b.*|#|\([A-CE-HP]\)", re.I)
 _ISSUE = re.compile(r"\bISS(?:UES?)? ?[/:-]", re.I)
-_CAMEL_CASE = re.compile(r"(?<=[A-Za-z][a-z]{2})(?<!Mac)(?=[A-Z][a-z])")
-_RUN_TOGETHER = re.compile(r"(?<=[A-Z]{3})(?=\d|FOR(?:CONGRESS|SENATE))|(?<=\d)(?=[A-Z]{3})")
-_REWORDINGS = [
-    (re.compile(r"\b(?:UNITED STATES|U S)\b"), "US"),
-    (re.compile(r"\b(?:SUPER ?PAC|POLITICAL ACTION (?:COM\w*|FUND))\b"), "PAC"),
-    (re.compile(r"\bFOR(?=CONGRESS|SENATE)|(?<=\w )4 (?=CONG|SEN|PRES|GOV)"), "FOR "),
-]
-_ANY_STATE = "|".join([*STATES, *STATE_CODES])
 _STATE_NAME = re.compile(rf"\b(?:{'|'.join(STATE_CODES)})\b")
-_LAST_STATE = re.compile(rf" (?:- )?(?:{_ANY_STATE})$")
+_LAST_STATE = re.compile(rf" (?:- )?(?:{ANY_STATE})$")
 _SUPPORTERS = re.compile(
     r"""^(?:(?P<sure>
             (?:(?:COMMITTEE|CAMPAIGN|CITIZENS|FRIENDS|PEOPLE)\ )?(?:TO\ )?(?:RE[ -]*)?ELECT
@@ -48,7 +38,8 @@ _SUPPORTERS = re.compile(
     re.VERBOSE,
 )
 _TITLE = re.compile(
-    r"^(?:JUDGE|JUSTICE|SHERIFF|MAYOR|SENATOR|SEN|GOVERNOR|GOV|REP) (?!FOR\b)(?=\w)"
+    r"^(?:JUDGE|JUSTICE|SHERIFF|MAYOR|SEN(?:ATOR)?|GOV(?:ERNOR)?|REP|PRES(?:IDENT)?|DOCTOR"
+    r"|CONGRESS(?:WO)?MAN) (?!FOR\b)(?=\w)"
 )
 _NAME_ENDS = re.compile(
     r"""\ (?:[/(\d]|(?:FOR|FO$|F$|CAMPAIGN|COMMITTEE|ELECTION|INC|LLC|US|STATE|DISTRICT
@@ -56,11 +47,11 @@ _NAME_ENDS = re.compile(
     re.VERBOSE,
 )
 # REPUBLICAN GOVERNORS ASSOCIATION and OHIO HOUSE DEMOCRATS name an office, but no candidate.
-_PARTY_ARM = re.compile(
-    rf"(?:(?:{_ANY_STATE}|DEMOCRATIC|REPUBLICAN|GOP|SENATE|HOUSE|SUPREME)\b ?)+"
-)
+_PARTY_ARM = re.compile(rf"(?:(?:{ANY_STATE}|DEMOCRATIC|REPUBLICAN|GOP|SENATE|HOUSE|SUPREME)\b ?)+")
 # A party's committee and the candidate whom it pays for, as in XYZC - DOE FOR SENATE.
 _COORDINATED = re.compile(r"[^\W\dAEIOUY]{3,5} [-/] \w{3}")
+_JOINT_COMMITTEE = re.compile(r"\d{1,3} COMMITTEE")
+_LETTER = re.compile(r"\b(?:ON|PROP\w*|MEASURE|AMENDMENT|QUESTION) ([A-Z]{1,2})\b")
 _DISTRICT = re.compile(
     r"\b(?:CD|HD|SD|DIST\w*|[A-Z]{2} -) (?:- )?(\d{1,3})\b|\b(\d+) ?(?:TH|ND|RD)"
 )
@@ -99,15 +90,9 @@ class SponsorName:
         return _initials(self.words) + "P" * self.says_pac
 
 
-def without_codes(printed: str) -> str:
-    """Without what a station's traffic system adds, such as `POL/` and an account number."""
-    text = _ACCOUNT.sub(" ", _PREFIX.sub("", printed[:LONGEST_NAME]))
-    return " ".join(text.split()).strip(" -/,")
-
-
 @lru_cache(maxsize=65536)
 def parse_sponsor(printed: str) -> SponsorName:
-    text = _spaced(without_codes(printed))
+    text = spaced(without_codes(printed))
     words = _words(text)
     head, tail, campaign = _split_candidate(text)
     person, traits = parse_person(head), _traits(tail)
@@ -119,7 +104,9 @@ def parse_sponsor(printed: str) -> SponsorName:
     if _is_group(head, tail, person, traits):
         campaign, person, traits, district = Campaign.GROUP, Person(), {}, None
     if campaign < Campaign.SURE:
-        traits |= _group_traits(words)
+        traits |= _group_traits(words, text)
+    elif district and not traits.get("office", set()) & {"house", "senate"}:
+        traits["district"] = frozenset([(district[1] or district[2]).lstrip("0")])
     return SponsorName(
         tuple(word for word in words if word != "PAC") or tuple(words),
         person,
@@ -136,7 +123,7 @@ def _is_group(head: str, tail: str, person: Person, traits: Traits) -> bool:
     words = head.split()
     if not _LINKING_WORDS.isdisjoint(words) or len(person.middle.split()) > 2:
         return True
-    if _COORDINATED.match(f"{head} {tail}"):
+    if _COORDINATED.match(f"{head} {tail}") or _JOINT_COMMITTEE.match(tail):
         return True
     if _PARTY_ARM.fullmatch(head) and not tail.startswith(("FOR", "/")):
         return True
@@ -144,31 +131,23 @@ def _is_group(head: str, tail: str, person: Person, traits: Traits) -> bool:
         words += tail.replace("CAMPAIGN FUND", "").split()
         # NURSES FOR LOWER PRICES, as against ROBERTS FOR OHIO
         is_plural = not person.first and head.endswith("S") and not is_given_name(head)
-        if is_plural and re.match(rf"FOR (?!(?:{_ANY_STATE}|AMERICA)\b)", tail):
+        if is_plural and re.match(rf"FOR (?!(?:{ANY_STATE}|AMERICA)\b)", tail):
             return True
     return not GROUP_WORDS.isdisjoint(words)
 
 
-def _group_traits(words: list[str]) -> dict[str, frozenset[str]]:
+def _group_traits(words: list[str], text: str) -> dict[str, frozenset[str]]:
     """The one word that sets apart two groups whose names are otherwise the same."""
     stance = {"YES", "NO"}.intersection(words)
+    numbers = [n.lstrip("0") for n in re.findall(r"\b\d+", text) if not _YEAR.fullmatch(n)]
+    numbers += _LETTER.findall(text) if stance else []
     found = {
         "stance": stance,
-        "measure": {word for word in words if stance and word.isdigit() and len(word) < 4},
+        "number": {" ".join(numbers)} - {""},
         "named_state": set(_STATE_NAME.findall(" ".join(words))),
         "named_party": {PARTIES[word] for word in words if len(word) > 4 and word in PARTIES},
     }
     return {trait: frozenset(values) for trait, values in found.items() if values}
-
-
-def _spaced(text: str) -> str:
-    """Words and the marks that divide a name, each with one space between."""
-    text = _RUN_TOGETHER.sub(" ", plain(_CAMEL_CASE.sub(" ", text)))
-    text = re.sub(r"\b([A-Z])\.(?=[A-Z]\b)", r"\1", text)
-    text = " ".join(ABBREVIATIONS.get(word, word) for word in re.findall(r"[A-Z0-9]+|[/(,-]", text))
-    for pattern, wording in _REWORDINGS:
-        text = pattern.sub(wording, text)
-    return text
 
 
 def _words(text: str) -> list[str]:
@@ -177,7 +156,8 @@ def _words(text: str) -> list[str]:
     spelled = (w if w in _CODES_THAT_ARE_WORDS else STATES.get(w, w) for w in printed)
     words = [word for word in " ".join(spelled).split() if word not in FILLER] or printed
     for letters, rest in ((words[:1], words[1:]), (words[-1:], words[:-1])):
-        if len(rest) > 2 and letters[0] in (_initials(rest), _initials(rest).removesuffix("P")):
+        initials, every = _initials(rest), "".join(word[0] for word in rest)
+        if len(rest) > 2 and letters[0] in (initials, initials.removesuffix("P"), every):
             return rest
     return words
 

@@ -5,9 +5,7 @@ from functools import partial
 
 from deepform_dagster.ledger.linking.blocking import pairs_by_key
 from deepform_dagster.ledger.linking.linker import Records
-from deepform_dagster.ledger.linking.people import (
-    formal_initial,
-)
+from deepform_dagster.ledger.linking.people import formal_initial
 from deepform_dagster.ledger.linking.sponsor_features import (
     Registered,
     acronyms,
@@ -65,6 +63,7 @@ def _word_keys(name: SponsorName) -> Iterator[str]:
     if name.campaign < Campaign.SURE:
         yield letters[:14]
         yield " ".join(word[:3] for word in name.words)
+        yield " ".join([*name.words[:1], *(word[0] for word in name.words[1:])]) + "."
     if name.person.last:
         yield name.person.first + name.person.last
 

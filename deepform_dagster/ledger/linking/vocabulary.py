@@ -14,6 +14,7 @@ _STATES = """
 """
 STATES = {pair[:2]: pair[3:].replace("_", " ") for pair in _STATES.split()}
 STATE_CODES = {name: code for code, name in STATES.items()}
+ANY_STATE = "|".join([*STATES, *STATE_CODES])
 STATE_WORDS = frozenset(name.split()[-1] for name in STATE_CODES)
 
 PARTIES = {
@@ -47,6 +48,16 @@ ANY_OFFICE = re.compile(rf"\b(?:{'|'.join(_OFFICES)})\b")
 COUNTY_OFFICES = frozenset(["council", "prosecutor", "judge", "sheriff", "official"])
 FEDERAL_OFFICES = {"H": "house", "S": "senate", "P": "president"}
 
+# The national parties' committees, which also share the cost of their candidates' ads.
+PARTY_COMMITTEES = {
+    "DCCC": r"DEM\w* CONG\w* CAMP\w*",
+    "DSCC": r"DEM\w* SEN\w* CAMP\w*",
+    "NRCC": r"NATIONAL REP\w* CONG\w*",
+    "NRSC": r"NATIONAL REP\w* SEN\w*",
+    "DNC": r"DEM\w* NATIONAL(?= COM)",
+    "RNC": r"REP\w* NATIONAL(?= COM)",
+}
+
 ABBREVIATIONS = {
     **dict.fromkeys(["COMM", "CMTE", "CMTEE", "CMT", "CTE", "COMMITEE"], "COMMITTEE"),
     **dict.fromkeys(["ASSN", "ASSOC"], "ASSOCIATION"),
@@ -68,7 +79,7 @@ FILLER = _word_set("""
 
 # A group's name may be printed with or without these, but they also tell sister groups apart.
 GENERIC_WORDS = _word_set("""
-    FUND COMMITTEE POLITICAL FEDERAL PROJECT USA US OF FOR TO IN SUPER NATIONAL AMERICA
+    FUND COMMITTEE POLITICAL FEDERAL USA US OF FOR TO IN SUPER NATIONAL AMERICA
     INDEPENDENT EXPENDITURE ISSUE CAMPAIGN TV
 """)
 

@@ -9,13 +9,14 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
-from rapidfuzz.distance import OSA, Indel
+from rapidfuzz.distance import OSA, Indel, LCSseq
 from rapidfuzz.process import cpdist
 
 from deepform_dagster.ledger.linking.blocking import Integers
 from deepform_dagster.ledger.linking.vocabulary import GENERIC_WORDS, STATE_WORDS
 
 _MANY_WORDS = 3000
+_VOWELS = frozenset("AEIOU")
 
 
 class _Words(NamedTuple):
@@ -104,13 +105,21 @@ class Wordings:
         return list(pc.binary_join(lists, "").to_pylist())
 
     def _is_abridged(self, mine: _Words, theirs: _Words) -> NDArray[np.bool_]:
-        """Each extra word starts, or starts with, the one in its place on the other side."""
+        """Each extra word abridges, or is abridged by, the one in its place on the other side."""
         result: NDArray[np.bool_] = mine.sizes() == theirs.sizes()
         mine, theirs = mine.where(result[mine.owners]), theirs.where(result[theirs.owners])
         a, b = self._text[mine.codes], self._text[theirs.codes]
-        fits = _either_way(str.startswith, a, b) & (np.minimum(_lengths(a), _lengths(b)) > 2)
+        fits = _either_way(_abridges, a, b)
         result[mine.owners[~fits]] = False
         return result
+
+
+def _abridges(short: str, long: str) -> bool:
+    """MAJ for MAJORITY, or LDRSHP for LEADERSHIP."""
+    if len(short) < 3 or short[0] != long[0]:
+        return False
+    is_skeleton = _VOWELS.isdisjoint(short[1:]) and LCSseq.similarity(short, long) == len(short)
+    return is_skeleton or long.startswith(short)
 
 
 def _lengths(texts: NDArray[np.object_]) -> Integers:
