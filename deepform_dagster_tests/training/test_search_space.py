@@ -33,7 +33,8 @@ def test_values_take_the_type_of_their_setting(encoding, tmp_path):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("", "needs a model"),
+        ("", "it is empty"),
+        ("# only a comment", "needs a model"),
         ("models: {widow: }", "no model 'widow'"),
         ("models:\n  window:\n    unit: 3", "line 3: window has no 'unit'"),
         ("models:\n  window:\n    dropout: 0,2", "line 3: dropout takes a number, not '0,2'"),
