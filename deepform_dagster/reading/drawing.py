@@ -12,6 +12,7 @@ from pypdfium2 import PdfMatrix
 
 from deepform_dagster.errors import UnreadableFileError
 from deepform_dagster.reading import native
+from deepform_dagster.reading.form_fields import shown_annotations
 from deepform_dagster.reading.frame import Frame
 from deepform_dagster.reading.page import Box
 from deepform_dagster.reading.pictures import Picture
@@ -21,6 +22,7 @@ MAX_PIXELS = 120_000_000
 # Shares of the page's area. Station logos take up to 0.025, a rep firm's 0.05.
 MIN_PICTURE_SHARE = 0.03
 ICON_SHARE = 0.002
+PASTED_SHARE = 0.2
 SCAN_SHARE = 0.5
 # So many small pictures are slices of one, or letters.
 MIN_SLICES = 50
@@ -28,6 +30,7 @@ MIN_SLICES = 50
 MIN_LETTER_SEGMENTS = 10
 MIN_OUTLINE_SEGMENTS = 600
 MAX_LETTER_HEIGHT = 0.03  # of the page's longer side
+LIGHT = 200  # of 255
 
 
 class Shape(NamedTuple):
@@ -98,6 +101,16 @@ class Drawing:
     def is_scan(self) -> bool:
         return self.share(self.pictures) >= SCAN_SHARE
 
+    @property
+    def has_pasted_page(self) -> bool:
+        """Viewers keep a picture that is pasted onto a page as a stamp, outside its content."""
+        stamps = [
+            Shape(0, self.frame.box(rect))
+            for annotation, rect in shown_annotations(self.pdf_page)
+            if raw.FPDFAnnot_GetSubtype(annotation) == raw.FPDF_ANNOT_STAMP
+        ]
+        return self.share(stamps) >= PASTED_SHARE
+
     @cached_property
     def hidden_texts(self) -> list[int]:
         """Text that is invisible or lies under a scan: someone's OCR."""
@@ -133,6 +146,15 @@ class Drawing:
         wanted = {shape.address for shape in shapes}
         for address in self.addresses:
             native.set_is_drawn(address, address in wanted)
+
+    def darken_outlines(self) -> None:
+        """White letters would vanish when drawn without the band behind them."""
+        channels = [ctypes.c_uint() for _ in range(4)]
+        for shape in self.outlines:
+            path = native.as_object(shape.address)
+            raw.FPDFPageObj_GetFillColor(path, *channels)
+            if min(channel.value for channel in channels) > LIGHT:
+                raw.FPDFPageObj_SetFillColor(path, 0, 0, 0, 255)
 
     def _add(self, objects: Iterable[int], matrix: PdfMatrix | None) -> None:
         addresses = list(objects)

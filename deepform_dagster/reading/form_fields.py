@@ -27,7 +27,11 @@ CHARACTER_WIDTH = 0.45  # of the line's height
 
 def add_form_fields(page: Page, pdf_page: pdfium.PdfPage) -> Page:
     """Values are laid out afresh, because many forms store no appearance or a stale one."""
-    values = list(_typed_values(pdf_page))
+    values = [
+        (text, rect)
+        for annotation, rect in shown_annotations(pdf_page)
+        if (text := _typed_text(annotation, pdf_page.formenv)).strip()
+    ]
     if not values:
         return page
     frame = Frame.of(pdf_page, page.angle)
@@ -44,16 +48,15 @@ def add_form_fields(page: Page, pdf_page: pdfium.PdfPage) -> Page:
     return merge_words(typed, page)
 
 
-def _typed_values(pdf_page: pdfium.PdfPage) -> Iterator[tuple[str, Rect]]:
+def shown_annotations(pdf_page: pdfium.PdfPage) -> Iterator[tuple[Any, Rect]]:
+    """Each is open until the next is taken."""
+    rect = raw.FS_RECTF()
     for index in range(raw.FPDFPage_GetAnnotCount(pdf_page)):
         annotation = raw.FPDFPage_GetAnnot(pdf_page, index)
-        text = _typed_text(annotation, pdf_page.formenv)
-        rect = raw.FS_RECTF()
-        is_shown = not raw.FPDFAnnot_GetFlags(annotation) & HIDDEN
-        raw.FPDFAnnot_GetRect(annotation, rect)
+        if not raw.FPDFAnnot_GetFlags(annotation) & HIDDEN:
+            raw.FPDFAnnot_GetRect(annotation, rect)
+            yield annotation, (rect.left, rect.bottom, rect.right, rect.top)
         raw.FPDFPage_CloseAnnot(annotation)
-        if is_shown and text.strip():
-            yield text, (rect.left, rect.bottom, rect.right, rect.top)
 
 
 def _typed_text(annotation: Any, form: pdfium.PdfFormEnv | None) -> str:

@@ -57,7 +57,9 @@ def _read_drawing(drawing: Drawing, number: int) -> Page:
     if not page.words:
         is_blank = not drawing.addresses and not raw.FPDFPage_GetAnnotCount(drawing.pdf_page)
         return page if is_blank else read_scan(drawing, number)
-    if is_gibberish(page.words):
+    if is_gibberish(page.words) or (
+        len(page.words) < MIN_WORDS_OVER_SCAN and drawing.has_pasted_page
+    ):
         return read_scan(drawing, number)
     if not has_unread_shapes:
         return page

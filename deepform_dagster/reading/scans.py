@@ -7,6 +7,7 @@ import numpy as np
 from deepform_dagster.reading.drawing import Drawing, box_around
 from deepform_dagster.reading.frame import Frame
 from deepform_dagster.reading.images import ocr_scale, page_image, render_region
+from deepform_dagster.reading.ocr.deskew import Image
 from deepform_dagster.reading.ocr.engine import ImageText, read_image
 from deepform_dagster.reading.ocr.ink import blob_boxes
 from deepform_dagster.reading.page import Box, Page
@@ -34,19 +35,35 @@ def add_unread_words(page: Page, drawing: Drawing) -> Page:
     scale = ocr_scale(drawing)
     shapes = drawing.large_pictures + drawing.outlines
     drawing.draw_only(shapes)
+    drawing.darken_outlines()
     around = np.add(box_around(shapes), MARGINS_POINTS).tolist()
     region = frame.box(drawing.frame.inverse.on_rect(*around))
-    if not drawing.outlines and not _has_text(drawing, frame, region, scale):
-        return page
+    if not drawing.outlines:
+        letter_count = _count_letters(render_region(drawing, frame, region, 0.7 * scale))
+        if letter_count < MIN_LETTERS:
+            return page
+        if letter_count > sum(map(len, page.words)):
+            return _as_note_on_scan(page, drawing)
     text = read_image(render_region(drawing, frame, region, scale), is_upright=True)
     return merge_words(page, _with_text(page, text, region))
 
 
-def _has_text(drawing: Drawing, frame: Frame, region: Box, scale: float) -> bool:
-    """Counts letter-sized blots, so that a logo costs no OCR."""
-    is_ink = render_region(drawing, frame, region, 0.7 * scale) < 170
-    _, tops, _, bottoms = blob_boxes(is_ink.view(np.uint8)).T
-    return sum(height in LETTER_PIXELS for height in (bottoms - tops).tolist()) >= MIN_LETTERS
+def _as_note_on_scan(note: Page, drawing: Drawing) -> Page:
+    """The picture says more than the text, so it decides how the page is turned."""
+    scan = read_scan(drawing, note.number)
+    if not scan.words:
+        return note
+    turn = Frame.of(drawing.pdf_page, note.angle).to(Frame.of(drawing.pdf_page, scan.angle))
+    boxes = np.array([turn.on_rect(*box) for box in note.boxes.tolist()], np.float32)
+    exact = replace(scan, words=note.words, boxes=boxes, confidences=note.confidences)
+    return merge_words(exact, scan)
+
+
+def _count_letters(image: Image) -> int:
+    """Letter-sized blots, dark or light, so that a logo costs no OCR."""
+    is_dark = image < 170
+    edges = (blob_boxes(mask.view(np.uint8))[:, 1::2].tolist() for mask in (is_dark, ~is_dark))
+    return max(sum(bottom - top in LETTER_PIXELS for top, bottom in each) for each in edges)
 
 
 def _with_text(page: Page, text: ImageText, region: Box) -> Page:

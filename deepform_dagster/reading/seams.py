@@ -19,6 +19,7 @@ FAR_GAPS = (-0.35, 0.2)
 SPACE_GAP = 0.28
 EVEN_GAPS = (-0.06, 0.06)
 KERNED_CAPITALS_GAP = -0.1
+SPACED_LETTERS = 50  # fewer do not show that a page is letter-spaced
 
 OTHER, SMALL, CAPITAL, DIGIT, TRAILING = range(5)
 KINDS = np.full(0x10000, OTHER, np.uint8)
@@ -43,9 +44,17 @@ def word_starts(
     gap = (x0[1:] - x1[:-1]) / height
     steps_back = x0[:-1] - x0[1:] > height / 4
     is_start = (indexes[1:] - indexes[:-1] > 1) | steps_back | (gap > SPACE_GAP)
-    is_far = (gap < FAR_GAPS[0]) | (gap > FAR_GAPS[1]) | (np.abs(y1[1:] - y1[:-1]) > height / 2)
+    leaves_line = np.abs(y1[1:] - y1[:-1]) > height / 2
     kinds = KINDS.take(codes)
     before, after = kinds[:-1], kinds[1:]
+    is_in_word = (before == SMALL) & (after == SMALL)
+    if np.count_nonzero(is_start & is_in_word) > max(
+        np.count_nonzero(is_in_word) / 2, SPACED_LETTERS
+    ):
+        # The whole page is letter-spaced, so only a gap unlike the letters' own parts words.
+        is_start = leaves_line | (np.abs(gap - np.median(gap[is_in_word])) > FAR_GAPS[1])
+        return np.flatnonzero([True, *is_start])
+    is_far = (gap < FAR_GAPS[0]) | (gap > FAR_GAPS[1]) | leaves_line
     can_begin = (after != SMALL) & (after != TRAILING)
     is_kerned = (before == CAPITAL) & (after == CAPITAL) & (gap > KERNED_CAPITALS_GAP)
     is_uneven = can_begin & (((gap < EVEN_GAPS[0]) & ~is_kerned) | (gap > EVEN_GAPS[1]))

@@ -9,11 +9,14 @@ from random import Random
 import pikepdf
 import pypdfium2 as pdfium
 from pikepdf import Array, Dictionary, Name
+from PIL import Image, ImageOps
 from reportlab.lib.utils import ImageReader
 from reportlab.pdfgen.canvas import Canvas
 
 from deepform_dagster.reading.pdf import read_pdf
 from deepform_dagster.samples.scan import scan
+
+NOTE = "Please find below what the agency sent to us this morning"
 
 
 def saved(pdf, **options):
@@ -202,8 +205,9 @@ def with_old_ocr(data, *, is_under_picture=False):
     return redrawn(data, draw)
 
 
-def with_picture_header(data, slices=1):
+def with_picture_header(data, slices=1, is_inverted=False):
     def draw(canvas, page, picture):
+        picture = ImageOps.invert(picture) if is_inverted else picture
         tops, bottoms = page.boxes[:, 1], page.boxes[:, 3]
         cut = next(y for y in range(200, 500) if not ((tops < y) & (y < bottoms)).any())
         scale = picture.height / page.height
@@ -218,12 +222,15 @@ def with_picture_header(data, slices=1):
     return redrawn(data, draw)
 
 
-def with_outlines(data, height):
+def with_outlines(data, height, is_inverted=False):
     """Down to `height`, letters are filled shapes and not text."""
     from matplotlib.textpath import TextPath
     from matplotlib.transforms import Affine2D
 
     def draw(canvas, page, _):
+        if is_inverted:
+            canvas.rect(0, page.height - height, page.width, height, fill=1)
+            canvas.setFillGray(1)
         for word, (x0, y0, x1, y1) in zip(page.words, page.boxes.tolist(), strict=True):
             if y0 < height:
                 shape = TextPath((0, 0), word.replace("$", r"\$"), size=(y1 - y0) / 1.17)
@@ -235,9 +242,49 @@ def with_outlines(data, height):
                     for point in points[1:]:
                         path.lineTo(*point)
                 canvas.drawPath(path, stroke=0, fill=1)
+        canvas.setFillGray(0)
         write_words(canvas, page, lambda _, box: box[1] >= height)
 
     return redrawn(data, draw)
+
+
+def pictured(data, edit):
+    """Each page is its picture, after `edit`."""
+    return redrawn(
+        data, lambda c, page, i: c.drawImage(ImageReader(edit(i)), 0, 0, page.width, page.height)
+    )
+
+
+def as_standard_fax(picture):
+    """Half as many rows to the inch as columns."""
+    flat = picture.resize((picture.width, picture.height // 2), Image.Resampling.BOX)
+    return flat.point(lambda grey: 255 * (grey > 185))
+
+
+def under_a_note(data, degrees):
+    """A smaller picture of each page, turned, below a few lines of text."""
+
+    def draw(canvas, page, picture):
+        turned = picture.rotate(degrees, Image.Resampling.BILINEAR, True, fillcolor=255)
+        size = page.width, page.height - 100
+        canvas.drawImage(ImageReader(turned), 0, 0, *size, preserveAspectRatio=True)
+        for line in range(6):
+            canvas.drawString(40, page.height - 20 - 14 * line, NOTE)
+
+    return redrawn(data, draw)
+
+
+def pasted_as_stamp(data):
+    def paste(pdf, page):
+        form = page.as_form_xobject()
+        look = pdf.make_stream(
+            form.read_bytes(), Subtype=Name.Form, BBox=form.BBox, Resources=form.Resources
+        )
+        stamp = Dictionary(Subtype=Name.Stamp, Rect=page.mediabox, AP=Dictionary(N=look))
+        page.Annots = Array([pdf.make_indirect(stamp)])
+        page.Contents = pdf.make_stream(b"")
+
+    return overlaid(edited(scan(data), paste), drawn(lambda c: c.drawString(9, 5, "Scanned")))
 
 
 def with_form_fields(data, value):

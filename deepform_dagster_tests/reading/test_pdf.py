@@ -5,6 +5,7 @@ from functools import partial
 import numpy as np
 import pikepdf
 import pytest
+from PIL import ImageOps
 
 from deepform_dagster.extraction.filing import extract_filing
 from deepform_dagster.models.model import shipped_model
@@ -62,6 +63,11 @@ NEEDS_OCR = {
         awkward.with_picture_header(pdf), 90
     ),
     "outlined header": partial(awkward.with_outlines, height=200),
+    "white on black picture header": partial(awkward.with_picture_header, is_inverted=True),
+    "white outlined header": partial(awkward.with_outlines, height=200, is_inverted=True),
+    "negative": partial(awkward.pictured, edit=ImageOps.invert),
+    "standard fax": partial(awkward.pictured, edit=awkward.as_standard_fax),
+    "pasted as a stamp": awkward.pasted_as_stamp,
     "all outlines": partial(awkward.with_outlines, height=1000),
     "stamped scan": lambda pdf: awkward.overlaid(
         scan(pdf, rotation=180), awkward.drawn(lambda c: c.drawString(9, 5, "Received by fax"))
@@ -73,6 +79,7 @@ NEEDS_OCR = {
     "scan on a very long page": lambda pdf: awkward.lengthened(scan(pdf), 4000),
     "encrypted scan": lambda pdf: awkward.encrypted(scan(pdf)),
 }
+LIGHT_ON_DARK = {"white on black picture header", "white outlined header", "negative"}
 
 
 def fields_of(data, pages):
@@ -115,7 +122,18 @@ def test_what_the_text_layer_lacks_is_read_by_ocr(kind, contract, labelled):
     pages = read_pdf(data)
     assert pages[0].is_ocr
     assert fields_of(data, pages) == labelled
-    assert_boxes_lie_on_ink(data, pages[0])
+    if kind not in LIGHT_ON_DARK:
+        assert_boxes_lie_on_ink(data, pages[0])
+
+
+@pytest.mark.parametrize("degrees", [4, 90])
+def test_a_scan_under_a_note_turns_the_page_and_the_note_is_kept(degrees, contract, labelled):
+    data = awkward.under_a_note(contract.pdf, degrees)
+    page = read_pdf(data)[0]
+    assert page.angle == pytest.approx(degrees, abs=0.3)
+    assert labelled["contract_num"] in page.words
+    assert np.array(page.words)[page.confidences == 1].tolist() == 6 * awkward.NOTE.split()
+    assert_boxes_lie_on_ink(data, page)
 
 
 def test_the_body_under_a_picture_header_keeps_its_exact_words(contract):

@@ -56,6 +56,21 @@ def test_words_printed_letter_by_letter_stay_whole(words):
     assert words_of(draw)[6:] == words
 
 
+@pytest.mark.parametrize("spacing", [2, 4, 7])
+@pytest.mark.parametrize("is_by_letter", [False, True])
+def test_a_letter_spaced_page(spacing, is_by_letter):
+    line = "Gross total for the order $4,417.00"
+
+    def draw(canvas):
+        for y in range(600, 700, 20):
+            x = 20
+            for piece in line if is_by_letter else [line]:
+                canvas.drawString(x, y, piece, charSpace=spacing)
+                x += canvas.stringWidth(piece) + spacing
+
+    assert words_of(draw) == 5 * line.split()
+
+
 def test_columns_printed_right_to_left_are_parted():
     def draw(canvas):
         canvas.drawString(72, 720, "Days")

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from deepform_dagster.reading.ocr.deskew import Image, turn
-from deepform_dagster.reading.ocr.ink import Boxes, flatten, invert_dark_bands
+from deepform_dagster.reading.ocr.ink import Boxes, flatten, invert_dark_bands, without_dither
 from deepform_dagster.reading.ocr.layout import find_phrases
 from deepform_dagster.reading.ocr.phrases import legibility, read_phrases
 from deepform_dagster.reading.ocr.recognizer import Phrase
@@ -65,6 +65,7 @@ def _is_print(phrases: list[Phrase]) -> bool:
 
 
 def _upright_sheet(image: Image, is_upright: bool) -> _Sheet | None:
+    image = without_dither(image)
     survey = Survey(image)
     quarter_turns = survey.quarter_turns()
     if is_upright and quarter_turns:

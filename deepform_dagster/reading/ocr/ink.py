@@ -9,6 +9,10 @@ from deepform_dagster.reading.ocr.deskew import Image
 Boxes = NDArray[np.int32]  # a row of x0, y0, x1, y1 for each
 FAINTEST = 42  # of 255: anything lighter is paper
 DARK = 140
+# Of a page's dark pixels, those that begin a run: at most 0.37 on the corpus, 0.7 if dithered.
+DITHER_GRAIN = 0.55
+MIN_DITHER_SHARE = 0.05
+MIN_DITHER_SIDE = 1200  # pixels; on smaller pages the strokes themselves are that thin
 
 
 def kernel(width: float, height: float) -> Image:
@@ -32,6 +36,17 @@ def blob_boxes(mask: Image) -> Boxes:
     boxes = boxes[(height > 1) | (mask[y, x + width // 2] > 0)]  # a hole one row high has no area
     boxes[:, 2:] += boxes[:, :2]
     return np.asarray(boxes)
+
+
+def without_dither(image: Image) -> Image:
+    """Greys again for the dots of a page that was faxed as a photograph."""
+    is_dark = image[::17] < DARK
+    dark_count = np.count_nonzero(is_dark)
+    if min(image.shape) < MIN_DITHER_SIDE or dark_count < MIN_DITHER_SHARE * is_dark.size:
+        return image
+    if np.count_nonzero(is_dark[:, 1:] > is_dark[:, :-1]) < DITHER_GRAIN * dark_count:
+        return image
+    return np.asarray(cv2.GaussianBlur(image, (0, 0), 1.1))
 
 
 def flatten(image: Image, text_height: float) -> Image:

@@ -108,6 +108,11 @@ def test_dithered_header(page, pitch):
     assert not missed(read_image(image))
 
 
+def test_a_page_faxed_as_a_photograph(page):
+    off_white = Image.fromarray((page * 0.88).astype(np.uint8))
+    assert not missed(read_image(np.array(off_white.convert("1").convert("L"))))
+
+
 def test_handwriting_in_the_margins(page):
     image, turns = page.copy(), np.linspace(0, 60, 900)
     loops = np.column_stack([14 * turns + 30 * np.cos(turns), 45 * np.sin(1.3 * turns)])
