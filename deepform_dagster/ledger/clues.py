@@ -4,7 +4,7 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import product
 
-from deepform_dagster.ledger.entries import BILLS, ORDERS, Entry, days_apart, stems
+from deepform_dagster.ledger.entries import BILLS, ORDERS, Entry, stems
 from deepform_dagster.ledger.groups import Group, sponsors_differ
 from deepform_dagster.ledger.numbers import (
     billed_order,
@@ -25,6 +25,7 @@ class Clue:
     offers: Keys
     fits: Callable[[Group, Group], bool]
     joins_other_issuer: bool = False
+    """So a contract that it joins, with a number of its own, is really the rep's order."""
     note: str = ""
     doubt: str = ""
 
@@ -73,7 +74,7 @@ def _scanned_flights(entries: Sequence[Entry]) -> Iterable[Hashable]:
 
 def _is_cited(stray: Group, buy: Group) -> bool:
     """A contract that was copied from last week's can cite it."""
-    return not (stray.has("contract") and stray.number and days_apart(stray.flight, buy.flight))
+    return not (stray.has("contract") and stray.number) or _flights_agree(stray, buy)
 
 
 def _is_not_a_part(stray: Group, buy: Group) -> bool:
@@ -94,14 +95,13 @@ def _bills_the_same(stray: Group, buy: Group) -> bool:
 
 
 def _repeats(stray: Group, buy: Group) -> bool:
-    """A rep's flight is often wider than the station's, up to a whole quarter."""
-    if days_apart(stray.flight, buy.flight):
-        return False
-    return stray.is_withdrawn or not any(
+    """Two numbers from one issuer are two buys, however alike they are."""
+    is_another = any(
         mine and theirs and mine != theirs and may_be_one_issuers(mine, theirs)
         for a, b in product(stray.entries, buy.entries)
         for mine, theirs in ((a.station_number, b.station_number), (a.rep_number, b.rep_number))
     )
+    return (not is_another or stray.is_withdrawn) and _flights_agree(stray, buy)
 
 
 def _repeats_in_file(stray: Group, buy: Group) -> bool:
@@ -129,6 +129,15 @@ def _is_misread(stray: Group, buy: Group) -> bool:
     ) and not any(a.kind == b.kind and a.link and b.link and a.link != b.link for a, b in pairs)
 
 
+def _flights_agree(stray: Group, buy: Group) -> bool:
+    """They share most of the shorter one's days. A rep's is often wider, up to a quarter."""
+    mine, theirs = stray.flight, buy.flight
+    if not (mine and theirs):
+        return True
+    shared = min(mine[1], theirs[1]) - max(mine[0], theirs[0])
+    return 2 * shared >= min(mine[1] - mine[0], theirs[1] - theirs[0])
+
+
 def _pairs(stray: Group, buy: Group, kinds: Sequence[str]) -> Iterable[tuple[Entry, ...]]:
     return product(*([e for e in group.entries if e.kind in kinds] for group in (stray, buy)))
 
@@ -137,6 +146,8 @@ def _amounts_agree(one: Entry, other: Entry) -> bool:
     return bool(one.gross_amount) and one.gross_amount == other.gross_amount
 
 
+_BY_FILE = "joined a document by its file and amount"
+_BY_AMOUNT = "joined a document by its sponsor, dates and amount"
 CLUES = (
     Clue(_links, _numbers, _is_cited, joins_other_issuer=True),
     Clue(_numbers, _links, _is_cited, joins_other_issuer=True),
@@ -145,7 +156,7 @@ CLUES = (
     Clue(_invoice_numbers, _invoice_numbers, _bills_the_same),
     Clue(_billed_orders, _numbers, _is_no_order),
     Clue(_scanned_flights, _flights, _is_misread, doubt="a scan's number was taken as misread"),
-    Clue(_files, _files, _repeats_in_file, True, "joined a document by its file and amount"),
-    Clue(_amounts, _amounts, _repeats, True, "joined a document by its sponsor, dates and amount"),
+    Clue(_files, _files, _repeats_in_file, joins_other_issuer=True, note=_BY_FILE),
+    Clue(_amounts, _amounts, _repeats, joins_other_issuer=True, note=_BY_AMOUNT),
     Clue(_files, _files, _is_version_in_file, doubt="only their file ties two of its orders"),
 )

@@ -12,6 +12,9 @@ from deepform_dagster.ledger.clues import CLUES, Clue, Keys
 from deepform_dagster.ledger.entries import Entry, names_a_station
 from deepform_dagster.ledger.groups import Group, same_buys
 
+_RANKS = {"contract": 0, "invoice": 1, "rep_order": 2, "credit_memo": 3}
+_MOST_SHARERS = 100  # what more buys than this have in common is no clue
+
 
 def group_buys(entries: Sequence[Entry]) -> list[Group]:
     finder, buys = _Finder(), []
@@ -63,9 +66,6 @@ def _by_station(documents: list[Group]) -> list[Group]:
     return groups
 
 
-_RANKS = {"contract": 0, "invoice": 1, "rep_order": 2, "credit_memo": 3}
-
-
 def _stations_own_first(group: Group) -> tuple[int, ...]:
     """Of two that were read as contracts, the rep's has the longer number, or is the one cited."""
     return (
@@ -100,7 +100,8 @@ class _Finder:
     def find(self, stray: Group) -> tuple[Group, Clue] | None:
         for clue in CLUES:
             index = self._offers[clue.offers]
-            if offered := [buy for key in clue.seeks(stray.entries) for buy in index.get(key, ())]:
+            sharers = (index.get(key, ()) for key in clue.seeks(stray.entries))
+            if offered := [buy for same in sharers if len(same) <= _MOST_SHARERS for buy in same]:
                 buys = [buy for buy in dict.fromkeys(offered) if clue.fits(stray, buy)]
                 if matches := same_buys(stray, buys):
                     return matches[0], clue

@@ -339,6 +339,14 @@ DOUBTFUL = {
     ),
     "an unreadable invoice": ([invoice(5), invoice(None, "507337-2")], [(None, 5)], "no total"),
     "no number": ([contract(5, **UNNUMBERED)], [(5, None)], "no order number"),
+    "equal weekly orders with no numbers, whose flights touch": (
+        [
+            contract(5, flight_from=october(n), flight_to=october(n + 7), **UNNUMBERED)
+            for n in (5, 12)
+        ],
+        [(5, None), (5, None)],
+        "no order number",
+    ),
     "placeholder numbers": (
         [contract(5, contract_num="TBD"), contract(7, contract_num="TBD")],
         [(5, None), (7, None)],
