@@ -6,6 +6,10 @@ nux:
 telemetry:
   enabled: false
 
+# The console shows progress and failures. The web UI has every event.
+python_logs:
+  python_log_level: INFO
+
 # The pools are `sources`, `reading`, `release` and `training`. A step uses every core, so one
 # queued run at a time may use each pool.
 concurrency:

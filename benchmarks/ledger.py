@@ -1,15 +1,14 @@
-"""Time and memory from documents to a release, on generated rows.
+"""Time and memory from a lake of generated documents to a published release.
 
     python benchmarks/ledger.py ../shared/fec [--documents 500000] [--spellings 30000]
 
-Every column is filled, as extraction fills it, and the rows are in memory when the clock starts.
+Every column is filled, as extraction fills it. Each step is a process of its own.
 """
 
 import argparse
 import hashlib
-import resource
+import sys
 import tempfile
-import time
 from collections import defaultdict
 from collections.abc import Iterator
 from datetime import UTC, date, datetime, timedelta
@@ -20,14 +19,16 @@ from random import Random
 
 import pyarrow as pa
 import pyarrow.compute as pc
+from markdown_table import print_table
+from process_cost import environment_of, measure
 
-from deepform_dagster.ledger.build import build_ledger
 from deepform_dagster.ledger.fec import read_committees
 from deepform_dagster.ledger.files import conformed, query
 from deepform_dagster.ledger.linking.generated_sponsors import SponsorGenerator
-from deepform_dagster.ledger.sponsors import link_sponsors
-from deepform_dagster.publishing.release import write_release
+from deepform_dagster.pipeline import download, extraction, listing, reading, release, settings
+from deepform_dagster.pipeline.stage import BATCH_FILES
 from deepform_dagster.schema.documents import DOCUMENTS, FIELDS, LINE_ITEMS
+from deepform_dagster.schema.lake import LISTED_FILES
 from deepform_dagster.schema.table import Row
 
 
@@ -76,15 +77,7 @@ def history(buy: Row, random: Random) -> Iterator[Row]:
         yield buy | {"kind": "disclosure", "contract_num": None, "gross_amount": None}
 
 
-def generate(fec: Path, size: int, spellings: int, lines: int) -> tuple[pa.Table, ...]:
-    rows = histories(sponsors_spellings(fec, spellings), Random(0))
-    batches = []
-    for first in range(0, size, 20_000):
-        batch = []
-        for number, row in zip(range(first, min(first + 20_000, size)), rows, strict=False):
-            digest = hashlib.sha256(str(number).encode()).hexdigest()
-            batch.append(_BLANKS | row | {"sha256": digest, "file_id": digest[:36]})
-        batches.append(pa.Table.from_pylist(batch))
+def generate(rows: list[Row], lines: int) -> tuple[pa.Table, pa.Table]:
     evidence = ", ".join(
         f"round(random(), 4) AS {field}_confidence, 1 AS {field}_page, "
         f"printf('%.1f 102.4 420.7 111.9', 400 * random()) AS {field}_box"
@@ -93,60 +86,98 @@ def generate(fec: Path, size: int, spellings: int, lines: int) -> tuple[pa.Table
     table = query(
         f"""
         SELECT *, {evidence}, 1 AS first_page, 2 AS last_page, true AS is_main, 'ok' AS status,
-            random() < 0.1 AS needs_review, 'https://files.fcc.gov/download/' || file_id AS source
+            random() < 0.1 AS needs_review, 'https://files.fcc.gov/download/' || file_id AS source,
+            file_id AS key, file_id AS file_name, '1' AS version, 'available' AS availability,
+            'fcc' AS origin, uploaded_at AS changed_at, uploaded_at::DATE AS day
         FROM rows
         """,
-        rows=pa.concat_tables(batches, promote_options="permissive"),
+        rows=pa.Table.from_pylist(rows),
     )
     items = query(
         f"""
-        SELECT file_id, first_page, 'Evening News at 6' AS program, 1 AS spots, 1 AS page,
+        SELECT sha256, first_page, 'Evening News at 6' AS program, 1 AS spots, 1 AS page,
             flight_from + (line % 7)::INT AS date_from, date_from AS date_to, '6:00 PM' AS air_time,
             (gross_amount / {lines})::DECIMAL(18, 2) AS amount, amount AS rate,
             30 AS length_seconds, printf('31.2 %.1f 580.7 411.9', 400 * random()) AS box
         FROM rows, range({lines}) AS lines(line) WHERE gross_amount IS NOT NULL
+        ORDER BY sha256, line
         """,
-        rows=table.select(["file_id", "first_page", "flight_from", "gross_amount"]),
+        rows=table.select(["sha256", "first_page", "flight_from", "gross_amount"]),
     )
-    listing = table.select(["file_id", "call_sign", "facility_id", "buyer", "uploaded_at"])
-    return conformed(table, DOCUMENTS), conformed(items, LINE_ITEMS), listing
+    return table, conformed(items, LINE_ITEMS).add_column(0, "sha256", items["sha256"])
 
 
+_FILES_AT_ONCE = 5_000
 _BLANKS = dict.fromkeys(["invoice_num", "revision_num", "revision_date"]) | {
     "uploaded_at": datetime(2020, 10, 1, tzinfo=UTC),
     "agency": "Example Media Buyers",
 }
 
 
+def fill(options: argparse.Namespace) -> None:
+    lake = settings.open_lake()
+    release.fec_folder().symlink_to(options.fec.resolve())
+    found = histories(sponsors_spellings(options.fec, options.spellings), Random(0))
+    line_items = 0
+    for first in range(0, options.documents, _FILES_AT_ONCE):
+        numbers = range(first, min(first + _FILES_AT_ONCE, options.documents))
+        hashes = sorted(hashlib.sha256(b"%d" % number).hexdigest() for number in numbers)
+        rows = [_BLANKS | next(found) | {"sha256": each, "file_id": each[:36]} for each in hashes]
+        table, items = generate(rows, options.lines)
+        line_items += len(items)
+        documents, batches = conformed(table, DOCUMENTS), []
+        for start in range(0, len(hashes), BATCH_FILES):
+            own = hashes[start : start + BATCH_FILES]
+            is_own = (pc.field("sha256") >= own[0]) & (pc.field("sha256") <= own[-1])
+            tables = {"documents": documents.filter(is_own), "line_items": items.filter(is_own)}
+            batches += [lake.write_batch(tables)] * len(own)
+        listing.listed_files(lake).append(conformed(table, LISTED_FILES))
+        fetched = zip(
+            download.download_ids(table).to_pylist(), table["sha256"].to_pylist(), strict=True
+        )
+        done = list(zip(hashes, batches, strict=True))
+        for stage, pairs in (
+            (download.STAGE, fetched),
+            (reading.STAGE, done),
+            (extraction.STAGE, done),
+        ):
+            outcomes = ({"input": given, "output": made} for given, made in pairs)
+            stage.table(lake).append(stage.record.from_rows(outcomes))
+    print(f"{options.documents:,} documents, {line_items:,} line items")
+
+
+def link(_: argparse.Namespace) -> None:
+    print(f"Link {len(release.update_sponsors(settings.open_lake())):,} spellings")
+
+
+def publish(_: argparse.Namespace) -> None:
+    lake = settings.open_lake()
+    years = release.update_releases(lake, release.known_years(lake))
+    print(f"Count and publish {sum(year['buys'] for year in years.values()):,} buys")
+
+
 def main() -> None:
+    steps = {step.__name__: step for step in (fill, link, publish)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("fec", type=Path)
     parser.add_argument("--documents", type=int, default=500_000)
     parser.add_argument("--spellings", type=int, default=30_000)
     parser.add_argument("--lines", type=int, default=10, help="line items a document")
+    parser.add_argument("--step", choices=steps, help=argparse.SUPPRESS)
     options = parser.parse_args()
-    documents, items, listing = generate(
-        options.fec, options.documents, options.spellings, options.lines
+    if options.step:
+        steps[options.step](options)
+        return
+    with tempfile.TemporaryDirectory() as home:
+        environment = environment_of(Path(home))
+        filled, *costs = (
+            measure(sys.executable, *sys.argv, "--step", step, environment=environment)
+            for step in steps
+        )
+    print_table(
+        [filled.output.strip(), "Cost", "CPU seconds"],
+        ([cost.output.strip(), cost, f"{cost.cpu_seconds:.1f}"] for cost in costs),
     )
-    spellings = len(pc.unique(documents["advertiser"]))
-    print(f"{len(documents):,} documents, {spellings:,} spellings, {len(items):,} line items\n")
-    print("| Step | Seconds | CPU seconds | Peak GB so far |\n|---|---|---|---|")
-    first = last = time.perf_counter(), time.process_time()
-
-    def report(step: str, since: tuple[float, float]) -> tuple[float, float]:
-        now = time.perf_counter(), time.process_time()
-        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
-        print(f"| {step} | {now[0] - since[0]:.1f} | {now[1] - since[1]:.1f} | {peak:.2f} |")
-        return now
-
-    sponsors = link_sponsors(documents, listing, fec=options.fec)
-    last = report("Link sponsors", last)
-    ledger = build_ledger(documents, items, listing, sponsors)
-    last = report(f"Count {len(ledger.buys):,} buys", last)
-    with tempfile.TemporaryDirectory() as folder:
-        write_release(ledger, "2020", Path(folder))
-        report("Write the release", last)
-        report("In all", first)
 
 
 if __name__ == "__main__":

@@ -8,41 +8,21 @@ Memory is the peak of the largest process.
 
 import argparse
 import json
-import os
+import re
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
-from typing import NamedTuple
+
+from markdown_table import print_table
+from process_cost import environment_of, measure
 
 BIN = Path(sys.executable).parent
 FIRST_SEED = 2_000_000  # far from the seeds that models are trained on
 
 
-class Cost(NamedTuple):
-    seconds: float
-    megabytes: float
-
-    def __str__(self):
-        return f"{self.seconds:.1f} s, {self.megabytes:,.0f} MB"
-
-
-def measure(home, program, *arguments):
-    """The cost of a command, and the first line that it printed."""
-    environment = {k: v for k, v in os.environ.items() if not k.startswith(("DEEPFORM", "MLFLOW"))}
-    environment |= {"DEEPFORM_HOME": str(home), "DAGSTER_HOME": str(home / "dagster")}
-    with tempfile.TemporaryFile("w+") as log:
-        started = time.perf_counter()
-        command = [BIN / program, *map(str, arguments)]
-        process = subprocess.Popen(command, env=environment, stdout=log, stderr=log)
-        _, status, usage = os.wait4(process.pid, 0)
-        seconds = time.perf_counter() - started
-        log.seek(0)
-        if status:
-            sys.exit(f"{program} {arguments[0]} failed:\n{log.read()[-3000:]}")
-        megabytes = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
-        return Cost(seconds, megabytes), log.readline().strip()
+def run(home, program, *arguments):
+    return measure(BIN / program, *arguments, environment=environment_of(home))
 
 
 def generate(folder, first, count):
@@ -68,19 +48,18 @@ def reruns(options):
         for path in sorted(options.folder.glob("*.pdf"))[: options.files]:
             (folder / path.name).symlink_to(path.resolve())
         rows = {
-            "`deepform extract`": measure(
-                home, "deepform", "extract", folder, "-o", home / "x.csv"
-            ),
-            "`deepform run`, first": measure(home, "deepform", "run", folder),
-            "second": measure(home, "deepform", "run", folder),
-            "with one PDF added": measure(home, "deepform", "run", generate(folder, 0, 1)),
+            "`deepform extract`": run(home, "deepform", "extract", folder, "-o", home / "x.csv"),
+            "`deepform run`, first": run(home, "deepform", "run", folder),
+            "second": run(home, "deepform", "run", folder),
+            "with one PDF added": run(home, "deepform", "run", generate(folder, 0, 1)),
         }
-    print("| Command | Cost | It reported |\n|---|---|---|")
-    for name, (cost, report) in rows.items():
-        print(f"| {name} | {cost} | {report.partition(' Wrote')[0]} |")
-    extract, first = (cost.seconds for cost, _ in list(rows.values())[:2])
+    print_table(
+        ["Command", "Cost", "It reported"],
+        ([name, cost, re.split(r"\n| Wrote", cost.output)[0]] for name, cost in rows.items()),
+    )
+    extract, first = (cost.wall_seconds for cost in list(rows.values())[:2])
     print(
-        f"\nThe first run took {first:.1f} s; 1.25 x extract + 20 s is {1.25 * extract + 20:.1f} s."
+        f"The first run took {first:.1f} s; 1.25 x extract + 20 s is {1.25 * extract + 20:.1f} s."
     )
 
 
@@ -92,24 +71,26 @@ def scaling(options):
         for size in sorted(options.sizes):
             generate(folder, options.night + made, size - made)
             made, home = size, Path(scratch, f"home-{size}")
-            measure(home, "python", "-m", "deepform_dagster.orchestration.instance")
-            measure(home, "deepform", "promote", "shipped")  # creates MLflow's database
+            run(home, "python", "-m", "deepform_dagster.orchestration.instance")
+            run(home, "deepform", "promote", "shipped")  # creates MLflow's database
             columns.append(
                 {
                     "Ingest them": ingest(home, folder, "2020-10-01"),
-                    "Release": measure(home, "deepform", "run", folder)[0],
+                    "Release": run(home, "deepform", "run", folder),
                     f"Ingest a night of {options.night:,} more": ingest(home, night, "2020-10-02"),
-                    "Release again": measure(home, "deepform", "run", night)[0],
+                    "Release again": run(home, "deepform", "run", night),
                 }
             )
             stored = sum(path.stat().st_size for path in home.glob("lake/*/*.parquet"))
             print(f"{size:,} filings: {stored / 2**20:,.0f} MB of Parquet", file=sys.stderr)
-    print(f"| Filings | {' | '.join(f'{size:,}' for size in sorted(options.sizes))} | Time grows |")
-    print("|---" * (len(columns) + 2) + "|")
-    for name in columns[0]:
-        costs = [column[name] for column in columns]
-        growth = costs[-1].seconds / costs[0].seconds
-        print(f"| {name} | {' | '.join(map(str, costs))} | {growth:.1f}x |")
+    rows = {name: [column[name] for column in columns] for name in columns[0]}
+    print_table(
+        ["Filings", *(f"{size:,}" for size in sorted(options.sizes)), "Time grows"],
+        (
+            [name, *costs, f"{costs[-1].wall_seconds / costs[0].wall_seconds:.1f}x"]
+            for name, costs in rows.items()
+        ),
+    )
 
 
 def ingest(home, folder, day):
@@ -117,7 +98,7 @@ def ingest(home, folder, day):
     config.write_text(json.dumps({"ops": {"fcc_filings": {"config": {"source": str(folder)}}}}))
     job = ["-m", "deepform_dagster.definitions", "-j", "ingest", "-c", config]
     tags = json.dumps({"dagster/partition": day})
-    return measure(home, "dagster", "job", "execute", *job, "--tags", tags)[0]
+    return run(home, "dagster", "job", "execute", *job, "--tags", tags)
 
 
 if __name__ == "__main__":

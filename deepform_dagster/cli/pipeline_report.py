@@ -44,7 +44,7 @@ def running() -> Iterator["Runner"]:
 
 
 def summarize(runner: "Runner", started: float) -> None:
-    """Exits 1 if files failed for a reason that lies with this machine."""
+    """Exits 1 if a listing failed, or files did for a reason that lies with this machine."""
     from deepform_dagster.pipeline import release
 
     def total(asset: str, fact: str) -> int:
@@ -70,8 +70,10 @@ def summarize(runner: "Runner", started: float) -> None:
         typer.echo(f"Searchable copies: {total('searchable_pdfs', 'files'):,} -> {facts['path']}")
     faults = total("ocr_pages", "to_retry") + total("extracted_documents", "to_retry")
     if to_retry := faults + total("filing_pdfs", "to_retry"):
-        typer.echo(f"The next run will try {to_retry:,} of the failed files again.", err=True)
-    if faults:
+        typer.echo(f"A later run will try {to_retry:,} of the failed files again.", err=True)
+    for fault in runner.listing_faults:
+        typer.echo(f"Incomplete: {fault}", err=True)
+    if faults or runner.listing_faults:
         raise typer.Exit(1)
 
 

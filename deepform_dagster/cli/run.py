@@ -34,7 +34,7 @@ def run(
         else:
             days = [today] if listing.unseen_files(runner.lake, opened) else []
         runner.ingest(opened, days)
-        runner.catch_up(skip=days)
+        runner.catch_up()
         runner.publish()
         if searchable:
             runner.make_searchable()
@@ -69,6 +69,6 @@ def backfill(
                 station or listing.unwalked_stations(runner.lake, fcc.stations(), year), year
             )
         runner.ingest(fcc, days)
-        runner.catch_up(skip=days)
+        runner.catch_up()
         runner.publish()
     summarize(runner, started)

@@ -54,6 +54,7 @@ class S3Store:
             self._client.delete_object(**address)
 
     def publish(self, folder: Path, key: str, last: str) -> None:
+        self.delete(f"{key}/{last}")
         for path in sorted(folder.iterdir(), key=lambda path: path.name == last):
             with self._reaching(f"{key}/{path.name}") as address, path.open("rb") as file:
                 self._client.upload_fileobj(file, **address)

@@ -20,7 +20,6 @@ Where = Mapping[str, Collection[Any]]
 FULL_SHARD_ROWS = 200_000  # merging stops here, which bounds the memory and time of one write
 MERGE_AT = 4  # small shards
 _GROUP_ROWS = 10_000  # a look-up in a sorted shard reads one group
-_MOST_VALUES_IN_A_SCAN = 20_000  # the reader hashes them again for each group
 
 
 class Shard(NamedTuple):
@@ -38,23 +37,33 @@ def read_shard(
     store: Store, key: str, where: Where | None = None, columns: list[str] | None = None
 ) -> pa.Table:
     """The rows whose value in each column of `where` is among those given."""
-    with store.open(key) as file:
+    wanted = {column: _array(values) for column, values in (where or {}).items()}
+    with store.open(key) as opened:
         try:
-            if not where:
-                return pq.ParquetFile(file).read(columns, use_threads=False)
-            return pq.read_table(file, columns=columns, filters=_filter(where), use_threads=False)
+            file = pq.ParquetFile(opened, pre_buffer=False)
+            names = columns and list(dict.fromkeys([*columns, *wanted]))
+            rows = file.read_row_groups(_groups_with(file, wanted), names, use_threads=False)
         except pa.ArrowInvalid as error:
             raise StorageError(f"{store.location(key)} is damaged: {error}") from error
+    for column, values in wanted.items():
+        is_wanted = pc.is_in(rows[column], values)
+        rows = rows if pc.all(is_wanted).as_py() else rows.filter(is_wanted)
+    return rows.select(columns or rows.column_names)
 
 
-def _filter(where: Where) -> pc.Expression:
-    condition = pc.scalar(True)
-    for column, given in where.items():
-        values = _array(given)
-        field, bounds = pc.field(column), pc.min_max(values)
-        # The bounds let the reader skip whole groups by their statistics.
-        condition &= (field >= bounds["min"]) & (field <= bounds["max"]) & field.isin(values)
-    return condition
+def _groups_with(file: pq.ParquetFile, wanted: Mapping[str, pa.Array]) -> list[int]:
+    """The row groups whose statistics do not rule the values out."""
+    groups = list(range(file.num_row_groups))
+    for column, values in wanted.items():
+        bounds, number = pc.min_max(values).as_py(), file.schema.names.index(column)
+        facts = (file.metadata.row_group(group).column(number).statistics for group in groups)
+        groups = [
+            group
+            for group, has in zip(groups, facts, strict=True)
+            if not (has and has.has_min_max)
+            or (has.min <= bounds["max"] and bounds["min"] <= has.max)
+        ]
+    return groups
 
 
 def _array(values: Collection[Any]) -> pa.Array:
@@ -81,11 +90,6 @@ class ShardedTable:
         nothing = self._schema.empty_table().select(columns or self._schema.names)
         if where and not all(map(len, where.values())):
             return nothing
-        if where and max(map(len, where.values())) > _MOST_VALUES_IN_A_SCAN:
-            rows = self.read()
-            for column, values in where.items():
-                rows = rows.filter(pc.is_in(rows[column], _array(values)))
-            return rows.select(nothing.column_names)
         while True:
             shards, tag = self._load()
             try:
@@ -108,6 +112,17 @@ class ShardedTable:
         new = [self._write(part) for part in ([rows] if isinstance(rows, pa.Table) else rows)]
         self._update(lambda _: new)
 
+    def keep_last_of_each(self, column: str) -> None:
+        """Drops the rows that later ones supersede, once they are a third of all."""
+        values = self.read(columns=[column])[column]
+        if 3 * pc.count_distinct(values).as_py() >= 2 * len(values):
+            return
+
+        def last_ones(rows: pa.Table) -> pa.Table:
+            return rows[::-1].take(pc.index_in(pc.unique(rows[column]), rows[column][::-1]))
+
+        self._rewrite(self._load()[0], last_ones)
+
     def _merge_small_shards(self) -> None:
         """Only shards of like size merge, so a row is rewritten a logarithmic number of times."""
         tail: list[Shard] = []
@@ -116,22 +131,25 @@ class ShardedTable:
             if tail and (shard.rows > 2 * rows or shard.rows + rows > FULL_SHARD_ROWS):
                 break
             tail.insert(0, shard)
-        if len(tail) < MERGE_AT:
-            return
+        if len(tail) >= MERGE_AT:
+            self._rewrite(tail, lambda rows: rows)
+
+    def _rewrite(self, old: list[Shard], change: Callable[[pa.Table], pa.Table]) -> None:
+        """Replaces consecutive shards with one, unless another writer has replaced any first."""
         try:
-            parts = [read_shard(self._store, self._key(shard)) for shard in tail]
-        except FileNotFoundError:  # another writer merged them first
+            rows = pa.concat_tables(read_shard(self._store, self._key(shard)) for shard in old)
+        except FileNotFoundError:
             return
-        merged = self._write(pa.concat_tables(parts))
+        new = self._write(change(rows))
 
-        def with_merged(shards: list[Shard]) -> list[Shard]:
-            if not set(tail) <= set(shards):
+        def with_new(shards: list[Shard]) -> list[Shard]:
+            if not set(old) <= set(shards):
                 return shards
-            start = shards.index(tail[0])
-            return [*shards[:start], merged, *shards[start + len(tail) :]]
+            start = shards.index(old[0])
+            return [*shards[:start], new, *shards[start + len(old) :]]
 
-        if merged not in self._update(with_merged):
-            self._store.delete(self._key(merged))
+        if new not in self._update(with_new):
+            self._store.delete(self._key(new))
 
     def _update(self, change: Callable[[list[Shard]], list[Shard]]) -> list[Shard]:
         while True:

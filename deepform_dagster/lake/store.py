@@ -34,7 +34,7 @@ class Store(Protocol):
     def delete(self, key: str) -> None: ...
 
     def publish(self, folder: Path, key: str, last: str) -> None:
-        """Replaces the folder at `key`. Where that cannot be one step, `last` changes last."""
+        """Replaces the folder at `key`. If not in one step, `last` is absent until it is whole."""
 
     def unpublish(self, key: str) -> None: ...
 

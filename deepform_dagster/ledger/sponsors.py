@@ -20,7 +20,7 @@ from deepform_dagster.ledger.linking.spellings import (
     read_spelling,
     spelling_in_folder,
 )
-from deepform_dagster.ledger.linking.sponsor_names import without_codes
+from deepform_dagster.ledger.linking.sponsor_text import without_codes
 from deepform_dagster.ledger.overrides import BY_OVERRIDE, Overrides, Sponsor
 from deepform_dagster.schema.ledger import FILES, OVERRIDES, SPONSORS
 from deepform_dagster.schema.table import Row

@@ -40,7 +40,7 @@ def nightly(
         yield dg.RunRequest(f"list {run[0]}", run_config=config, tags=range_tags(run))
     unfinished = status.unfinished_days(lake, models.registry().champion().model_version)
     assets = [dg.AssetKey(name) for name in jobs.FROM_DOWNLOAD]
-    for run in day_ranges([day for day in unfinished if day not in days]):
+    for run in day_ranges(unfinished):
         yield dg.RunRequest(f"finish {run[0]}", asset_selection=assets, tags=range_tags(run))
 
 

@@ -16,7 +16,7 @@ from deepform_dagster.orchestration.partitions import YEARS, add_keys, day_range
 from deepform_dagster.orchestration.runs import command_tags, runs_under_way
 from deepform_dagster.pipeline import listing, release, settings, status
 from deepform_dagster.pipeline.stage import Progress
-from deepform_dagster.sources.source import Source
+from deepform_dagster.sources.source import Source, SourceError
 
 # Capturing a step's output would take the terminal away from the progress bars.
 _NO_CAPTURE = {
@@ -26,12 +26,16 @@ _NO_CAPTURE = {
     }
 }
 _QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
+_FAULTS_IN_AN_OUTAGE = 5  # one after another
 
 
 class Runner:
     def __init__(self, instance: dg.DagsterInstance, progress: Progress) -> None:
         self.lake = settings.open_lake()
         self.facts: dict[str, list[dict[str, Any]]] = {}
+        self.listing_faults: list[str] = []
+        self._faults_in_a_row = 0
+        self._ingested: set[date] = set()
         self._instance = instance
         self._progress = progress
         self._definitions = build_definitions(
@@ -59,18 +63,24 @@ class Runner:
             self.facts.setdefault(key.to_user_string(), []).append(facts)
 
     def ingest(self, source: Source, days: Sequence[date]) -> None:
-        self._over_days(jobs.ingest, days, jobs.config_of("fcc_filings", source=source.name))
+        for run in self._ranges(days):
+            with self._past_source_faults():
+                self.execute(jobs.ingest, run, jobs.config_of("fcc_filings", source=source.name))
+                self._ingested.update(run)
 
-    def catch_up(self, skip: Sequence[date] = ()) -> None:
+    def catch_up(self) -> None:
         """Finishes what earlier runs left, or what an earlier model or reader did."""
         champion = settings.open_registry().champion().model_version
         days = status.unfinished_days(self.lake, champion)
-        self._over_days(jobs.catch_up, [day for day in days if day not in skip])
+        for run in self._ranges([day for day in days if day not in self._ingested]):
+            self.execute(jobs.catch_up, run)
 
     def walk(self, stations: Sequence[str], year: int) -> None:
+        config = jobs.config_of("station_filings", year=year)
         for done, station in enumerate(stations):
             self._progress("Walking stations", done, len(stations))
-            self.execute(jobs.walk_station, [station], jobs.config_of("station_filings", year=year))
+            with self._past_source_faults(f"could not walk {station}: "):
+                self.execute(jobs.walk_station, [station], config)
             self._progress("Walking stations", done + 1, len(stations))
 
     def publish(self) -> None:
@@ -82,16 +92,27 @@ class Runner:
 
     def make_searchable(self) -> None:
         days = listing.listed_files(self.lake).read(columns=["day"])["day"].unique().to_pylist()
-        self._over_days(jobs.make_searchable, sorted(days))
+        for run in self._ranges(sorted(days)):
+            self.execute(jobs.make_searchable, run)
 
-    def _over_days(
-        self, job: Any, days: Sequence[date], config: dict[str, Any] | None = None
-    ) -> None:
+    @contextmanager
+    def _past_source_faults(self, prefix: str = "") -> Iterator[None]:
+        """One day or station that the source cannot list must not hold up the others."""
+        try:
+            yield
+            self._faults_in_a_row = 0
+        except SourceError as error:
+            self.listing_faults.append(f"{prefix}{error}")
+            self._faults_in_a_row += 1
+            if self._faults_in_a_row >= _FAULTS_IN_AN_OUTAGE:
+                raise
+
+    def _ranges(self, days: Sequence[date]) -> Iterator[list[date]]:
         done = 0
         for run in day_ranges(days):
             if len(days) > 1:
                 self._progress("Days", done, len(days))
-            self.execute(job, run, config)
+            yield run
             done += len(run)
         if len(days) > 1:
             self._progress("Days", done, len(days))

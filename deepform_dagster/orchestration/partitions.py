@@ -5,15 +5,30 @@ from collections.abc import Callable, Sequence
 from datetime import date
 from itertools import groupby
 
+import click
 import dagster as dg
 
 from deepform_dagster.errors import DeepformError
 from deepform_dagster.pipeline.listing import FIRST_DAY, today
+from deepform_dagster.pipeline.release import is_year
 from deepform_dagster.sources.fcc.source import EASTERN
 
-DAYS = dg.DailyPartitionsDefinition(
-    start_date=FIRST_DAY.isoformat(), timezone=EASTERN.key, end_offset=1
-)
+
+class _WrongKeyError(click.ClickException, ValueError):
+    """Dagster's commands print this as one line, and the rest of Dagster expects a ValueError."""
+
+
+class _Days(dg.DailyPartitionsDefinition):
+    def time_window_for_partition_key(self, partition_key: str) -> dg.TimeWindow:  # type: ignore[override]
+        """Dagster calls this on a run's key before it creates the run."""
+        try:
+            check_day(partition_key)
+        except DeepformError as error:
+            raise _WrongKeyError(str(error)) from None
+        return super().time_window_for_partition_key(partition_key)
+
+
+DAYS = _Days(start_date=FIRST_DAY.isoformat(), timezone=EASTERN.key, end_offset=1)
 YEARS = dg.DynamicPartitionsDefinition(name="election_years")
 MANIFESTS = dg.DynamicPartitionsDefinition(name="manifests")
 STATIONS = dg.DynamicPartitionsDefinition(name="stations")
@@ -35,6 +50,11 @@ def check_day(text: str) -> date:
     return day
 
 
+def check_year(text: str) -> None:
+    if not is_year(text):
+        raise DeepformError(f"{text!r} is not an election year: give an even year, or unknown")
+
+
 def days_between(first: str, last: str) -> list[date]:
     start, end = check_day(first), check_day(last)
     if start > end:
@@ -43,7 +63,6 @@ def days_between(first: str, last: str) -> list[date]:
 
 
 def days_of(context: dg.AssetExecutionContext) -> list[date]:
-    """Dagster lets a mistyped tag through to the asset, so it is checked here."""
     return days_between(*_bounds(context, "2020-10-01"))
 
 

@@ -8,12 +8,12 @@ import pyarrow.compute as pc
 
 from deepform_dagster.errors import DeepformError, UnreadableFileError
 from deepform_dagster.lake.lake import Lake
-from deepform_dagster.pipeline.stage import Progress, Stage, Tally, Task, no_progress
+from deepform_dagster.pipeline.stage import Progress, Stage, Tally, no_progress
 from deepform_dagster.schema.lake import DOWNLOADS
 from deepform_dagster.sources.source import BlockedError, Source
 from deepform_dagster.workers import Failure
 
-STAGE = Stage("Fetching", DOWNLOADS)
+STAGE = Stage("Fetching", DOWNLOADS, is_every_failure_slow=True)
 
 
 def download_ids(listed: pa.Table) -> pa.ChunkedArray:
@@ -22,13 +22,11 @@ def download_ids(listed: pa.Table) -> pa.ChunkedArray:
     return pc.if_else(pc.equal(listed["availability"], "available"), ids, None)
 
 
-def due(lake: Lake, listed: pa.Table) -> dict[str, Task]:
+def versions(listed: pa.Table, last: pa.Table) -> pa.ChunkedArray:
     """A file that was refused is asked for again once its source reports a later change."""
-    ids = download_ids(listed)
-    last = STAGE.outcomes(lake, ids)
-    changed_at = listed["changed_at"].cast(pa.string()).fill_null("")
-    latest = pc.max_element_wise(last["version"], changed_at)
-    return STAGE.due(lake, ids, pc.if_else(last["output"].is_valid(), last["version"], latest))
+    has_copy = last["output"].is_valid()
+    changed_at = pc.if_else(has_copy, None, listed["changed_at"]).cast(pa.string())
+    return pc.max_element_wise(last["version"], changed_at.fill_null(""))
 
 
 def download_files(
@@ -38,8 +36,9 @@ def download_files(
     progress: Progress = no_progress,
 ) -> Tally:
     """One at a time, because the FCC allows no more and a folder needs no more."""
-    tasks = due(lake, listed)
-    row_numbers = {name: number for number, name in enumerate(download_ids(listed).to_pylist())}
+    ids = download_ids(listed)
+    tasks = STAGE.due(lake, ids, versions(listed, STAGE.outcomes(lake, ids)))
+    row_numbers = {name: number for number, name in enumerate(ids.to_pylist())}
     source_named = cache(open_source)
 
     def results() -> Generator[tuple[str, str | Failure], None, None]:

@@ -49,10 +49,13 @@ class _File(NamedTuple):
     looks: dict[str, str]
 
 
+def versions(readings: pa.Table, model_version: str) -> pa.ChunkedArray:
+    """Null for a file that has not been read."""
+    return pc.binary_join_element_wise(EXTRACTOR_VERSION, model_version, readings["output"], " ")
+
+
 def due(lake: Lake, sha256s: pa.ChunkedArray, model_version: str) -> dict[str, Task]:
-    token_batches = reading.STAGE.outcomes(lake, sha256s)["output"]
-    versions = pc.binary_join_element_wise(EXTRACTOR_VERSION, model_version, token_batches, " ")
-    return STAGE.due(lake, sha256s, versions)
+    return STAGE.due(lake, sha256s, versions(reading.STAGE.outcomes(lake, sha256s), model_version))
 
 
 def extract_files(

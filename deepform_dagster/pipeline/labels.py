@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
+from statistics import multimode
 from typing import NamedTuple
 
 import pyarrow as pa
@@ -74,7 +75,7 @@ def read_labelled_files(lake: Lake, name: str, progress: Progress = no_progress)
     if pdfs:
         located = find_files(labels, Path(pdfs))
     else:
-        located = download_files(labels, settings.cache_folder() / "downloads")
+        located = download_files(labels, settings.cache_folder() / "downloads", settings.home())
     errors, hashes, token_files = dict(located.missing), {}, {}
     for file_id, path in located.found.items():
         try:
@@ -95,6 +96,13 @@ def read_labelled_files(lake: Lake, name: str, progress: Progress = no_progress)
     )
     lake.table(TRAINING_FILES, partition=name).replace(files)
     return files
+
+
+def commonest_error(lake: Lake, names: Sequence[str]) -> str | None:
+    """Of these manifests' files."""
+    files = (lake.table(TRAINING_FILES, partition=name).read() for name in names)
+    errors = (error for each in files for error in each["error"].drop_null().to_pylist())
+    return next(iter(multimode(errors)), None)
 
 
 def labels_by_hash(

@@ -15,7 +15,9 @@ from deepform_dagster.pipeline import extraction
 from deepform_dagster.schema.documents import LINE_ITEMS
 from deepform_dagster.schema.table import Row
 
-RUN_BYTES = 8 * 2**20  # are read from the lake at a time
+# Rows are read from the lake in runs. Each is matched against all files, so they grow with those.
+LEAST_RUN_BYTES = 4 * 2**20
+RUN_BYTES_PER_FILE = 128
 PART_FILES = 2_000  # are sorted at a time
 
 _POSITIONED = LINE_ITEMS.arrow.append(pa.field("position", pa.int64()))
@@ -50,7 +52,7 @@ class LineItems:
             extraction.rows_of_files(self._lake, "line_items", files.filter(pc.invert(is_reread))),
         )
         extracted = files.filter(files["batch"].is_valid())
-        for run in _gathered(stored):
+        for run in _gathered(stored, max(LEAST_RUN_BYTES, RUN_BYTES_PER_FILE * len(files))):
             run = extraction.for_each_file(run, extracted, ["file_id", "position"])
             yield run.select(_POSITIONED.names)
 
@@ -85,11 +87,11 @@ class YearlyLineItems:
                 yield part.sort_by("position").drop(["position"])
 
 
-def _gathered(tables: Iterable[pa.Table]) -> Iterator[pa.Table]:
+def _gathered(tables: Iterable[pa.Table], run_bytes: int) -> Iterator[pa.Table]:
     run: list[pa.Table] = []
     size = 0
     for table in tables:
-        if size > RUN_BYTES:
+        if size > run_bytes:
             yield pa.concat_tables(run)
             run, size = [], 0
         run.append(table)

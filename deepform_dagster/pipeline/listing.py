@@ -12,13 +12,13 @@ from deepform_dagster.pipeline.stage import Progress, no_progress
 from deepform_dagster.schema.lake import COMPLETE_LISTINGS, LISTED_FILES
 from deepform_dagster.schema.table import Row
 from deepform_dagster.sources.fcc.source import FccSource, eastern_day
-from deepform_dagster.sources.source import Source
+from deepform_dagster.sources.source import Source, SourceError
 
 FIRST_DAY = date(2012, 1, 1)  # the FCC's online file opened that year
 REREAD_DAYS = 3  # the FCC's history of a day can still change for this long
 CATCH_UP_DAYS = 60
 
-_EVENT = ["key", "version", "availability", "changed_at"]
+EVENT = ["key", "version", "availability", "changed_at"]
 
 
 def today() -> date:
@@ -38,19 +38,29 @@ def listed_files(lake: Lake) -> ShardedTable:
 def list_days(
     lake: Lake, source: Source, days: Sequence[date], progress: Progress = no_progress
 ) -> pa.Table:
-    """Returns what is new. A file with no upload date goes under the last of the days."""
+    """Returns what is new. A file with no upload date goes under the last of the days.
+
+    A day that fails is reported at the end, so that it does not keep later ones from being listed.
+    """
     if not source.has_upload_days:
         rows = unseen_files(lake, source)
         return _add(lake, source, [row | {"day": max(days)} for row in rows])
-    added = []
+    added, faults = [], []
     for done, day in enumerate(days):
         progress("Listing days", done, len(days))
         is_over = day < today()
-        rows = [row | {"day": day} for row in source.list_files(day)]
+        try:
+            rows = [row | {"day": day} for row in source.list_files(day)]
+        except SourceError as error:
+            faults.append((day, error))
+            continue
         added.append(_add(lake, source, _unseen_events(lake, rows)))
         if is_over:
             _mark_complete(lake, day.isoformat())
     progress("Listing days", len(days), len(days))
+    if faults:
+        failed = ", ".join(day.isoformat() for day, _ in faults)
+        raise SourceError(f"could not list {failed}: {faults[0][1]}")
     return pa.concat_tables(added)
 
 
@@ -90,10 +100,10 @@ def nightly_days(lake: Lake, tonight: date) -> list[date]:
 
 def _unseen_events(lake: Lake, rows: list[Row]) -> list[Row]:
     known = listed_files(lake).read(
-        {"day": {row["day"] for row in rows}, "key": [row["key"] for row in rows]}, _EVENT
+        {"day": {row["day"] for row in rows}, "key": [row["key"] for row in rows]}, EVENT
     )
     seen = {tuple(row.values()) for row in known.to_pylist()}
-    return [row for row in rows if tuple(map(row.get, _EVENT)) not in seen]
+    return [row for row in rows if tuple(map(row.get, EVENT)) not in seen]
 
 
 def _add(lake: Lake, source: Source, rows: list[Row]) -> pa.Table:

@@ -14,7 +14,6 @@ from deepform_dagster.pipeline.stage import (
     Progress,
     Stage,
     Tally,
-    Task,
     inputs_by_batch,
     no_progress,
     text_column,
@@ -34,8 +33,8 @@ from deepform_dagster.workers import map_files
 STAGE = Stage("Reading", READINGS)
 
 
-def due(lake: Lake, sha256s: pa.ChunkedArray) -> dict[str, Task]:
-    return STAGE.due(lake, sha256s, READER_VERSION)
+def version() -> str:
+    return READER_VERSION
 
 
 def read_files(
@@ -45,7 +44,7 @@ def read_files(
     load: Callable[[str], bytes | Path] | None = None,
 ) -> Tally:
     """`load` gives a PDF's bytes or a token file's path. By default, the lake's PDF."""
-    tasks = due(lake, sha256s)
+    tasks = STAGE.due(lake, sha256s, version())
     files = ((sha256, (load or lake.get_pdf)(sha256)) for sha256 in tasks)
     results = ((file[0], tables) for file, tables in map_files(_read, files, jobs=settings.jobs()))
     return STAGE.save(lake, tasks, results, progress)

@@ -13,7 +13,10 @@ if TYPE_CHECKING:
 
 
 def home() -> Path:
-    return Path(os.environ.get("DEEPFORM_HOME") or "deepform-data").expanduser().absolute()
+    folder = Path(os.environ.get("DEEPFORM_HOME") or "deepform-data").expanduser().absolute()
+    if folder.is_file():
+        raise DeepformError(f"DEEPFORM_HOME must be a folder, and {folder} is a file")
+    return folder
 
 
 def lake_root() -> str:
@@ -28,7 +31,8 @@ def cache_folder() -> Path:
 
 
 def tracking_uri() -> str:
-    return os.environ.get("MLFLOW_TRACKING_URI") or f"sqlite:///{home() / 'mlflow' / 'mlflow.db'}"
+    database = str(home() / "mlflow" / "mlflow.db").replace("%", "%25").replace("?", "%3F")
+    return os.environ.get("MLFLOW_TRACKING_URI") or f"sqlite:///{database}"
 
 
 def drop_folder() -> str:

@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from deepform_dagster.lake.lake import Lake
-from deepform_dagster.lake.shards import ShardedTable
+from deepform_dagster.lake.shards import FULL_SHARD_ROWS, ShardedTable
 from deepform_dagster.schema.table import Row, Table
 from deepform_dagster.workers import Failure
 
@@ -23,9 +23,10 @@ BATCH_FILES = 250
 BATCH_BYTES = 48 * 2**20
 BATCH_SECONDS = 120.0
 
-# A file that keeps hanging or crashing its worker must not hold up every later run.
-CRASHES_BEFORE_REST = 3
-REST = timedelta(days=7)
+# A file that keeps failing slowly must not hold up every later run. Its rests double in length.
+FAILURES_BEFORE_REST = 3
+FIRST_REST = timedelta(hours=4)
+MOST_DOUBLINGS = 5
 
 
 def no_progress(task: str, done: int, total: int) -> None:
@@ -52,28 +53,28 @@ class Tally:
 class Stage:
     activity: str
     record: Table
+    is_every_failure_slow: bool = False
+    """Otherwise only a crash or a hang is."""
 
     def table(self, lake: Lake) -> ShardedTable:
         return lake.table(self.record, sort_by="input")
 
     def outcomes(self, lake: Lake, inputs: pa.ChunkedArray) -> pa.Table:
         """The outcome in force for each input, in the same order. All null where there is none."""
-        newest_first = self.table(lake).read({"input": pc.unique(inputs.drop_null())})[::-1]
-        return newest_first.take(pc.index_in(inputs, newest_first["input"].combine_chunks()))
+        is_few = len(inputs) < FULL_SHARD_ROWS  # or looking for them costs more than it saves
+        rows = self.table(lake).read({"input": pc.unique(inputs.drop_null())} if is_few else None)
+        from_end = pc.index_in(inputs, rows["input"][::-1])
+        return rows.take(pc.subtract(len(rows) - 1, from_end))
 
     def due(
         self, lake: Lake, inputs: pa.ChunkedArray, versions: str | pa.ChunkedArray
     ) -> dict[str, Task]:
-        """The inputs with no outcome at their version, or with a failure worth another try."""
         last = self.outcomes(lake, inputs)
         wanted = pa.repeat(versions, len(inputs)) if isinstance(versions, str) else versions
-        is_same = pc.equal(last["version"], wanted).fill_null(False)
-        is_retry = pc.less_equal(last["retry_at"], datetime.now(UTC)).fill_null(False)
-        failures = pc.if_else(is_same, last["failures"], 0)
+        failures = pc.if_else(pc.equal(last["version"], wanted), last["failures"], 0).fill_null(0)
         tasks = pa.table([inputs, wanted, failures, last["output"]], ["input", *Task._fields])
-        is_ready = pc.and_(inputs.is_valid(), wanted.is_valid())
-        tasks = tasks.filter(pc.and_(is_ready, pc.or_(pc.invert(is_same), is_retry)))
-        return {row.pop("input"): Task(**row) for row in tasks.to_pylist()}
+        rows = tasks.filter(is_due(inputs, last, versions)).to_pylist()
+        return {row.pop("input"): Task(**row) for row in rows}
 
     def save(
         self,
@@ -104,6 +105,8 @@ class Stage:
                         saved_at = time.monotonic()
         finally:  # also on Ctrl-C, or when a source shuts us out
             tally.batches += self._commit(lake, tasks, unsaved)
+        if any(task.earlier_output for task in tasks.values()):  # a new model or reader
+            self.table(lake).keep_last_of_each("input")
         tally.seconds = time.monotonic() - started
         return tally
 
@@ -114,29 +117,38 @@ class Stage:
             tables = {name: pa.concat_tables(each[name] for each in bulky) for name in bulky[0]}
             batch = lake.write_batch(tables)
         rows = (
-            _outcome(name, tasks[name], batch if _is_bulky(result) else result)
+            self._outcome(name, tasks[name], batch if _is_bulky(result) else result)
             for name, result in results.items()
         )
         self.table(lake).append(self.record.from_rows(rows))
         return [batch] if batch else []
 
+    def _outcome(self, name: str, task: Task, result: str | Failure | None) -> Row:
+        row: Row = {"input": name, "version": task.version}
+        if not isinstance(result, Failure):
+            return row | {"output": result, "failures": 0}
+        failures = task.failures + 1
+        row |= {"error": result.cause, "failures": failures}
+        if result.is_permanent:
+            return row
+        retry_at = datetime.now(UTC)
+        if (result.is_crash or self.is_every_failure_slow) and failures >= FAILURES_BEFORE_REST:
+            retry_at += FIRST_REST * 2 ** min(failures - FAILURES_BEFORE_REST, MOST_DOUBLINGS)
+        # A passing fault must not take a file's rows out of the dataset.
+        return row | {"retry_at": retry_at, "output": task.earlier_output}
+
+
+def is_due(
+    inputs: pa.ChunkedArray, last: pa.Table, versions: str | pa.ChunkedArray
+) -> pa.ChunkedArray:
+    """Whether an input has no outcome at its version, or a failure that is worth another try."""
+    is_other = pc.not_equal(last["version"], versions).fill_null(True)
+    is_retry = pc.less_equal(last["retry_at"], datetime.now(UTC)).fill_null(False)
+    return pc.and_(pc.and_(inputs.is_valid(), pc.is_valid(versions)), pc.or_(is_other, is_retry))
+
 
 def _is_bulky(result: object) -> bool:
     return isinstance(result, dict)
-
-
-def _outcome(name: str, task: Task, result: str | Failure | None) -> Row:
-    row: Row = {"input": name, "version": task.version}
-    if not isinstance(result, Failure):
-        return row | {"output": result, "failures": 0}
-    failures = task.failures + 1
-    row |= {"error": result.cause, "failures": failures}
-    if result.is_permanent:
-        return row
-    needs_rest = result.is_crash and failures >= CRASHES_BEFORE_REST
-    retry_at = datetime.now(UTC) + (REST if needs_rest else timedelta())
-    # A passing fault must not take a file's rows out of the dataset.
-    return row | {"retry_at": retry_at, "output": task.earlier_output}
 
 
 def inputs_by_batch(outcomes: pa.Table) -> dict[str, list[str]]:

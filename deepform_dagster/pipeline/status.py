@@ -9,7 +9,8 @@ import pyarrow.compute as pc
 
 from deepform_dagster.lake.lake import Lake
 from deepform_dagster.pipeline import download, extraction, reading
-from deepform_dagster.pipeline.listing import listed_files
+from deepform_dagster.pipeline.listing import EVENT, listed_files
+from deepform_dagster.pipeline.stage import is_due
 
 
 class Account(NamedTuple):
@@ -55,24 +56,24 @@ def account(outcomes: pa.Table) -> Account:
 
 def unfinished_days(lake: Lake, model_version: str) -> list[date]:
     """The days with a file that is due at any stage."""
-    listed = listed_with_hashes(lake)
-    sha256s = distinct(listed["sha256"])
-    due = [
-        *download.due(lake, listed),
-        *reading.due(lake, sha256s),
-        *extraction.due(lake, sha256s, model_version),
-    ]
-    return _days_of(listed, due)
+    return sorted(set().union(*_days_due(lake, model_version)))
 
 
 def days_to_extract(lake: Lake, model_version: str) -> list[date]:
-    listed = listed_with_hashes(lake)
-    return _days_of(listed, list(extraction.due(lake, distinct(listed["sha256"]), model_version)))
+    return sorted(_days_due(lake, model_version)[-1])
 
 
-def _days_of(listed: pa.Table, inputs: list[str]) -> list[date]:
-    wanted = pa.array(inputs, pa.string())
-    is_wanted = pc.or_(
-        pc.is_in(download.download_ids(listed), wanted), pc.is_in(listed["sha256"], wanted)
+def _days_due(lake: Lake, model_version: str) -> list[set[date]]:
+    """For each stage in turn. This keeps no state of its own, so no day can be forgotten."""
+    listed = listed_files(lake).read(columns=["day", *EVENT])
+    ids = download.download_ids(listed)
+    downloads = download.STAGE.outcomes(lake, ids)
+    sha256s = downloads["output"]
+    readings = reading.STAGE.outcomes(lake, sha256s)
+    extractions = extraction.STAGE.outcomes(lake, sha256s)
+    stages = (
+        is_due(ids, downloads, download.versions(listed, downloads)),
+        is_due(sha256s, readings, reading.version()),
+        is_due(sha256s, extractions, extraction.versions(readings, model_version)),
     )
-    return sorted(pc.unique(listed["day"].filter(is_wanted)).to_pylist())
+    return [set(pc.unique(listed["day"].filter(mask)).to_pylist()) for mask in stages]

@@ -15,7 +15,12 @@ from deepform_dagster.lake.lake import Lake
 from deepform_dagster.models.interface import Settings
 from deepform_dagster.models.model import load_model
 from deepform_dagster.pipeline import corrections, reading, settings
-from deepform_dagster.pipeline.labels import iter_examples, labels_by_hash, manifest_names
+from deepform_dagster.pipeline.labels import (
+    commonest_error,
+    iter_examples,
+    labels_by_hash,
+    manifest_names,
+)
 from deepform_dagster.pipeline.stage import BATCH_BYTES, Progress, no_progress
 from deepform_dagster.schema.labels import LABELED_TOKENS, TOKEN_VOCABULARY
 from deepform_dagster.training.promotion import Contest, challenge
@@ -77,7 +82,12 @@ def train(
     incumbent = registry.champion()
     champion = load_model(registry.folder(incumbent))
     recipe = changes if name else {**champion.settings, **changes}
-    contest = challenge(champion, training_examples(lake, manifests), name or champion.name, recipe)
+    examples = training_examples(lake, manifests)
+    if not examples and (cause := commonest_error(lake, manifests or manifest_names(lake))):
+        raise DeepformError(
+            f"there is nothing to train on: no labelled file could be read: {cause}"
+        )
+    contest = challenge(champion, examples, name or champion.name, recipe)
     if contest.is_won and registry.champion() != incumbent:
         contest = Contest(contest.challenger, False, "The champion changed while it was trained.")
     version = registry.register(contest.challenger)

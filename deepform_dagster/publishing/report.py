@@ -2,9 +2,10 @@
 
 from datetime import timedelta
 from decimal import Decimal
+from functools import cache
 from math import ceil
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 
 from deepform_dagster.ledger.build import Ledger
 from deepform_dagster.ledger.files import query
@@ -21,7 +22,8 @@ _SUMS = ", ".join(
 )
 
 
-def render_report(ledger: Ledger, year: str, coverage: Coverage, models: list[str]) -> str:
+@cache
+def _template() -> Template:
     pages = Environment(
         loader=PackageLoader(__package__, "."),
         autoescape=True,
@@ -30,8 +32,12 @@ def render_report(ledger: Ledger, year: str, coverage: Coverage, models: list[st
         lstrip_blocks=True,
     )
     pages.filters |= {"dollars": _dollars, "count": "{:,}".format, "percent_of": _percent_of}
+    return pages.get_template("report.html.jinja")
+
+
+def render_report(ledger: Ledger, year: str, coverage: Coverage, models: list[str]) -> str:
     weeks, outside = _weeks(ledger)
-    return pages.get_template("report.html.jinja").render(
+    return _template().render(
         year=year,
         coverage=coverage,
         models=models,

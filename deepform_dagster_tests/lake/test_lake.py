@@ -2,6 +2,7 @@ import json
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import pyarrow as pa
 import pytest
 
 from deepform_dagster.errors import DeepformError
@@ -71,6 +72,37 @@ def test_a_sorted_table_keeps_the_order_within_a_key(lake):
     assert table.read({"author": []}).schema == NOTES.arrow
 
 
+def test_superseded_rows_go_once_they_are_many_and_a_write_meanwhile_stays(lake, monkeypatch):
+    table = lake.table(NOTES, sort_by="author")
+    table.append(pa.concat_tables([notes("ann", 1, 2), notes("bob", 1), notes("cy", 1)]))
+    version = table.version()
+    table.keep_last_of_each("author")
+    assert table.version() == version
+
+    table.append(notes("bob", 2, 3))
+    swap = lake.store.swap
+
+    def swap_after_another_writer(*arguments):
+        monkeypatch.setattr(lake.store, "swap", swap)
+        table.append(notes("ann", 9))
+        return swap(*arguments)
+
+    monkeypatch.setattr(lake.store, "swap", swap_after_another_writer)
+    table.keep_last_of_each("author")
+    assert table.read().to_pydict() == {
+        "author": ["ann", "bob", "cy", "ann"],
+        "number": [2, 3, 1, 9],
+    }
+
+
+def test_a_look_up_finds_rows_in_every_group_of_a_large_shard(lake):
+    table = lake.table(NOTES, sort_by="number")
+    table.append(notes("ann", *range(25_000)))
+    for wanted in [0], [9_999, 10_000], [20_000, 24_999], [5, 24_000]:
+        assert table.read({"number": wanted})["number"].to_pylist() == wanted
+    assert table.read({"number": [25_000]}, ["author"]) == notes("ann").select(["author"])
+
+
 def test_concurrent_writers_lose_nothing_and_readers_see_whole_writes(lake):
     def write(author):
         for number in range(0, 20, 2):
@@ -123,10 +155,15 @@ def test_a_folder_is_published_replaced_and_taken_down(lake, tmp_path_factory):
     assert lake.store.published("release") == []
 
 
-def test_in_s3_the_index_of_a_release_changes_last(s3, tmp_path):
+def test_in_s3_a_folder_that_has_its_index_is_whole(s3, tmp_path):
+    store = Lake.at("s3://bucket").store
     folder = folder_of(tmp_path, a="", index="", z="")
-    Lake.at("s3://bucket").store.publish(folder, "release/2020", last="index")
+    store.publish(folder, "release/2020", last="index")
     assert s3.writes[-1] == "bucket/release/2020/index"
+    s3.fails_from = "release/2020/z"
+    with pytest.raises(StorageError):
+        store.publish(folder, "release/2020", last="index")
+    assert "bucket/release/2020/index" not in s3.objects
 
 
 def test_a_release_that_was_copied_without_its_link_is_replaced(tmp_path):

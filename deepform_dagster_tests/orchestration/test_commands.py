@@ -1,11 +1,9 @@
 """`deepform run`, `backfill`, `train` and `promote`."""
 
 import csv
-import os
 import signal
 import subprocess
 import sys
-import time
 
 import dagster as dg
 import pytest
@@ -18,6 +16,15 @@ from deepform_dagster.lake.lake import Lake
 from deepform_dagster.pipeline import reading
 from deepform_dagster_tests.pipeline.helpers import filing, folder_with, ingest, publish, released
 from deepform_dagster_tests.pipeline.test_faults import read_without_a_program
+from deepform_dagster_tests.sources.fcc_server import FACILITIES
+
+DIE_AT_READING = """
+import signal
+from deepform_dagster.cli import main
+from deepform_dagster.pipeline import reading
+reading.read_files = lambda *_: signal.raise_signal(signal.SIGKILL)
+main()
+"""
 
 
 def deepform(*arguments, exit_code=0):
@@ -50,12 +57,9 @@ def test_run_does_only_what_is_new(registry, home, tmp_path, monkeypatch):
 
 
 def test_a_killed_command_is_finished_by_the_next(registry, home, tmp_path):
-    folder = folder_with(tmp_path / "in", *range(8))
-    command = [sys.executable, "-c", "from deepform_dagster.cli import main; main()", "run", folder]
-    with subprocess.Popen(command) as process:
-        while not (home / "lake/downloads/manifest.json").exists() and process.poll() is None:
-            time.sleep(0.02)
-        os.kill(process.pid, signal.SIGKILL)
+    folder = folder_with(tmp_path / "in", 1, 2)
+    command = [sys.executable, "-c", DIE_AT_READING, "run", folder]
+    assert subprocess.run(command, check=False).returncode == -signal.SIGKILL
     assert released(home) == {}
     deepform("run", folder)
     undisturbed = Lake.at(tmp_path / "undisturbed")
@@ -75,6 +79,38 @@ def test_backfills_by_day_and_by_station(registry, home, fcc):
     deepform("backfill", "--year", "2020")
     assert {row["file_id"] for row in documents(home)} == {first.file_id, second.file_id}
     assert list(fcc.downloads.values()) == [1, 1]
+
+
+def test_ctrl_c_ends_the_command_and_is_not_retried(registry, home, tmp_path, monkeypatch):
+    calls = []
+
+    def interrupt(*_):
+        calls.append(1)
+        raise dg.DagsterExecutionInterruptedError  # what Dagster turns the signal into
+
+    monkeypatch.setattr(reading, "read_files", interrupt)
+    deepform("run", folder_with(tmp_path / "in", 1), exit_code=130)
+    assert len(calls) == 1 and released(home) == {}
+
+
+def test_a_day_or_station_that_cannot_be_listed_holds_up_no_other(registry, home, fcc):
+    lost = fcc.upload(filing(1).pdf, "2020-10-01T09:00")
+    later = fcc.upload(filing(2).pdf, "2020-10-02T09:00")
+    other = fcc.upload(filing(3).pdf, "2020-03-05T09:00", station="WBBB")
+    fcc.fail("startDate=2020-10-01", *[503] * 50)
+    output = deepform("backfill", "--from", "2020-10-01", "--to", "2020-10-02", exit_code=1)
+    assert "Incomplete: could not list 2020-10-01: " in output
+    assert [row["file_id"] for row in documents(home)] == [later.file_id]
+    fcc.fail(f"entityId={FACILITIES[lost.station]}", *[503] * 50)
+    assert "could not walk" in deepform("backfill", "--year", "2020", exit_code=1)
+    assert {row["file_id"] for row in documents(home)} == {later.file_id, other.file_id}
+
+
+def test_a_home_that_dagster_would_misread_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setenv("DEEPFORM_HOME", str(tmp_path / "why?"))
+    with pytest.raises(DeepformError, match="set DEEPFORM_HOME"):
+        deepform("run")
+    assert not list(tmp_path.iterdir())
 
 
 def test_a_model_of_the_samples_is_champion_only_by_hand(registry):

@@ -1,3 +1,4 @@
+import click
 import dagster as dg
 import pyarrow as pa
 import pytest
@@ -84,8 +85,6 @@ def test_a_block_stops_the_run_without_a_retry_and_keeps_what_was_fetched(execut
 @pytest.mark.parametrize(
     ("job", "key", "config", "message"),
     [
-        ("ingest", "2011-01-01", None, "'2011-01-01' is not a day"),
-        ("ingest", "2999-01-01", None, "is not a day"),
         ("ingest", None, None, "needs a partition"),
         ("ingest", "2020-10-01", config_of("fcc_filings", source="nowhere"), "no such file"),
         ("release", "2021", None, "not an election year"),
@@ -97,6 +96,13 @@ def test_a_wrong_key_or_path_is_refused_before_any_write(execute, home, job, key
     description = failure(execute(job, key, config))
     assert message in description and "\n" not in description
     assert not (home / "lake").exists()
+
+
+@pytest.mark.parametrize("key", ["2011-01-01", "2999-01-01", "2020-13-01", "2020-1-1", "today"])
+def test_a_wrong_day_is_refused_before_there_is_a_run(execute, instance, key):
+    with pytest.raises(click.ClickException, match=f"'{key}' is not a day"):
+        execute("ingest", key)
+    assert not instance.get_runs()
 
 
 def test_checks_fail_for_files_that_are_waiting(execute, lake, home, tmp_path):

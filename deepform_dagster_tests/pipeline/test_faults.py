@@ -28,6 +28,7 @@ WRITES = [
     "extractions/manifest.json",
     "sponsors/manifest.json",
     "builds/manifest.json",
+    "publishing/2020/buys.csv",
     "release/2020",
 ]
 
@@ -55,6 +56,7 @@ def test_runs_killed_at_every_stage(lake, home, folder, undisturbed):
     publish(lake)
     assert released(home) == undisturbed
     assert len(list((home / "release/.versions/2020").iterdir())) == 1
+    assert not (home / "cache/publishing").exists()
 
 
 def test_a_disk_that_is_full_at_every_stage(lake, home, folder, undisturbed, monkeypatch):
@@ -133,8 +135,8 @@ def test_a_killed_worker(lake, home, folder, undisturbed, monkeypatch, module, n
 def test_a_file_that_always_kills_its_worker_is_rested(lake, tmp_path, monkeypatch):
     monkeypatch.setattr(reading, "_read", read_or_die)
     folder = folder_with(tmp_path / "in", 2)
-    reads = [ingest(lake, folder).read for _ in range(stage.CRASHES_BEFORE_REST + 1)]
-    assert reads == [1] * stage.CRASHES_BEFORE_REST + [0]
+    reads = [ingest(lake, folder).read for _ in range(stage.FAILURES_BEFORE_REST + 1)]
+    assert reads == [1] * stage.FAILURES_BEFORE_REST + [0]
 
 
 def read_without_a_program(file):
@@ -145,7 +147,7 @@ def test_a_fault_of_the_machine_is_tried_again_however_often_it_happened(lake, m
     file = samples.FOLDER / "bridges-kxqw-order.pdf"
     with monkeypatch.context() as patch:
         patch.setattr(reading, "_read", read_without_a_program)
-        for _ in range(stage.CRASHES_BEFORE_REST + 1):
+        for _ in range(stage.FAILURES_BEFORE_REST + 1):
             ingest(lake, file)
     assert current(lake).documents["error"].to_pylist() == ["tesseract is not installed"]
     ingest(lake, file)

@@ -1,6 +1,6 @@
 import os
 import shutil
-from datetime import date, timedelta
+from datetime import UTC, date, datetime, timedelta
 
 import pytest
 
@@ -8,12 +8,12 @@ from deepform_dagster import samples
 from deepform_dagster.extraction.files import extract_files
 from deepform_dagster.lake.lake import Lake, sha256_of
 from deepform_dagster.models.model import SHIPPED_FOLDER, shipped_model
-from deepform_dagster.pipeline import listing, reading, status
+from deepform_dagster.pipeline import download, extraction, listing, reading, status
 from deepform_dagster.pipeline.current import current
 from deepform_dagster.reading.pdf import read_pdf
 from deepform_dagster.sources.folder import find_pdfs
 from deepform_dagster.sources.opening import open_source
-from deepform_dagster_tests.pipeline.helpers import DAY, filing, folder_with, ingest
+from deepform_dagster_tests.pipeline.helpers import DAY, filing, folder_with, ingest, publish
 
 NEXT_DAY = DAY + timedelta(days=1)
 
@@ -110,6 +110,34 @@ def test_a_new_reader_reads_and_extracts_again(lake, tmp_path, monkeypatch):
     assert status.unfinished_days(lake, shipped_model().version) == [DAY]
     assert vars(ingest(lake, folder)) == {"fetched": 0, "read": 1, "extracted": 1}
     assert current(lake).documents.num_rows == 1
+
+
+def test_earlier_models_leave_nothing_that_a_release_reads(lake, home, tmp_path, monkeypatch):
+    folder = folder_with(tmp_path / "in", 1, 2)
+    for version in "abc":
+        earlier = [*home.glob("lake/documents/*"), *home.glob("lake/line_items/*")]
+        monkeypatch.setattr(extraction, "EXTRACTOR_VERSION", version)
+        assert ingest(lake, folder).extracted == 2
+    assert extraction.STAGE.table(lake).read().num_rows <= 3
+    for path in earlier:
+        path.unlink()
+    assert publish(lake)["2020"]["documents"] == 2
+
+
+def test_a_download_that_keeps_failing_is_rested_for_longer_and_longer(lake, home, tmp_path):
+    folder = folder_with(tmp_path / "in", 1)
+    listing.list_days(lake, open_source(str(folder), home), [DAY])
+    (folder / "order-1.pdf").unlink()
+    assert [ingest(lake, folder).fetched for _ in range(4)] == [1, 1, 1, 0]
+    rests = []
+    for _ in range(2):
+        [last] = download.STAGE.table(lake).read()[-1:].to_pylist()
+        rests.append(round((last["retry_at"] - datetime.now(UTC)) / timedelta(hours=1)))
+        is_over = last | {"retry_at": datetime(2020, 1, 1, tzinfo=UTC)}
+        download.STAGE.table(lake).append(download.STAGE.record.from_rows([is_over]))
+        assert status.unfinished_days(lake, shipped_model().version) == [DAY]
+        assert ingest(lake, folder).fetched == 1
+    assert rests == [4, 8]
 
 
 def test_fcc_events_on_later_days_change_the_file_and_download_nothing(lake, fcc):

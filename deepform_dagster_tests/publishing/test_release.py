@@ -115,7 +115,7 @@ def test_text_from_a_pdf_stays_text(release):
 def test_the_report_states_totals_doubts_and_what_its_chart_leaves_out(release):
     text = " ".join(Page(release / "report.html").text.split())
     assert "$1,279 ordered" in text and "$950 invoiced" in text
-    assert "$1,000 (100.0%) rests on values that need review" in text
+    assert "$950 (100.0%) rests on values that need review" in text
     assert "far from the rest: $9 ordered" in text
 
 

@@ -3,10 +3,9 @@
 import dagster as dg
 import pyarrow.compute as pc
 
-from deepform_dagster.errors import DeepformError
 from deepform_dagster.orchestration import jobs, reports
 from deepform_dagster.orchestration.failures import RETRIES, plain_failures
-from deepform_dagster.orchestration.partitions import YEARS, add_keys, keys_of
+from deepform_dagster.orchestration.partitions import YEARS, add_keys, check_year, keys_of
 from deepform_dagster.orchestration.resources import Storage
 from deepform_dagster.pipeline import release
 from deepform_dagster.pipeline.stage import Progress
@@ -25,7 +24,7 @@ from deepform_dagster.schema.ledger import BUYS, SPONSORS
 def sponsors(context: dg.AssetExecutionContext, storage: Storage) -> reports.Result:
     """One row per spelling of a sponsor, with an id that stays the same from night to night."""
     if context.job_name == jobs.release.name:  # Dagster needs the year before `ad_dataset` starts
-        keys_of(context, YEARS, "2020", _check_year)
+        keys_of(context, YEARS, "2020", check_year)
     lake = storage.lake()
     rows = release.update_sponsors(lake)
     add_keys(context.instance, YEARS, release.known_years(lake))
@@ -54,7 +53,7 @@ def ad_dataset(
     context: dg.AssetExecutionContext, storage: Storage, progress: dg.ResourceParam[Progress]
 ) -> reports.Result:
     """An election year's `documents`, `line_items`, `buys` and `spending`, with their report."""
-    years = keys_of(context, YEARS, "2020", _check_year)
+    years = keys_of(context, YEARS, "2020", check_year)
     published = release.update_releases(storage.lake(), years, progress)
     waiting = sum(each["listed"] - each["read"] - each["failed"] for each in published.values())
     unequal = [year for year, each in published.items() if not each["totals_agree"]]
@@ -69,8 +68,3 @@ def ad_dataset(
             ),
         ],
     )
-
-
-def _check_year(key: str) -> None:
-    if not release.is_year(key):
-        raise DeepformError(f"{key!r} is not an election year: give an even year, or unknown")
