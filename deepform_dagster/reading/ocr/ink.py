@@ -30,12 +30,19 @@ def shrink(image: Image, factor: int) -> Image:
 def blob_boxes(mask: Image) -> Boxes:
     """The box around each connected blob, including blobs inside another's holes."""
     outlines, _ = cv2.findContoursLinkRuns(mask)  # five times as fast as connected components
-    rects = [cv2.boundingRect(o) for o in outlines if cv2.contourArea(o, True) >= 0]  # not holes
-    boxes: Boxes = np.array(rects, np.int32).reshape(-1, 4)
-    x, y, width, height = boxes.T
-    boxes = boxes[(height > 1) | (mask[y, x + width // 2] > 0)]  # a hole one row high has no area
-    boxes[:, 2:] += boxes[:, :2]
-    return np.asarray(boxes)
+    if not outlines:
+        return np.empty((0, 4), np.int32)
+    # A page has thousands of outlines, so all are measured at once.
+    ends = np.cumsum(np.fromiter(map(len, outlines), np.intp))
+    starts = np.append(0, ends[:-1])
+    x, y = points = np.concatenate(outlines).reshape(-1, 2).T.astype(np.int64, order="C")
+    following = np.arange(1, len(x) + 1)
+    following[ends - 1] = starts
+    is_hole = np.add.reduceat(x * y[following] - x[following] * y, starts) < 0  # by signed area
+    corners = np.minimum.reduceat(points, starts, 1), np.maximum.reduceat(points, starts, 1) + 1
+    x0, y0, x1, y1 = edges = np.concatenate(corners)
+    is_hole |= (y1 - y0 == 1) & (mask[y0, (x0 + x1) // 2] == 0)  # a hole one row high has no area
+    return np.asarray(edges.T[~is_hole], np.int32)
 
 
 def without_dither(image: Image) -> Image:
