@@ -57,6 +57,7 @@ def test_it_loads_no_heavy_library_and_keeps_no_state(tmp_path):
     ("arguments", "message"),
     [
         (["nowhere", "-o", "out.csv"], "no such file or folder"),
+        (["", "-o", "out.csv"], "no such file or folder"),
         ([ORDER, "-o", "out.xlsx"], ".csv"),
         ([ORDER, "-o", "out.csv", "--line-items", "out.csv"], "the same file"),
     ],
