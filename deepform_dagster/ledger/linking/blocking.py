@@ -15,7 +15,7 @@ _LONGEST_TEXT = 64
 # Texts that share 60% of their shingles meet 81% of the time, and 98% at 75%.
 _BANDS, _HASHES_PER_BAND = 12, 4
 _BAND_REACH = 6
-_PAIRS_PER_BATCH = 20_000
+PAIRS_PER_BATCH = 20_000
 
 
 def pairs_by_key(
@@ -62,7 +62,7 @@ def jaccard(texts: Sequence[str], pairs: Integers) -> NDArray[np.float64]:
         shape=(len(texts), len(columns)),
     )
     sizes = np.diff(present.indptr)
-    batches = np.array_split(pairs, len(pairs) // _PAIRS_PER_BATCH + 1)
+    batches = np.array_split(pairs, len(pairs) // PAIRS_PER_BATCH + 1)
     shared = np.concatenate(
         [np.diff((present[b[:, 0]] * present[b[:, 1]]).indptr) for b in batches]
     )

@@ -57,25 +57,26 @@ class Records:
 class Comparisons:
     records: Records
     pairs: Integers
-    names: list[str]
-    matrix: NDArray[np.float32]
+    features: Features
+
+    @property
+    def names(self) -> list[str]:
+        return list(self.features)
+
+    def matrix(self, rows: slice | NDArray[np.bool_]) -> NDArray[np.float32]:
+        return np.stack([each[rows] for each in self.features.values()], 1, dtype=np.float32)
 
 
 def compare(records: Records) -> Comparisons:
     texts = records.texts
     if not texts:
-        return Comparisons(records, records.keyed_pairs, [], np.empty((0, 0), dtype=np.float32))
+        return Comparisons(records, records.keyed_pairs, {})
     pairs = blocking.pairs_by_minhash(texts, len(records.known_ids))
     pairs = blocking.distinct(pairs, records.keyed_pairs)
     pairs = pairs[blocking.jaccard(texts, pairs) >= _LEAST_JACCARD]
     if records.unlike_pairs is not None:
         pairs = blocking.distinct(pairs, records.unlike_pairs)
-    features = records.compare(pairs)
-    names = list(features)
-    matrix = np.empty((len(pairs), len(names)), np.float32, order="F")
-    for column, name in enumerate(names):
-        matrix[:, column] = features.pop(name)  # so that they are never held twice
-    return Comparisons(records, pairs, names, matrix)
+    return Comparisons(records, pairs, records.compare(pairs))
 
 
 def link(compared: Comparisons, model: lgb.Booster) -> list[int]:
@@ -83,11 +84,13 @@ def link(compared: Comparisons, model: lgb.Booster) -> list[int]:
     if not compared.records.texts:
         return []
     _check_fit(model, compared)
-    chances = np.asarray(model.predict(compared.matrix) if len(compared.pairs) else [])
+    chances = np.empty(len(compared.pairs))
+    for start in range(0, len(chances), blocking.PAIRS_PER_BATCH):
+        batch = slice(start, start + blocking.PAIRS_PER_BATCH)
+        chances[batch] = model.predict(compared.matrix(batch))
     records = compared.records
     if records.overrule:
-        features = dict(zip(compared.names, compared.matrix.T, strict=True))
-        chances = records.overrule(features, chances)
+        chances = records.overrule(compared.features, chances)
     return cluster(
         compared.pairs,
         chances,
@@ -109,7 +112,7 @@ def train(
         codes = np.unique([known or "" for known in ["", *ids]], return_inverse=True)[1][1:]
         paired = codes[compared.pairs]
         is_known = (paired > 0).all(axis=1)
-        matrices.append(compared.matrix[is_known])
+        matrices.append(compared.matrix(is_known))
         answers.append((paired[:, 0] == paired[:, 1])[is_known])
     is_same = np.concatenate(answers)
     if not is_same.any():

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 from rapidfuzz.distance import OSA, Indel
 
-from deepform_dagster.ledger.linking.blocking import Integers
+from deepform_dagster.ledger.linking.blocking import PAIRS_PER_BATCH, Integers
 from deepform_dagster.ledger.linking.clustering import conflict
 from deepform_dagster.ledger.linking.linker import Features
 from deepform_dagster.ledger.linking.people import (
@@ -25,8 +25,6 @@ from deepform_dagster.ledger.linking.sponsor_names import Campaign, SponsorName
 from deepform_dagster.ledger.linking.word_features import Wordings
 
 T = TypeVar("T", bound=Hashable)
-
-_PAIRS_PER_BATCH = 20_000
 _CHAMBERS = {"house", "senate"}
 NO_OFFICE, LOCAL, CONGRESS, PRESIDENT = range(4)
 
@@ -53,8 +51,8 @@ def compare_sponsors(
     uses = Counter(word for name in everyone for word in {*name.words, name.person.last})
     wordings = Wordings([name.words for name in everyone], uses)
     features = {name: np.empty(len(pairs), dtype=np.float32) for name in _PAIR_FEATURES}
-    for start in range(0, len(pairs), _PAIRS_PER_BATCH):
-        batch = slice(start, start + _PAIRS_PER_BATCH)
+    for start in range(0, len(pairs), PAIRS_PER_BATCH):
+        batch = slice(start, start + PAIRS_PER_BATCH)
         for name, values in wordings.compare(pairs[batch]).items():
             features[name][batch] = values
     people = _once_each(partial(_compare_people, uses=uses), [n.person for n in everyone], pairs)
