@@ -50,6 +50,7 @@ class Document:
     invoice_num: str | None = None
     billing: tuple[date, date] | None = None
     credit: Decimal = Decimal(0)  # what a credit memo gives back
+    struck_lines: tuple[Line, ...] = ()  # cancelled, but still printed
 
     @property
     def kind(self) -> str:
@@ -138,4 +139,6 @@ def _flight(rng: Random, year: int, fields: dict[str, Any]) -> tuple[date, date]
 def _order_number(rng: Random) -> str:
     number = digits(rng, 5, 7)
     rarer = [digits(rng, 4, 4), digits(rng, 8, 10), letters(rng, 2) + number]
-    return rng.choice([*[number] * 12, *rarer, f"{digits(rng, 4, 4)}-{digits(rng, 5, 5)}"])
+    rarer += [f"{digits(rng, count, count)}-{digits(rng, 4, 5)}" for count in (2, 4)]
+    rarer.append(f"{digits(rng, 4, 4)}-00{rng.randint(1, 9)}")
+    return rng.choice([*[number] * 12, *rarer])

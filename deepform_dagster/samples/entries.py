@@ -7,7 +7,20 @@ from deepform_dagster.samples.content import Document
 from deepform_dagster.samples.style import Style
 from deepform_dagster.samples.words import any_of, digits, letters, person, phone, word_lists
 
-_CODED_NAMES = ["{0} ({1})", "{0} ({1})", "{0} - {1}", "({1}) {0}", "{0} #{1}"]
+_CODED_NAMES = [
+    "{0} ({1})",
+    "{0} ({1})",
+    "{0} - {1}",
+    "({1}) {0}",
+    "{0} #{1}",
+    "{1} {0}",
+    "( ) {0}",
+]
+_USUAL_ASIDES = ("estimate", "product", "salesperson")
+_RARE_ASIDES = ("election", "due_date", "other_sum")
+_REPS_ALONE = ("market", "rating", "assistant", "survey", "agency_order")
+_REPS_ASIDES = (*_REPS_ALONE, "buyer", "office", "demographic")
+_STATIONS_ASIDES = ("billing_cycle", "terms", "commission_rate", "account")
 
 
 def number_entries(document: Document, style: Style) -> list[Entry]:
@@ -17,12 +30,11 @@ def number_entries(document: Document, style: Style) -> list[Entry]:
     # Where no order is printed, the invoice's number without its suffix stands for it.
     stem = document.invoice_num.rsplit("-", 1)[0]
     values = {"invoice_num": document.invoice_num, "contract_num": stem}
-    if not style.usually("order on invoice", 0.92):
-        return [Entry(style.caption("invoice"), document.invoice_num, values)]
+    caption = style.caption(document.form)
+    if not style.usually("order on invoice", 0.87):
+        return [Entry(caption, document.invoice_num, values)]
     return [
-        Entry(
-            style.caption("invoice"), document.invoice_num, {"invoice_num": document.invoice_num}
-        ),
+        Entry(caption, document.invoice_num, {"invoice_num": document.invoice_num}),
         Entry(style.caption("order"), document.order_num, {"contract_num": document.order_num}),
     ]
 
@@ -93,9 +105,9 @@ def market(document: Document) -> str:
     return any_of(document.random("market"), "city")
 
 
-def advertiser_entry(document: Document, style: Style, caption: str = "advertiser") -> Entry:
+def advertiser_entry(document: Document, style: Style) -> Entry:
     text = _with_code(document, style, document.advertiser)
-    return Entry(style.caption(caption), text, {"advertiser": document.advertiser}, wraps=True)
+    return Entry(style.caption("advertiser"), text, {"advertiser": document.advertiser}, wraps=True)
 
 
 def agency_entry(document: Document, style: Style) -> Entry:
@@ -195,6 +207,9 @@ def aside_entries(document: Document, style: Style) -> dict[str, list[Entry]]:
         "account": [digits(rng, 4, 7), letters(rng, 4), ""],
         "agency_code": [digits(rng, 4, 7), letters(rng, 2) + digits(rng, 4, 5), ""],
         "purchase_order": [digits(rng, 5, 8), ""],
+        "agency_order": [digits(rng, 6, 8), digits(rng, 7, 7), ""],
+        "assistant": [person(rng), ""],
+        "survey": ["Nielsen", "NSI", "Comscore", ""],
         "demographic": ["A35+", "Adults 25-54", "HH"],
         "order_type": ["Political", "Political Issue", "Normal", "Cash"],
         "billing_cycle": ["Broadcast", "Weekly", "EOM", "Calendar"],
@@ -212,15 +227,18 @@ def aside_entries(document: Document, style: Style) -> dict[str, list[Entry]]:
             "",
         ],
     }
-    share = style.pick("asides", [0.3, 0.15, 0.3, 0.45, 0.6])
     return {
         name: [Entry(style.wording("aside", name), rng.choice(choices[name]), wraps=True)]
         for name in word_lists("wordings")["aside"]
-        if (
-            style.usually(f"has {name}", 0.8)
-            if name in ("estimate", "product", "salesperson")
-            else style.sometimes(
-                f"has {name}", share / 3 if name in ("election", "due_date", "other_sum") else share
-            )
-        )
+        if _has_aside(name, document, style)
     }
+
+
+def _has_aside(name: str, document: Document, style: Style) -> bool:
+    """A rep sells audiences in many markets, and leaves the billing to the station."""
+    is_reps = document.form == "rep_order"
+    if name in _USUAL_ASIDES or (is_reps and name in _REPS_ASIDES):
+        return style.usually(f"has {name}", 0.8)
+    is_rare = name in _RARE_ASIDES or name in (_STATIONS_ASIDES if is_reps else _REPS_ALONE)
+    share = style.pick("asides", [0.3, 0.15, 0.3, 0.45, 0.6])
+    return style.sometimes(f"has {name}", share / 3 if is_rare else share)

@@ -9,6 +9,7 @@ from random import Random
 from deepform_dagster.labeling.label import Label, Section, main_index
 from deepform_dagster.samples import history, papers
 from deepform_dagster.samples.content import Document, random_buy
+from deepform_dagster.samples.disclosure import draw_disclosure
 from deepform_dagster.samples.letterhead import stamp_fax_line
 from deepform_dagster.samples.orders import draw_order
 from deepform_dagster.samples.sheet import Sheet, pdf_of
@@ -20,11 +21,11 @@ from deepform_dagster.values import Value, monday_of
 # Each form's drawing, and its share of random filings.
 _FORMS: dict[str, tuple[Callable[[Sheet, Document], None], int]] = {
     "contract": (draw_order, 40),
-    "rep_order": (draw_order, 14),
+    "rep_order": (draw_order, 17),
     "invoice": (draw_order, 24),
-    "credit_memo": (papers.draw_credit_memo, 4),
-    "disclosure": (papers.draw_disclosure, 7),
-    "makegood": (papers.draw_makegood, 2),
+    "credit_memo": (papers.draw_credit_memo, 5),
+    "disclosure": (draw_disclosure, 9),
+    "makegood": (papers.draw_makegood, 3),
     "payment": (papers.draw_payment, 2),
     "letter": (papers.draw_letter, 2),
     "unrelated": (papers.draw_unrelated, 5),
@@ -34,6 +35,7 @@ _BUNDLE_SHARE = 0.2
 _CABLE_SHARE = 0.1
 _SUBCHANNEL_SHARE = 0.12
 _CLIPPED_SHARE = 0.1
+_CANCELLED_SHARE = 0.05
 _ODD_COMMISSION_SHARE = 0.08
 
 
@@ -109,8 +111,9 @@ def random_document(seed: int, form: str) -> Document:
         for _ in range(rng.choice([0, 0, 0, 1, 1, 2, 3, 11])):
             buy = history.revised(buy, buy.lines)
         buy = replace(buy, issued=buy.issued + timedelta(rng.choice([0, 0, 2, 7])))
-        if rng.random() < 0.03:
-            buy = history.cancelled(buy)
+        if rng.random() < _CANCELLED_SHARE:
+            struck = rng.choice([(), buy.lines, buy.lines])
+            buy = replace(history.cancelled(buy), struck_lines=struck)
     return history.rep_order(buy) if form == "rep_order" else replace(buy, form=form)
 
 
@@ -118,7 +121,7 @@ def _varied_invoice(rng: Random, invoice: Document) -> Document:
     """Many systems number invoices apart from orders, and many bill only the weeks that aired."""
     if rng.random() < 0.6:
         number = (
-            rng.choice(["", "", "", "INV", "IN"]) + digits(rng, 6, 9) + rng.choice(["", "", "-1"])
+            rng.choice(["", "", "", "INV", "IN"]) + digits(rng, 4, 9) + rng.choice(["", "", "-1"])
         )
         invoice = replace(invoice, invoice_num=number)
     if rng.random() < 0.4:

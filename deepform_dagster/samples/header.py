@@ -5,7 +5,12 @@ from collections.abc import Mapping
 from deepform_dagster.samples import entries
 from deepform_dagster.samples.captioned import Entry, draw_entries
 from deepform_dagster.samples.content import Document
-from deepform_dagster.samples.letterhead import draw_letterhead, letterhead_kind, print_date_place
+from deepform_dagster.samples.letterhead import (
+    draw_letterhead,
+    is_from_agency,
+    letterhead_kind,
+    print_date_place,
+)
 from deepform_dagster.samples.sheet import Sheet
 from deepform_dagster.samples.words import address, any_of, organisation, person
 
@@ -22,7 +27,8 @@ def draw_header(
     style = sheet.style
     groups = _groups(document, sheet) | {**(more or {})} | entries.aside_entries(document, style)
     numbers = groups["number"]
-    title = style.wording("title", document.form)
+    form = "agency_order" if is_from_agency(document, sheet) else document.form
+    title = style.wording("title", form)
     if title and style.sometimes("number in title", 0.12):
         number, *groups["number"] = numbers
         title = f"{number.caption} {number.text}"
@@ -46,7 +52,7 @@ def draw_header(
 
     draw_top()
     can_repeat = sheet.y < sheet.bottom / 2
-    manner = style.pick("continuation", ["reminder", "reminder", "whole", "nothing"])
+    manner = style.pick("continuation", ["reminder", "reminder", "whole", "whole", "nothing"])
     if manner != "nothing":
         sheet.continuation = draw_top if manner == "whole" and can_repeat else draw_reminder
 
@@ -76,12 +82,16 @@ def _address_blocks(
     style, rng = sheet.style, document.random("addresses")
     agency = entries.agency_entry(document, style)
     lines = [Entry("", line) for line in address(rng, any_of(rng, "city"))]
+    if style.sometimes("building", 0.1):
+        lines.insert(0, Entry("", f"{any_of(rng, 'emblem')} {rng.choice(['Plaza', 'Tower'])}"))
     if style.sometimes("attention", 0.4):
         lines.insert(0, Entry("", rng.choice(["Attn: Accounts Payable", f"Attn: {person(rng)}"])))
     payer = Entry(style.caption("bill_to"), document.agency or document.advertiser, agency.values)
     manner = style.pick(
         "parties", ["captions", "captions", "both", "payer", "payer", "care of", "blocks"]
     )
+    if is_from_agency(document, sheet):
+        return []
     blocks = []
     if manner in ("captions", "both"):
         groups["agency"] = [agency]

@@ -38,7 +38,9 @@ def draw_letterhead(sheet: Sheet, document: Document, title: str) -> None:
 def _draw_issuer(sheet: Sheet, document: Document, align: Align) -> None:
     style, rng = sheet.style, document.random("letterhead")
     city = entries.market(document)
-    if document.form == "rep_order":
+    if is_from_agency(document, sheet):
+        name = sheet.values["agency"] = document.agency or ""
+    elif document.form == "rep_order":
         name, city = organisation(rng, "rep_firm"), "New York NY"
     elif document.station is None:
         name = organisation(rng, "cable_system")
@@ -87,6 +89,7 @@ def stamp_page_numbers(sheet: Sheet) -> None:
         "{page} of {pages}",
         "Page {page}/{pages}",
         "",
+        "",
     ]
     if pattern := style.pick("page numbers", patterns):
         pattern = pattern.replace("Page", style.cased("Page"))
@@ -113,7 +116,13 @@ def draw_signatures(sheet: Sheet, captions: Sequence[str]) -> None:
 
 
 def letterhead_kind(sheet: Sheet) -> str:
-    return sheet.style.pick("letterhead", [*["station"] * 5, "owner", "none"])
+    return sheet.style.pick("letterhead", [*["station"] * 9, "owner", "owner", *["none"] * 3])
+
+
+def is_from_agency(document: Document, sheet: Sheet) -> bool:
+    """An agency's own order names it only in the letterhead."""
+    is_order = document.form == "rep_order" and bool(document.agency)
+    return is_order and sheet.style.sometimes("from the agency", 0.35)
 
 
 def print_date_place(document: Document, sheet: Sheet) -> str:

@@ -41,6 +41,9 @@ def draw_order(sheet: Sheet, document: Document) -> None:
     elif place in ("row", "line"):
         sheet.make_room(sheet.leading * 7)
         (draw_above if place == "row" else draw_running)(sheet, sums, sheet.left, sheet.right)
+    log_share = 0.4 if document.form == "rep_order" else 0.1
+    if document.revision and style.sometimes("change log", log_share):
+        _draw_change_log(sheet, document)
     if document.form == "contract" and style.usually("signatures", 0.5):
         draw_signatures(sheet, ["Accepted for Advertiser", "Accepted for Station"])
     _draw_small_print(sheet, document)
@@ -105,6 +108,22 @@ def _draw_months(sheet: Sheet, document: Document) -> None:
     ]
     headings = {name: style.caption(caption) for name, caption in columns.items()}
     draw_grid(sheet, headings, rows, share=0.5)
+
+
+def _draw_change_log(sheet: Sheet, document: Document) -> None:
+    """The first version's total stands beside today's, and may be the larger."""
+    style = sheet.style
+    first = replace(document, lines=document.struck_lines or document.lines[:2] * 2).gross
+    versions = [
+        ("Revision", document.issued, document.gross - first, document.gross),
+        ("New", document.entered, first, first),
+    ]
+    headings = {"what": "Change", "day": "Date", "charge": "$ Chg", "amount": "Contract $"}
+    rows = [
+        GridRow(dict(zip(headings, [what, style.day(day), *map(style.money, sums)], strict=True)))
+        for what, day, *sums in versions
+    ]
+    draw_grid(sheet, headings, rows, share=0.6)
 
 
 def _draw_small_print(sheet: Sheet, document: Document) -> None:

@@ -1,4 +1,4 @@
-"""What else turns up in a political file: credits, disclosures, notices and strays."""
+"""What else turns up in a political file: credits, notices and strays."""
 
 from dataclasses import replace
 from decimal import Decimal
@@ -41,15 +41,23 @@ def draw_credit_memo(sheet: Sheet, document: Document) -> None:
         "Rate adjustment",
         "Refund of prepayment",
     ]
-    cells = {"reason": document.random("credit").choice(reasons), "amount": style.money(gross)}
-    draw_grid(sheet, {"reason": "Reason for Credit", "amount": "Amount"}, [GridRow(cells)])
+    cells = {
+        "air_date": style.day(document.flight_to, is_in_table=True),
+        "program": "Evening News",
+        "remarks": document.random("credit").choice(reasons),
+        "amount": style.money(gross),
+    }
+    names = list(cells)[style.pick("credit columns", [2, 0, 0]) :]
+    draw_grid(sheet, {name: style.wording("heading", name) for name in names}, [GridRow(cells)])
     draw_stack(sheet, sums)
     stamp_margins(sheet, document)
 
 
 def draw_makegood(sheet: Sheet, document: Document) -> None:
     """It swaps spots and buys none, so it has no gross and no line items."""
-    draw_header(sheet, document)
+    has_flight = sheet.style.sometimes("flight on offer", 0.6)
+    flight = entries.flight_entries(document, sheet.style) if has_flight else []
+    draw_header(sheet, document, {"flight": flight})
     missed = document.lines[:2]
     offered = tuple(replace(line, program="Evening Rotator", hour=19) for line in missed)
     for heading, lines in (("Spots missed", missed), ("Offered in their place", offered)):
@@ -63,10 +71,13 @@ def draw_makegood(sheet: Sheet, document: Document) -> None:
 def draw_payment(sheet: Sheet, document: Document) -> None:
     style, rng = sheet.style, document.random("payment")
     draw_header(sheet, document)
-    headings = {"day": "Received", "method": "Method", "check": "Reference", "amount": "Paid"}
+    headings = {"day": "Deposit Date", "method": "Method", "check": "Check #", "amount": "Paid"}
+    headings["check"] = style.pick("payment for", ["Check #", "Invoice", "Invoice #", "Reference"])
     method = rng.choice(["Check", "Wire", "Credit Card", "ACH"])
     cells = [style.day(document.issued), method, digits(rng, 4, 6), style.money(document.net)]
     draw_grid(sheet, headings, [GridRow(dict(zip(headings, cells, strict=True)))])
+    total = Entry(style.caption("received"), cells[-1], {"gross_amount": document.net})
+    draw_stack(sheet, [total])
     stamp_margins(sheet, document)
 
 
@@ -93,46 +104,6 @@ def draw_letter(sheet: Sheet, document: Document) -> None:
         sheet.paragraph(" ".join(rng.sample(word_lists("sentences")["letter"], 3)))
     for line in ("Sincerely,", writer, phone(rng)):
         sheet.paragraph(line)
-
-
-def draw_disclosure(sheet: Sheet, document: Document) -> None:
-    style, rng, sentences = sheet.style, document.random("disclosure"), word_lists("sentences")
-    statements = sorted(sentences["disclosure"], key=style.place)
-    draw_letterhead(sheet, document, style.wording("title", "disclosure"))
-    sheet.paragraph(" ".join(statements[:2]))
-    parties = [entries.advertiser_entry(document, style, "sponsor")]
-    parties.append(Entry("Address", ", ".join(address(rng, any_of(rng, "city"))), wraps=True))
-    if style.usually("agency on form", 0.6):
-        parties.append(entries.agency_entry(document, style))
-    parties += [Entry(caption, person(rng)) for caption in ("Requested by", "Treasurer")]
-    parties.append(Entry("Office or issue", any_of(rng, rng.choice(["office", "cause"]))))
-    parties.append(Entry("Date of request", style.day(document.entered)))
-    draw_entries(sheet, parties, sheet.left, sheet.right)
-    for question in sorted(sentences["question"], key=style.place)[:5]:
-        sheet.paragraph(f"{question}   {rng.choice(['[X] Yes  [ ] No', '[ ] Yes  [X] No'])}")
-    for part in (statements[2:5], statements[5:]):
-        if style.sometimes(f"new page before {len(part)} statements", 0.45):
-            sheet.new_page()
-        sheet.paragraph(" ".join(part))
-        draw_signatures(sheet, ["Signature", "Date"])
-    _draw_station_part(sheet, document)
-    stamp_page_numbers(sheet)
-
-
-def _draw_station_part(sheet: Sheet, document: Document) -> None:
-    style = sheet.style
-    part = [entries.station_entry(document, style)]
-    if style.sometimes("order on form", 0.4):
-        part.append(
-            Entry(style.caption("order"), document.order_num, {"contract_num": document.order_num})
-        )
-    if style.sometimes("flight on form", 0.4):
-        part += entries.flight_entries(document, style)
-    if style.sometimes("charges on form", 0.4):  # never spending, so not a field
-        part.append(Entry(style.caption("gross"), style.money(document.gross)))
-    sheet.make_room(sheet.leading * 12)
-    sheet.paragraph("For the station to complete", bold=True)
-    draw_entries(sheet, part, sheet.left, sheet.right)
 
 
 def draw_unrelated(sheet: Sheet, document: Document) -> None:

@@ -29,6 +29,10 @@ def draw_schedule(sheet: Sheet, document: Document) -> None:
     style = sheet.style
     layout = style.pick("schedule", _LAYOUTS.get(document.form, ["lines"]))
     headings, rows = _TABLES[layout](document, style)
+    if document.struck_lines:
+        headings, struck = _TABLES[layout](replace(document, lines=document.struck_lines), style)
+        mark = {"number": style.pick("cancelled", ["CAN", "DEL", "Cxl"])}
+        rows = [GridRow({**row.cells, **mark}) for row in struck]
     if document.kind != "other" and style.usually("totals row", 0.5):
         total = style.money(document.gross)
         cells = {"program": style.caption("totals_row"), "spots": str(document.spots)}
@@ -75,7 +79,7 @@ def _line_headings(document: Document, style: Style, counts: list[str]) -> dict[
     price = ["spots", "rate"] if style.usually("spots first", 0.55) else ["rate", "spots"]
     days = style.pick("days", [["days"], ["days"], [f"{n}" for n in range(7)], []])
     names = [*_lead_columns(document, style), *middle, *days, "length", *counts, *price, "amount"]
-    names += _optional(style, "type", 0.25) + _optional(style, "rating", 0.15)
+    names += _optional(style, "type", 0.25) + _optional(style, "rating", _rating_share(document))
     return {
         name: _WEEKDAYS[int(name)] if name.isdigit() else style.wording("heading", name)
         for name in names
@@ -118,7 +122,7 @@ def _calendar(
         cells = _cells(document, style, line, number) | calendar
         rows.append(GridRow(cells, [item(week) for week in line.by_week()]))
     before = [*_lead_columns(document, style), "days", "time", "program", "rate", "length"]
-    after = ["spots", "amount", *_optional(style, "rating", 0.4)]
+    after = ["spots", "amount", *_optional(style, "rating", _rating_share(document))]
     calendar_headings = {str(day): pattern.format(day) for day in columns}
     return _headings(style, before) | calendar_headings | _headings(style, after), rows
 
@@ -208,6 +212,10 @@ def _is_regular(line: Line) -> bool:
 def _lead_columns(document: Document, style: Style) -> list[str]:
     number = ["number"] if style.usually("column number", 0.8) else []
     return number + (["network"] if document.station is None else [])
+
+
+def _rating_share(document: Document) -> float:
+    return 0.75 if document.form == "rep_order" else 0.15
 
 
 def _optional(style: Style, name: str, chance: float) -> list[str]:

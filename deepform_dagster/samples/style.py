@@ -1,5 +1,6 @@
 """How a generated document looks: every choice of layout and wording, drawn from one seed."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
@@ -26,6 +27,7 @@ _DATES = [
     "{mon} {d}, {y}",
     "{month} {d}, {y}",
     "{d:02}-{mon}-{yy:02}",
+    "{d:02}-{mon}-{y}",
 ]
 _AMOUNTS = ["${:,.2f}"] * 5 + ["{:,.2f}", "{:,.2f}", "{:.2f}", "${:.2f}", "$ {:,.2f}"]
 
@@ -68,7 +70,7 @@ class Style:
 
     @cached_property
     def colon(self) -> str:
-        return ":" if self.usually("colons", 0.6) else ""
+        return self.pick("colon", [*[":"] * 12, *[""] * 7, "....."])
 
     def day(self, day: date, *, is_in_table: bool = False) -> str:
         pattern = self.pick("date", _DATES)
@@ -81,6 +83,8 @@ class Style:
 
     def period(self, start: date, end: date, *, is_in_table: bool = False) -> str:
         first, last = (self.day(day, is_in_table=is_in_table) for day in (start, end))
+        if not is_in_table and self.sometimes("year once", 0.08):
+            first = re.sub(r"(?<=\d)(?:/|, )\d+$", "", first)
         joint = self.pick("period", [" - ", " - ", " - ", "-", "-", " to ", " thru "])
         return first + (" to " if "-" in first else joint) + last
 

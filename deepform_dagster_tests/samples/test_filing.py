@@ -56,11 +56,8 @@ def test_line_items_add_up_to_the_gross_of_orders_and_invoices(filings):
                 assert sum(item["amount"] for item in items) == values["gross_amount"]
             else:
                 assert not items
-                assert (
-                    values["gross_amount"] < 0
-                    if kind == "credit_memo"
-                    else not values["gross_amount"]
-                )
+            assert kind != "credit_memo" or values["gross_amount"] < 0
+            assert kind != "disclosure" or values["gross_amount"] is None
             for item in items:
                 assert item["spots"] * item["rate"] == item["amount"]
                 assert monday_of(item["date_from"]) == monday_of(item["date_to"])
