@@ -24,9 +24,16 @@ _DATE = re.compile(
         (?P<m1>\d\d?)(?P<mark>[/.-])(?P<d1>\d\d?)(?P=mark)(?P<y1>{_YEAR})
       | (?P<y2>(?:19|20)\d\d)[/.-](?P<m2>\d\d?)[/.-](?P<d2>\d\d?)
       | (?<![a-z])(?P<m3>{_MONTH})[./ -]{{0,2}}(?P<d3>\d\d?)(?:st|nd|rd|th)?
-        (?:[,/-]\ ?|\ (?=\d{{4}}))(?P<y3>{_YEAR})
+        (?:[,/-]\ ?|\ (?=\d{{4}}))(?P<y3>{_YEAR})(?!,\ ?\d{{4}}\b)
       | (?P<d4>\d\d?)[ -]?(?P<m4>{_MONTH})(?:-|,?\ (?=\d{{4}})|(?=\d))(?P<y4>{_YEAR})
     )(?![\d:])""",
+    re.IGNORECASE | re.VERBOSE | re.ASCII,
+)
+_SHORT_RANGE = re.compile(
+    rf"""(?<![\w/])(?P<first>(?P<month>{_MONTH}\.?\ ?|\d\d?/)\d\d?)
+        \ ?(?:-|\N{{EN DASH}}|to|thru|through)\ ?
+        (?P<last>(?P<other_month>{_MONTH}\.?\ ?|\d\d?/)?\d\d?(?P<year>,\ ?\d{{4}}|/{_YEAR}))
+        (?![\d/])""",
     re.IGNORECASE | re.VERBOSE | re.ASCII,
 )
 # OCR reads a decimal point as a comma or colon and a thousands comma as a period, so the marks
@@ -46,6 +53,18 @@ def find_dates(text: str) -> Iterator[tuple[date, int, int]]:
     for match in _DATE.finditer(text):
         if day := _date_of(match.group()):
             yield day, match.start(), match.end()
+
+
+def find_short_ranges(text: str) -> Iterator[tuple[date, int, int]]:
+    """As `find_dates`, both ends of each range that gives its year once: `Oct 5-11, 2020`."""
+    for match in _SHORT_RANGE.finditer(text):
+        first = _date_of(match["first"] + match["year"])
+        last = _date_of(match["last"] if match["other_month"] else match["month"] + match["last"])
+        if first and last and first > last and match["other_month"]:  # it runs over New Year
+            first = _date_of(f"{first.month}/{first.day}/{first.year - 1}")
+        if first and last and first <= last:
+            yield first, *match.span("first")
+            yield last, *match.span("last")
 
 
 def parse_date(text: str) -> date | None:

@@ -1,11 +1,18 @@
-from datetime import date
+from datetime import date, timedelta
 from decimal import Decimal
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from deepform_dagster.values import comparable, find_dates, monday_of, parse_amount, parse_date
+from deepform_dagster.values import (
+    comparable,
+    find_dates,
+    find_short_ranges,
+    monday_of,
+    parse_amount,
+    parse_date,
+)
 
 DAYS = st.dates(date(1990, 1, 1), date(2069, 12, 31))
 AMOUNTS = st.decimals("0.01", "99999999.99", places=2)
@@ -23,9 +30,37 @@ def test_both_ends_of_a_range_are_found(start, end, style, dash):
     assert [day for day, _, _ in find_dates(text)] == [start, end]
 
 
+@given(
+    st.dates(date(1991, 1, 1), date(2068, 1, 1)),
+    st.integers(0, 300).map(timedelta),
+    st.sampled_from([("%m/%d", "%m/%d/%y"), ("%b %d", "%b %d, %Y"), ("%b%d", "%b%d/%y")]),
+    st.sampled_from(["-", " - ", " to "]),
+)
+def test_a_range_may_give_its_year_once(start, length, styles, dash):
+    text = start.strftime(styles[0]) + dash + (start + length).strftime(styles[1])
+    assert [day for day, _, _ in find_short_ranges(text)] == [start, start + length]
+
+
+@pytest.mark.parametrize(
+    ("text", "days"),
+    [
+        ("October 5-11, 2020", [date(2020, 10, 5), date(2020, 10, 11)]),
+        ("10/05/20-10/11/20", []),
+        ("Oct05/20 - Oct11/20", []),
+        ("October 11-5, 2020", []),
+    ],
+)
+def test_a_range_may_give_its_month_once_and_a_full_one_is_not_short(text, days):
+    assert [day for day, _, _ in find_short_ranges(text)] == days
+
+
 @pytest.mark.parametrize("text", ["03/05/2", "13/01/20", "02/30/20", "1/6", "May 2020", ""])
 def test_what_is_not_a_whole_date_is_none(text):
     assert parse_date(text) is None
+
+
+def test_the_last_day_of_a_short_range_is_no_year():
+    assert list(find_dates("October 5-11, 2020")) == []
 
 
 @given(AMOUNTS, st.sampled_from(["{:,}", "${:,}", "$ {:,}", "{}"]))

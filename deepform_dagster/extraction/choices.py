@@ -11,15 +11,17 @@ import numpy as np
 from deepform_dagster.models.candidates import Candidate, Candidates
 from deepform_dagster.models.features import NET_SHARE
 from deepform_dagster.models.interface import Floats
-from deepform_dagster.models.mentions import TYPE_OF_FIELD
+from deepform_dagster.models.mentions import TYPE_OF_FIELD, without_suffix
 from deepform_dagster.schema.documents import FIELDS, FIELDS_OF_KIND
 from deepform_dagster.values import Value, comparable
 
 MOST_CANDIDATES = 12  # the rest have no chance worth adding up
 MOST_CHOICES = 5
 LONGEST_FLIGHT_DAYS = 400
+# An invoice that prints no order stands for one. About as often, OCR has lost the order's number.
+ORDER_IS_UNPRINTED = 0.5
 # How much a relation that holds, or one that cannot, multiplies the odds.
-CONFIRMED, IMPOSSIBLE = 5.0, 0.002
+CONFIRMED, UNLIKELY, IMPOSSIBLE = 5.0, 0.02, 0.002
 
 
 @dataclass
@@ -41,13 +43,22 @@ def choose(
     }
     is_cancelled = choices["gross_amount"][0].value == 0  # its struck-out lines stay printed
     for choice in choices["gross_amount"]:
-        if choice.value and choice.value in line_totals and not is_cancelled:
+        if is_cancelled or not isinstance(choice.value, Decimal) or not choice.value:
+            continue
+        if choice.value in line_totals:
             choice.chance *= CONFIRMED
+        elif any(is_usual_net(total, choice.value) for total in line_totals):
+            choice.chance *= UNLIKELY
     _weigh(choices["gross_amount"], choices["net_amount"], _amounts_fit)
     _weigh(choices["flight_from"], choices["flight_to"], _dates_fit)
     _weigh(choices["billing_from"], choices["billing_to"], _dates_fit)
     _weigh(choices["contract_num"], choices["linked_num"], _differ)
     _weigh(choices["advertiser"], choices["agency"], _differ)
+    order, invoice = choices["contract_num"][0], choices["invoice_num"][0]
+    if found.kind == "invoice" and order.value is None and invoice.value:
+        stem = without_suffix(str(invoice.value))
+        chance = order.chance * invoice.chance * ORDER_IS_UNPRINTED
+        choices["contract_num"].insert(0, Choice(stem, chance, invoice.copies))
     return choices
 
 
@@ -85,7 +96,7 @@ def _amounts_fit(gross: Decimal | None, net: Decimal | None) -> float:
         return 1.0
     if is_usual_net(gross, net):
         return CONFIRMED
-    return 1.0 if 0.7 <= net / gross <= 1 else IMPOSSIBLE * 10
+    return 1.0 if 0.7 <= net / gross <= 1 else UNLIKELY
 
 
 def _dates_fit(start: date | None, end: date | None) -> float:

@@ -17,6 +17,7 @@ from deepform_dagster.values import comparable
 SecondLook = Callable[[Page, Box], str]
 
 LINES_ABOVE_NET = 5.5  # gross, commission and net are printed one below the other
+UNMISTAKABLE_LETTERS = 6  # shorter words are often one letter from another word
 
 
 def look_again(
@@ -33,22 +34,32 @@ def look_again(
         is_doubtful = reading.legibility < LEGIBLE and not reading.is_confirmed
         if is_doubtful and reading.box and reading.page in pages:
             text = second_look(pages[reading.page], reading.box)
-            check = _respelled if TYPE_OF_FIELD[field] == "name" else _seconded
-            changed[field] = check(reading, text)
+            is_name = TYPE_OF_FIELD[field] == "name"
+            changed[field] = (
+                _respelled(reading, text, found) if is_name else _seconded(reading, text)
+            )
     gross, net = readings["gross_amount"], readings["net_amount"]
     if not gross.is_confirmed and net.page in pages and _is_gross_lost(gross, net):
         changed |= _gross_above(net, pages[net.page], found, line_totals, second_look)
     return changed
 
 
-def _respelled(reading: Reading, text: str) -> Reading:
-    """Tesseract has a dictionary, so its spelling of a doubtful word is more often right."""
+def _respelled(reading: Reading, text: str, found: Candidates) -> Reading:
+    """A doubtful word is spelt as a clear copy is, or else by Tesseract, which has a dictionary."""
     name = str(reading.value)
     was_seconded = comparable(name) in comparable(text)
-    for word in reading.doubtful_words:
-        near = process.extractOne(word, text.split(), scorer=Levenshtein.distance, score_cutoff=1)
-        if near and word.isalpha() and near[0].isalpha():
-            name = " ".join(near[0] if each == word else each for each in name.split(" "))
+    clear = [
+        word
+        for sheet in found.sheets
+        for word, confidence in zip(sheet.page.words, sheet.page.confidences, strict=True)
+        if confidence >= LEGIBLE and len(word) >= UNMISTAKABLE_LETTERS
+    ]
+    for word in filter(str.isalpha, reading.doubtful_words):
+        for others in (clear, text.split()):
+            near = process.extractOne(word, others, scorer=Levenshtein.distance, score_cutoff=1)
+            if near and near[0].isalpha():
+                name = " ".join(near[0] if each == word else each for each in name.split(" "))
+                break
     return reading._replace(value=name, is_confirmed=was_seconded)
 
 

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from rapidfuzz import fuzz, process
 
 from deepform_dagster.reading.page import Page
-from deepform_dagster.values import Value, comparable, find_dates, parse_amount
+from deepform_dagster.values import Value, comparable, find_dates, find_short_ranges, parse_amount
 
 Run = tuple[int, ...]  # indexes into the tokens of all the pages, in order
 
@@ -71,7 +71,8 @@ class _Tokens:
 
     def _dates(self) -> Iterator[tuple[date, Run]]:
         ends = np.cumsum([len(word) + 1 for word in self.words])
-        for day, start, end in find_dates(" ".join(self.words)):
+        text = " ".join(self.words)
+        for day, start, end in sorted({*find_dates(text), *find_short_ranges(text)}):
             first, last = np.searchsorted(ends, [start, end], side="right")
             yield day, tuple(range(first, last + 1))
 

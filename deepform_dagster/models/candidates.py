@@ -12,13 +12,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from deepform_dagster.models.cells import TRAIT, TRAITS, Cell, Sheet
-from deepform_dagster.models.mentions import Mention, ValueType, header_values_in, name_in
+from deepform_dagster.models.mentions import (
+    Mention,
+    ValueType,
+    bare_amount,
+    header_values_in,
+    name_in,
+)
 from deepform_dagster.models.neighbours import SLOTS, neighbours
 
 HEADER_CELLS = 130  # names are looked for in this many cells from a page's top
 COLUMN_CELLS = 4  # more like-shaped cells in one column are the body of a table
 PAGE_CELLS = 500  # bounds the search for neighbours, which is quadratic
 LARGEST_AMOUNTS = 6
+BARE_SHAPES = {"9" * digits for digits in range(2, 7)}
 _TOTAL_WORDS = [TRAIT[concept] for concept in ("total", "gross", "net", "due", "grand")]
 _BELOW, _RIGHT = SLOTS.index("below"), SLOTS.index("right")
 
@@ -84,6 +91,8 @@ def find_candidates(sheets: list[Sheet], kind: str) -> Candidates:
             for figure in cells[position].figures:
                 if index in totals if figure.type == "amount" else number < header_pages:
                     by_type[figure.type].append(Candidate(figure, (position,)))
+            if index in totals and cells[position].shape in BARE_SHAPES:
+                by_type["amount"].append(Candidate(bare_amount(cells[position].text), (position,)))
         if number < header_pages:
             for candidate in _header_candidates(cells, offset, boxes[-1], traits[-1], slots):
                 by_type[candidate.mention.type].append(candidate)
@@ -110,7 +119,17 @@ def _possible_totals(sheet: Sheet, largest: set[str]) -> set[int]:
     large = [index for index in indexes.tolist() if sheet.cells[index].figures[-1].key in largest]
     # A rate that is repeated down a table is no total, unless it is the last of them.
     last_of = {sheet.cells[index].figures[-1].key: index for index in large}
-    return totals | set(last_of.values()) | set(large[:COLUMN_CELLS])
+    return totals | set(last_of.values()) | set(large[:COLUMN_CELLS]) | _bare_totals(sheet)
+
+
+def _bare_totals(sheet: Sheet) -> set[int]:
+    """Whole dollars with no sign or comma look like any number, but for the caption before them."""
+    is_caption = sheet.traits[:, _TOTAL_WORDS].any(axis=1) > sheet.traits[:, TRAIT["spots"]]
+    return {
+        index + 1
+        for index in np.flatnonzero(is_caption[:-1]).tolist()
+        if sheet.cells[index + 1].shape in BARE_SHAPES
+    }
 
 
 def _outside_tables(sheet: Sheet, totals: set[int]) -> list[int]:

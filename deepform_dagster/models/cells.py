@@ -23,7 +23,7 @@ TRAITS = (
     *CONCEPTS,
     *_PATTERNS,
     *("is_caption", "is_text", "has_colon", "has_date", "has_two_dates", "has_amount"),
-    *("has_identifier", "is_upper", "has_slashes", "is_unfinished"),
+    *("has_identifier", "starts_with_call_sign", "is_upper", "has_slashes", "is_unfinished"),
 )
 TRAIT = {name: index for index, name in enumerate(TRAITS)}
 TRAIT_BYTES = -(-len(TRAITS) // 8)
@@ -31,8 +31,9 @@ TRAIT_BYTES = -(-len(TRAITS) // 8)
 SCRAP_CONFIDENCE, SCRAP_LETTERS = 0.7, 3
 _DIGIT = re.compile(r"\d")
 _SHAPE = str.maketrans("0123456789", "9" * 10)
-_NAME_CAPTIONS = bits("advertiser", "agency", "addressee", "name")
+_NAME_CAPTIONS = bits("advertiser", "candidate", "agency", "addressee", "name")
 _UNFINISHED = re.compile(r"(?:[,/&-]|\b(?:for|of|and|the|to))$", re.IGNORECASE)
+_CALL_SIGN = re.compile(r"[KW][A-Z]{2,3}\b")
 _CONNECTORS = {"-", "to", "thru", "through", "/", "CR", "\N{EN DASH}"}
 
 
@@ -41,6 +42,7 @@ class Cell(NamedTuple):
     word_count: int
     traits: bytes  # a bit for each of TRAITS
     is_caption: bool
+    is_rule: bool  # a typed line, or a blank to fill in
     shape: str  # equal for the cells of one column of a table
     figures: tuple[Mention, ...]
 
@@ -70,6 +72,7 @@ def sheet_of(page: Page) -> Sheet:
     boxes[:, 2] = page.boxes[lasts, 2]
     boxes /= page.line_height
     order = np.lexsort((boxes[:, 0], np.round(boxes[:, 1] + boxes[:, 3])))
+    order = order[np.array([not cell.is_rule for cell in cells], dtype=bool)[order]]
     if is_ocr and cells:  # logos and handwriting leave scraps that would crowd out the header
         is_legible = np.maximum.reduceat(page.confidences, firsts) > SCRAP_CONFIDENCE
         is_legible |= np.array([len(c.text) > SCRAP_LETTERS or "9" in c.shape for c in cells])
@@ -104,7 +107,7 @@ def _is_boundary(words: list[str], start: int, index: int, is_ocr: bool) -> bool
         is_house_number = index == 1 and before.isdigit() and len(before) < 6 and len(words) > 2
         is_ended = is_caption_after or before[0] == "$"
         return is_ended and not is_house_number and after not in _CONNECTORS
-    if before[-1] == ":":
+    if before[-1] == ":" or before.endswith("..."):
         return concepts_in(" ".join(words[start:index]), is_ocr)[1] > 0
     if before[0] == "(" and before[1:2].isdigit() and index - start > 1:
         return True  # an account code ends a name
@@ -134,7 +137,7 @@ def _cell(text: str, is_ocr: bool) -> Cell:
     has_digits = "9" in shape
     figures = tuple(figures_in(text)) if "99" in shape or "$9" in shape else ()
     types = [figure.type for figure in figures]
-    has_colon = text[-1] in ":#"
+    has_colon = text.endswith((":", "#", "..."))
     is_caption = not figures and (caption_share > 0.6 or has_colon)
     flags = (
         *(has_digits and pattern.search(text) for pattern in _PATTERNS.values()),
@@ -145,6 +148,7 @@ def _cell(text: str, is_ocr: bool) -> Cell:
         types.count("date") > 1,
         "amount" in types,
         "identifier" in types,
+        _CALL_SIGN.match(text),
         text.isupper(),
         text.count("/") > 1 and not figures,
         _UNFINISHED.search(text[-4:]),
@@ -152,5 +156,6 @@ def _cell(text: str, is_ocr: bool) -> Cell:
     for index, flag in enumerate(flags, len(CONCEPTS)):
         if flag:
             concepts |= 1 << index
+    is_rule = len(text) > 3 and not text.strip("_-=.* ")
     traits = concepts.to_bytes(TRAIT_BYTES, "little")
-    return Cell(text, text.count(" ") + 1, traits, is_caption, shape, figures)
+    return Cell(text, text.count(" ") + 1, traits, is_caption, is_rule, shape, figures)

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable
 from datetime import date
 from decimal import Decimal
+from functools import lru_cache
 from typing import cast
 
 import numpy as np
@@ -198,7 +199,7 @@ def _name_features(found: Candidates, candidates: list[Candidate]) -> ArrayLike:
     lines = np.column_stack([lines, found.around[following, _LEFT]])
     tops, lefts = found.boxes[:, 1], found.boxes[:, 0]
     words = [
-        (len(where), str(mention.value).count(" "), len(found.cells[where[-1]].text))
+        (len(where), *_spelling(str(mention.value)), len(found.cells[where[-1]].text))
         for mention, where in candidates
     ]
     is_aligned = (np.abs(lefts[first] - lefts[above]) < 0.5) & (tops[first] - tops[above] < 1.3)
@@ -217,12 +218,20 @@ def _name_features(found: Candidates, candidates: list[Candidate]) -> ArrayLike:
     ])  # fmt: skip
 
 
+@lru_cache(maxsize=16384)
+def _spelling(name: str) -> tuple[int, int, bool, bool]:
+    """A piece of a sentence has uncapitalized words, and starts or ends unlike a name."""
+    words = name.split(" ")
+    uncapitalized = sum([word[0].islower() and len(word) > 3 for word in words if word])
+    return len(words), uncapitalized, name[0].isupper(), name.count("(") == name.count(")")
+
+
 _CALL_SIGN = re.compile(r"\b[KW][A-Z]{2,3}\b")
 _LINE_TRAITS = [
     TRAIT[trait]
     for trait in (
         *("is_caption", "is_text", "is_address", "is_unfinished", "has_identifier", "has_colon"),
-        *("street", "person", "politics", "company", "agency_trade", "is_upper"),
+        *("street", "person", "buyer", "politics", "company", "agency_trade", "is_upper"),
     )
 ]
 

@@ -12,24 +12,28 @@ from rapidfuzz.distance import Levenshtein
 
 CAPTIONS = {
     "advertiser": "advertiser adv advt advertisers client sponsor account_name customer "
-    "candidate_name committee_name sponsored_by paid_by behalf_of used_by furnished_by "
-    "authorized_committee",
-    "agency": "agency agy agcy buying_service media_buyer",
-    "addressee": "bill_to billed_to sold_to billing_address invoice_to between",
+    "sponsored_by paid_by behalf_of used_by furnished_by committee_name authorized_committee",
+    "candidate": "candidate_name of_candidate",
+    "agency": "agency agy agcy buying_agency ad_agency buying_service media_buyer",
+    "addressee": "bill_to billed_to sold_to mail_to credit_to billing_address invoice_to between",
     "remit": "remit remittance payment_to payable_to pay_to",
     "name": "name",
-    "station": "station stations sta stn property call_letters call_sign callsign outlet",
+    "station": "station stations sta stn vendor property call_letters call_sign callsign outlet",
     "channel": "channel ch network system syscode zone",
     "market": "market mkt dma",
     "contract": "contract con cont ctr agreement confirmation conf",
-    "order": "order orders ord proposal booking buy_id buy_# buy_no io",
+    "order": "order orders ord insertion proposal booking buy_id buy_# buy_no io",
     "invoice": "invoice inv bill_# bill_no bill_number statement",
-    "linked": "alt alt_order alternate alternate_order external ext external_order headline hdln "
-    "hl traffic trf traffic_order",
-    "rep": "rep rep_order rep_contract station_order station_contract",
+    "memo": "credit_memo credit_memorandum credit_note credit_adjustment credit_no credit_# "
+    "rebate_notice memo",
+    "credit": "credit credits adjustment adj rebate refund",
+    "linked": "alt alt_order alternate alternate_order external ext external_order customer_order",
+    "rep": "rep rep_order rep_contract headline hdln hl national_order",
+    "traffic": "traffic trf traffic_order station_order station_contract",
     "number": "# no num number nbr id",
     "estimate": "estimate est cpe",
-    "code": "code codes ref reference deal dare idb transaction agency_order external_id "
+    "code": "code codes ref reference deal dare idb transaction external_id "
+    "agency_order agy_order e_order buyer_order advertiser_id agency_id client_id "
     "advertiser_code advertiser_ref advertiser_external agency_code agency_ref agency_external "
     "client_code product_code account_# account_no account_number customer_# customer_id po_#",
     "revision": "rev revision revised version ver mod modified amendment changes changed update "
@@ -55,21 +59,23 @@ CAPTIONS = {
     "commission": "commission agency_commission discount agency_discount agency_comm less",
     "tax": "tax taxes",
     "payment": "payment paid prepaid prepayment deposit check",
-    "card": "card surcharge",
+    "card": "card credit_card surcharge",
     "rate": "rate rates unit",
-    "spots": "spots spot units",
-    "rating": "rating rtg grp grps cpp cpm share impressions demo demographic budget",
+    "spots": "spots spot spts units qty",
+    "rating": "rating ratings rtg grp grps cpp cpm share impressions budget survey nielsen",
+    "audience": "demo demos demographic",
     "product": "product prod brand title description desc campaign",
-    "person": "buyer salesperson executive ae contact assistant attn attention rep_name "
+    "person": "salesperson executive exec slsp ae contact attn attention rep_name "
     "entered_by requested_by salesrep seller",
+    "buyer": "buyer assistant coordinator",
     "office": "office region",
     "billing": "billing bill billed",
     "phone": "phone fax tel ph fx main",
     "page": "page pg",
     "other_caption": "type types status terms priority calendar separation handling comments "
     "comment notes note remarks package revenue service category class sales account acct "
-    "special last",
-    "schedule_column": "line ln program length len days day time isci daypart weekdays air",
+    "special last credit_status credit_limit credit_risk approved_by",
+    "schedule_column": "line ln program pgm length len dur days day time isci daypart weekdays air",
 }
 # Words of names and addresses.
 NAME_WORDS = {
@@ -89,10 +95,10 @@ NAME_WORDS = {
 }
 # Words that tell kinds of document apart.
 PAGE_WORDS = {
-    "credit": "credit_memo credit_note memo adjustment adj rebate refund",
     "affidavit": "affidavit warrant notarized aired reconciliation duplicate official",
-    "rep_firm": "buylines buyline worksheet highlighting rep_firm representative",
-    "makegood": "makegood makegoods preempted preemption missed offer offered",
+    "rep_firm": "buylines buyline worksheet highlighting rep_firm representative competitive",
+    "makegood": "makegood makegoods make_good preempted preemption",
+    "offer": "makegood_offer offer offered missed",
     "form": "nab pb form checklist disclosure certification questionnaire supplement record_of",
     "receipt": "receipt received payments amount_paid",
     "oath": "hereby certify undersigned authorized signature signed signing treasurer sworn",

@@ -2,9 +2,17 @@
 
 import re
 from collections.abc import Iterator
+from decimal import Decimal
 from typing import Literal, NamedTuple
 
-from deepform_dagster.values import Value, comparable, find_dates, parse_amount
+from deepform_dagster.values import (
+    CENT,
+    Value,
+    comparable,
+    find_dates,
+    find_short_ranges,
+    parse_amount,
+)
 
 ValueType = Literal["amount", "date", "identifier", "name", "station", "revision"]
 
@@ -27,7 +35,9 @@ TYPE_OF_FIELD: dict[str, ValueType] = {
 
 PHONE = re.compile(r"\(?\d{3}[).-] ?\d{3}[.-]\d{4}")
 _MONEY = re.compile(r"\(?-?(?:\$ ?\(?-?[\d.,:]*\d|\d[\d,.]*[.,]\d{2,3}(?![\d%]))\)?(?:-$| ?CR\b)?")
-_IDENTIFIER = re.compile(r"(?<![\w$.,])(?:[A-Z]{1,5}[_-]?)?\d{3}[\w-]*(?![\w%]|[.,:]\d)")
+_IDENTIFIER = re.compile(
+    r"(?<![\w$.,])(?:[A-Z]{1,5}[_-]?)?(?:\d\d-(?=\d{4}))?\d{3}[\w-]*(?![\w%]|[.,:]\d)"
+)
 _SUFFIX = re.compile(r"(?:-\w{1,3}|[Rr]\d)$")
 _SMALL_NUMBER = re.compile(r"(?:^|(?<=[ /#(Rrv-]))\d{1,3}(?=$|[ )])")
 _STATION = re.compile(
@@ -35,7 +45,8 @@ _STATION = re.compile(
 )
 _ACCOUNT_CODE = re.compile(r"\s*(?:[({\[]\s?\d\w*[)}\]]?(?:/\S*)?|[-#] ?\d{5,})$|^\(\d+\) ")
 _LEAD_IN = re.compile(
-    r"[^:]*: ?|(?:on behalf of|paid for by|c/o|account|candidate(?:/\w+)?) ", re.IGNORECASE
+    r"[^:]*: ?|(?:on behalf of|paid for by|c/o|account|candidate(?:/\w+)?|[A-Z]?\d{3,} ?-?) ",
+    re.IGNORECASE,
 )
 _LETTERS = re.compile(r"[A-Za-z]{2}")
 
@@ -55,9 +66,10 @@ def _mention(kind: ValueType, value: Value, span: tuple[int, int], trim: bool = 
 
 def figures_in(text: str) -> Iterator[Mention]:
     """Dates, amounts and identifiers."""
-    for day, start, end in find_dates(text):
-        yield _mention("date", day, (start, end))
-        text = text[:start] + " " * (end - start) + text[end:]
+    for find in (find_short_ranges, find_dates):
+        for day, start, end in find(text):
+            yield _mention("date", day, (start, end))
+            text = text[:start] + " " * (end - start) + text[end:]
     for match in _MONEY.finditer(text):
         if (amount := parse_amount(match.group())) is not None:
             yield _mention("amount", amount, match.span())
@@ -67,8 +79,16 @@ def figures_in(text: str) -> Iterator[Mention]:
         number = match.group().rstrip("-_")
         if len(number) > 3 or number == text:
             yield _mention("identifier", number, match.span())
-        if (base := _SUFFIX.sub("", number)) != number:
+        if (base := without_suffix(number)) != number:
             yield _mention("identifier", base, match.span(), trim=True)
+
+
+def without_suffix(number: str) -> str:
+    return _SUFFIX.sub("", number)
+
+
+def bare_amount(digits: str) -> Mention:
+    return _mention("amount", Decimal(digits).quantize(CENT), (0, len(digits)))
 
 
 def header_values_in(text: str) -> Iterator[Mention]:

@@ -10,9 +10,11 @@ from deepform_dagster.models.cells import TRAIT, Sheet
 
 HEADER_CELLS = 70
 TITLE_CELLS = 16
+TITLE_WORDS = 4
+LETTERHEAD_CELLS = 4
 BLANK_WORDS = 6
 _PAGE_NUMBER = re.compile(
-    r"\b(?:page|pg)\b\W{0,3}(\d{1,3})\b(?: ?(?:of|/) ?(\d{1,3})\b(?!/))?", re.IGNORECASE
+    r"\b(?:page|pg)\b\W{0,3}(\d{1,3}|[Il](?= of))\b(?: ?(?:of|/) ?(\d{1,3})\b(?!/))?", re.IGNORECASE
 )
 
 _BARE_PAGE_NUMBER = re.compile(r"(?<!\S)(\d\d?) of (\d\d?)(?!\S)")
@@ -42,7 +44,8 @@ def page_numbering(sheet: Sheet) -> tuple[int, int]:
     for index in np.flatnonzero(sheet.traits[:, TRAIT["page"]]).tolist():
         first = sheet.first_words[index]
         if match := _PAGE_NUMBER.search(" ".join(sheet.page.words[first : first + 8])):
-            return int(match[1]), int(match[2] or 0)
+            number = int(match[1]) if match[1].isdigit() else 1  # OCR reads a lone 1 as a letter
+            return number, int(match[2] or 0)
     margins = " ".join([cell.text for cell in sheet.cells[:TITLE_CELLS] + sheet.cells[-4:]])
     match = _BARE_PAGE_NUMBER.search(margins)
     return (int(match[1]), int(match[2])) if match else (0, 0)
@@ -54,11 +57,18 @@ def view_of(sheet: Sheet) -> PageView:
     captions = traits[traits[:, TRAIT["is_caption"]] > 0]
     number, count = numbering = page_numbering(sheet)
     words = len(sheet.page.words)
+    titles = [
+        index
+        for index, cell in enumerate(header[:TITLE_CELLS])
+        if cell.word_count <= TITLE_WORDS and cell.text.replace(" ", "").isalpha()
+    ]
     features = np.concatenate(
         [
             traits.sum(axis=0),
             captions[:HEADER_CELLS].any(axis=0),
             traits[:TITLE_CELLS].any(axis=0),
+            traits[titles].any(axis=0),
+            traits[:LETTERHEAD_CELLS].any(axis=0),
             traits[heights > 1.2].any(axis=0),
             [min(number, 3), count > number, words, words / max(len(traits), 1)],
         ],

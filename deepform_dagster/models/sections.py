@@ -13,6 +13,7 @@ from deepform_dagster.schema.documents import KINDS
 
 LATER_PAGE_WEIGHT = 0.3  # a first page says most about a document's kind
 FORM_ODDS = 4  # against a boundary between two pages of forms or letters
+LEAST_AGREEMENT = 0.05  # the chance that two pages are of one kind is not trusted below this
 _FORMS = [KINDS.index("disclosure"), KINDS.index("other")]
 
 
@@ -28,11 +29,14 @@ def find_sections(sheets: list[Sheet], splitter: Splitter) -> list[FoundSection]
     if not printed:
         return [FoundSection(Section(1, len(sheets), "other"), 0.0, 1.0)]
     starts, kinds = splitter.classify([sheets[index] for index in printed])
-    starts[0] = 1
-    # The pages of one form differ from each other as much as from another form's.
+    # Pages of unlike kinds are seldom one document. But the pages of one form differ from each
+    # other as much as from another form's.
     kind = kinds.argmax(axis=1)
     is_same_form = np.append(False, kind[1:] == kind[:-1]) & np.isin(kind, _FORMS)
-    starts = np.where(is_same_form, starts / (starts + FORM_ODDS * (1 - starts)), starts)
+    agreement = np.append(1, (kinds[1:] * kinds[:-1]).sum(axis=1))
+    against = np.where(is_same_form, FORM_ODDS, np.maximum(agreement, LEAST_AGREEMENT))
+    starts = starts / (starts + against * (1 - starts))
+    starts[0] = 1
     sureness = np.maximum(starts, 1 - starts)
     first_pages = [1, *(index + 1 for index in printed[1:]), len(sheets) + 1]
     found = []

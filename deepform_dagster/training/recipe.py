@@ -23,7 +23,7 @@ from deepform_dagster.values import comparable
 
 FOLDS = 5
 FEWEST_TO_HOLD_OUT = 25
-GENERATED_FILINGS = 1200
+GENERATED_FILINGS = 1500
 
 HeldOut = list[tuple[Label, list[Document]]]
 

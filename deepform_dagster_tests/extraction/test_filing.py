@@ -1,3 +1,4 @@
+from dataclasses import replace
 from datetime import date
 from decimal import Decimal
 
@@ -61,6 +62,19 @@ def test_a_row_has_every_column_and_each_value_its_place():
     assert Box.parse(row["gross_amount_box"]) == pages[0].box_around([word])
 
 
+def test_an_invoice_that_prints_no_order_stands_for_one():
+    text = INVOICE.format(advertiser="Friends of the Harbor", gross="$3,000.00", pages=1)
+    [row] = documents_in([page_of(text.replace("Order #        482913", ""))])
+    assert row["contract_num"] == "482913"
+
+
+def test_a_cancelled_order_is_worth_nothing_though_its_lines_are_printed():
+    buy = random_buy(UNSEEN)
+    cancelled = replace(history.cancelled(buy), struck_lines=buy.lines)
+    [row] = documents_in(read_pdf(render(cancelled).pdf))
+    assert row["gross_amount"] == 0
+
+
 def test_a_bundle_is_split_and_its_contract_is_main():
     buy = random_buy(UNSEEN, rep_num="26811470")
     filing = render([history.disclosure(buy), history.rep_order(buy), buy, random_buy(UNSEEN + 1)])
@@ -91,6 +105,13 @@ def test_a_blank_file_is_one_row_that_says_so():
 def test_a_doubtful_word_takes_the_second_readers_spelling():
     pages = invoice("Friends of the Harbcr", doubtful={"Harbcr"})
     [row] = documents_in(pages, second_look=lambda page, box: "Fr1ends of the Harbor")
+    assert row["advertiser"] == "Friends of the Harbor"
+
+
+def test_a_clear_copy_of_a_doubtful_word_comes_before_the_second_reader():
+    text = INVOICE.format(advertiser="Friends of the Harbcr", gross="$3,000.00", pages=1)
+    pages = [page_of(f"{text}\nHarbor", doubtful={"Harbcr"})]
+    [row] = documents_in(pages, second_look=lambda page, box: "Friends of the Harber")
     assert row["advertiser"] == "Friends of the Harbor"
 
 

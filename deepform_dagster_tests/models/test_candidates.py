@@ -19,6 +19,11 @@ def offered(text, value_type, **options):
         ("Invoice # 507337-1", "identifier", "507337"),
         ("Order#0012345", "identifier", "0012345"),
         ("Dates: Feb13/20 - Feb14/20", "date", "2020-02-14"),
+        ("Flight: Feb 1 - Feb 6, 2022", "date", "2022-02-01"),
+        ("Agreement No. 22-2521", "identifier", "22-2521"),
+        ("Gross Revenue     1935", "amount", "1935.00"),
+        ("AGY 40364 OXBOW MEDIA", "name", "OXBOW MEDIA"),
+        ("ADV.......... SAFER BRIDGES", "name", "SAFER BRIDGES"),
         ("Total ($76.50)", "amount", "-76.50"),
         ("Advertiser Safer Bridges PAC (133903)", "name", "Safer Bridges PAC"),
         ("ADV. NAME ISS/SAFER BRIDGES", "name", "ISS/SAFER BRIDGES"),
@@ -35,6 +40,15 @@ def test_a_value_is_offered_without_its_trimmings(text, value_type, value):
 
 def test_a_typewriters_wide_spaces_do_not_break_a_name():
     assert "FRIENDS OF THE HARBOR" in offered("FRIENDS OF THE HARBOR", "name", pitch=7.5)
+
+
+def test_a_count_of_spots_is_no_amount():
+    assert offered("Total Spots     120", "amount") == set()
+
+
+def test_a_blank_to_fill_in_does_not_part_a_value_from_its_caption():
+    sheet = sheet_of(page_of("Sponsor:   ________   Safer Bridges"))
+    assert [cell.text for cell in sheet.cells] == ["Sponsor:", "Safer Bridges"]
 
 
 def test_a_phone_number_is_no_order_number():
