@@ -87,7 +87,11 @@ class Lake:
     def read_batch(
         self, name: str, batch: str, where: Where | None = None, columns: list[str] | None = None
     ) -> pa.Table:
-        return read_shard(self.store, _batch_key(name, batch), where, columns)
+        key = _batch_key(name, batch)
+        try:
+            return read_shard(self.store, key, where, columns)
+        except FileNotFoundError as error:
+            raise StorageError(f"{self.store.location(key)} is missing") from error
 
 
 def _pdf_key(sha256: str) -> str:

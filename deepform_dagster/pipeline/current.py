@@ -75,6 +75,7 @@ def current(lake: Lake) -> Current:
     """A file that failed has an error row. One that is not yet done is only in the listing."""
     files = current_files(lake)
     documents, reread = corrections.apply(lake, _documents(lake, files))
+    pa.default_memory_pool().release_unused()  # or linking and counting could not use it
     return Current(files, documents, LineItems(lake, files, reread))
 
 

@@ -137,7 +137,7 @@ def _scratch_folder() -> Iterator[Path]:
             finally:
                 shutil.rmtree(folder, ignore_errors=True)
     except OSError as error:
-        raise StorageError(f"cannot write in {folder}: {error.strerror or error}") from error
+        raise StorageError(f"cannot prepare the release in {folder}: {error}") from error
 
 
 @contextmanager
