@@ -26,12 +26,13 @@ _WORDINGS = {
     "ad_id": r"(?:ad ?id|isci|copy|creative|film|material|cart)(?: (?:ad ?id|isci|id|code|#))*"
     r"|(?:spot|commercial) (?:id|code)",
     "other": r"line type|break type|spot (?:type|title|#)|daypart code|(?:rate|mod) (?:code|class)"
-    r"|spot|type|ch|channel|station|network|class|pri|priority|break|dp|ref|status|month|rc|code",
+    r"|spot|type|ch|channel|station|zone|class|pri|priority|break|dp|ref|status|month|rc|code",
+    "network": r"network",
     "spots": rf"(?:{_TOTAL} |(?:#|no|number) (?:of )?)?{_SPOTS}(?: ordered)?|qty|quantity|count",
     "amount": rf"(?:{_TOTAL}|line) (?:\$|dollars|amount|amt|value|gross|total|{_PRICE})"
     r"|(?:gross )?(?:amount|amt|total)|totals|subtotal|extension|extended|dollars|value",
     "price": rf"(?:gross )?{_PRICE}|gross(?: \$)?|\$",
-    "air_time": r"(?:air|aired|actual|exact) (?:date )?time|time (?:aired|run)|aired at",
+    "air_time": r"(?:air|aired|actual|exact) (?:date )?time|times? (?:aired|run)|aired at",
     "slot": r"(?:start end|start|end|run|scheduled|ordered|days?) times?"
     r"|time (?:period|slot|range)|times?|daypart|hours|scheduled",
     "date": r"(?:(?:start|end|air|run|flight|effective|begin|starting|ending|broadcast) )?dates?"
@@ -39,8 +40,8 @@ _WORDINGS = {
     r"|start|end|starting|ending|from|to|thru|through|begins?|ends|starts|stop",
     "days": r"weekdays|(?:scheduled? )?days?(?: to run)?|mtwth?fss|rotation",
     "program": r"(?:program(?:me)?s?|programming|show)(?: (?:name|title|description))?"
-    r"|description|descriptions|desc|inventory(?: code)?|title",
-    "remark": r"comments?|remarks?|notes?|reconciliation",
+    r"|description|descriptions|desc|inventory(?: code)?|(?:selling )?title|selling name",
+    "remark": r"comments?|remarks?|notes?|reasons?|reconciliation",
     "line": r"(?:buy )?(?:line|ln|item)(?: (?:#|no))?|#|no",
     "weekday": DAY_NAME,
 }
@@ -48,7 +49,7 @@ _CAPTION = re.compile(  # OCR often loses the spaces
     "|".join(f"(?P<{role}>{wording.replace(' ', ' ?')})" for role, wording in _WORDINGS.items())
 )
 _LONG_WORDS = sorted(set(re.findall(r"[a-z]{5,}", " ".join(_WORDINGS.values()))))
-_CAPITAL_INSIDE = re.compile(r"(?<=[a-z]{2})(?=[A-Z])")
+_JOINT = re.compile(r"(?<=[a-z]{2})(?=[A-Z])|(?<=\w)(?=[:|]\w)")
 _PLAIN_WORD = re.compile(r"[a-z\d]+|[$#]")
 
 MONEY_ROLES = frozenset({"rate", "amount", "price"})
@@ -56,8 +57,8 @@ COUNT_ROLES = ("spots", "per_week", "weeks")
 
 
 def word_parts(word: str) -> list[str]:
-    """Two captions that touch, `RateType`, come as one word."""
-    return _CAPITAL_INSIDE.split(word)
+    """Two captions that touch, `RateType` or `LGTH:SEC`, come as one word."""
+    return _JOINT.split(word)
 
 
 def plain(text: str) -> str:
@@ -88,7 +89,10 @@ def split_captions(words: tuple[str, ...]) -> tuple[tuple[str | None, int, int],
     while first < len(words):
         last = first
         if plain(words[first]):
-            ends = range(min(first + 4, len(words)), first, -1)
+            rule = next(
+                (i for i in range(first + 1, len(words)) if words[i][0] in ":|"), len(words)
+            )
+            ends = range(min(first + 4, rule), first, -1)
             last = next((end for end in ends if role_of(" ".join(words[first:end]))), first + 1) - 1
             captions.append((role_of(" ".join(words[first : last + 1])), first, last))
         first = last + 1

@@ -49,6 +49,7 @@ _MISREADINGS = (
     (re.compile(r"(?<=[A-Z])\$(?=\d+[A-Z])"), "S"),
     (re.compile(r"(?<=\d)\$(?=\d*\.\d\d$)"), "5"),
     (re.compile(r"^(\$\d+)/(?=\d+\.\d\d$)"), r"\1"),
+    (re.compile(r"(?<=\d)[.,]{2}(?=\d\d)"), "."),
     (re.compile(r"(?<!\w)[S\u00a7](?=[\d,]+[.,]\d\d\b)"), "$"),
     (re.compile(r"(?<=[\d$,./])[Oo](?=[\dOo,./]|\b)|\b[Oo](?=\d/)|^O$"), "0"),
     (re.compile(r"(?<=[\d$/])[lI](?=[\d,./])|^[lI]$"), "1"),

@@ -51,10 +51,11 @@ class Entry:
         figures = self.figures
         if len(self.dates) != 1 or self.grid or not self.is_priced or figures.per_week:
             return False
-        has_one_price = figures.rate is None or figures.amount is None
-        if figures.spots is None:
-            return has_one_price
-        return has_one_price and self.header is not None and "air_time" in self.header.roles
+        roles = self.header.roles if self.header else ()
+        if figures.rate is None or figures.amount is None:
+            return figures.spots is None or "air_time" in roles
+        # The rate ordered can stand beside the price billed.
+        return figures.rate == figures.amount and bool(self.air_time) and "spots" not in roles
 
     @property
     def span(self) -> timedelta:
@@ -97,7 +98,8 @@ def stands_in_table(entry: Entry) -> bool:
     if not entry.dates:
         return is_described and entry.has_count and (is_on_air or entry.figures.rate is not None)
     is_dated = any(c.role in ("date", "air_time") for c in entry.row.cells if c.kind != "word")
-    return is_dated and (is_described or "rate" in roles)
+    is_credit = bool(entry.program) and (entry.figures.amount or 0) < 0
+    return is_dated and (is_described or is_credit or "rate" in roles)
 
 
 def speaks_for_itself(entry: Entry) -> bool:

@@ -41,6 +41,8 @@ def read_figures(cells: list[Cell], counted: int | None, page: Page) -> Figures:
                 prices.append(cell)
         elif cell.kind == "number" and cell.text != "00":  # the cents of a rate that wrapped
             numbers.append(cell)
+        elif cell.text == "00" and page.is_ocr and numbers and _adjoins(numbers[-1], cell):
+            prices.append(numbers.pop())  # its decimal point is lost
     taken = {cell.role for cell in prices}
     prices += [cell for cell in numbers if cell.role in MONEY_ROLES and cell.role not in taken]
     prices = [cell for cell in prices[-MAX_PRICES:] if abs(cell.value) < MAX_DOLLARS]
@@ -53,6 +55,10 @@ def read_figures(cells: list[Cell], counted: int | None, page: Page) -> Figures:
         if not _multiplies(figures):
             _by_arithmetic(figures, prices, [figures.spots, counted, *reversed(counts)])
     return figures
+
+
+def _adjoins(dollars: Cell, cents: Cell) -> bool:
+    return cents.x0 - dollars.x1 < cents.x1 - cents.x0
 
 
 def _multiplies(figures: Figures) -> bool:
@@ -95,7 +101,7 @@ def _by_arithmetic(figures: Figures, prices: list[Cell], counts: list[int | None
         figures.spots = exact_spots(amount, rate)
 
 
-def _is_one_slip_from(printed: Decimal, meant: Decimal) -> bool:
+def is_one_slip_from(printed: Decimal, meant: Decimal) -> bool:
     """One digit misread, lost or gained, as when a dollar sign is read as a 5."""
     short, long = sorted((f"{printed:.2f}", f"{meant:.2f}"), key=len)
     if len(short) == len(long):
@@ -115,8 +121,11 @@ def _repair(figures: Figures, counted: int | None, confidences: dict[str, float]
     )
     if not spots or _multiplies(figures):
         return
+    if rate * spots == -amount and rate > 0:  # a speck before the amount
+        figures.amount = -amount
+        return
     implied_rate = exact_rate(amount, spots)
-    can_mend_rate = implied_rate is not None and _is_one_slip_from(rate, implied_rate)
+    can_mend_rate = implied_rate is not None and is_one_slip_from(rate, implied_rate)
     doubts_amount = confidences.get("amount", 1) < confidences.get("rate", 1) or not can_mend_rate
     is_count_confirmed = spots in (counted, figures.per_week)
     if (
@@ -125,7 +134,7 @@ def _repair(figures: Figures, counted: int | None, confidences: dict[str, float]
         and not is_count_confirmed
     ):
         figures.spots = implied_spots
-    elif _is_one_slip_from(amount, rate * spots) and doubts_amount:
+    elif is_one_slip_from(amount, rate * spots) and doubts_amount:
         figures.amount = rate * spots
     elif can_mend_rate:
         figures.rate = implied_rate

@@ -43,6 +43,7 @@ class Header:
         self.line_height = line_height
         self._settle_weekdays()
         self._settle_price()
+        self._settle_network()
         self.grid = [column for column in self.columns if column.role == "grid"]
         self.roles = {column.role for column in columns}
         self.is_summary = not (
@@ -64,6 +65,12 @@ class Header:
         prices = [column for column in self.columns if column.role == "price"]
         if len(missing) == len(prices) == 1:
             prices[0].role = missing.pop()
+
+    def _settle_network(self) -> None:
+        """Net is a network, and not money, ahead of the times."""
+        for column in self.columns[:2]:
+            if plain(column.text) == "net" and any(c.role == "slot" for c in self.columns[2:]):
+                column.role = "network"
 
     def nearest(self, cell: Cell) -> tuple[Column, float]:
         """The cell's column, and by how many line heights it misses the caption."""
@@ -223,7 +230,7 @@ def _header(stack: list[PrintedRow]) -> Header | None:
 
 
 def _heads_a_table(columns: list[Column]) -> bool:
-    roles = {column.role for column in columns} - {"unknown", "other", "line"}
+    roles = {column.role for column in columns} - {"unknown", "other", "network", "line"}
     if "grid" in roles and not roles & {"program", "slot", "length", "days"}:
         return False
     return bool(roles & MONEY_ROLES) and len(roles) >= (2 if "other_money" in roles else 3)

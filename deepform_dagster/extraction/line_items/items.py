@@ -1,6 +1,6 @@
 """Turns charges into rows of the `line_items` table: dated, split by week and described."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from itertools import pairwise
 
@@ -11,6 +11,8 @@ from deepform_dagster.extraction.line_items.neighbors import days_of, program_of
 from deepform_dagster.extraction.line_items.readings import Charge
 from deepform_dagster.extraction.line_items.weeks import Share, by_week, spread
 from deepform_dagster.schema.table import Row
+
+MAX_STRAYS = 0.2  # the share of a document's lines that can be taken as misdated
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,21 @@ class Flight:
         start = day.replace(day=1)
         options = (start.replace(year=year) + (day - start) for year in years)
         return min(options, key=lambda option: abs(option - around))
+
+
+def without_misread_dates(charges: list[Charge], flight: Flight) -> list[Charge]:
+    """On a scan, the odd line that lies outside the flight has lost or gained a digit."""
+    strays = {id(charge) for charge in charges if _is_stray(charge.entry, flight)}
+    if len(strays) > MAX_STRAYS * len(charges):
+        return charges  # it is the flight that is wrong
+    return [replace(c, entry=replace(c.entry, dates=[])) if id(c) in strays else c for c in charges]
+
+
+def _is_stray(entry: Entry, flight: Flight) -> bool:
+    if not entry.row.sheet.page.is_ocr or entry.air_time or not (flight.first and flight.last):
+        return False
+    first, last = _dates(entry, flight) or (flight.first, flight.last)
+    return last < flight.first or flight.last < first
 
 
 def rows_of(charge: Charge, flight: Flight) -> list[Row]:

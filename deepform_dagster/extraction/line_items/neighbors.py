@@ -1,11 +1,15 @@
 """Text that belongs to an entry but is printed on the row above or below it."""
 
+import re
+
 from deepform_dagster.extraction.line_items.cells import Cell
 from deepform_dagster.extraction.line_items.days import Days
 from deepform_dagster.extraction.line_items.entries import Entry, says_total
 from deepform_dagster.extraction.line_items.wording import joined
 
 ALIGNED = 2.0  # points by which the edges of one column's lines may differ
+# With no caption but its own.
+_NAME = re.compile(r"(?:prog(?:ram(?:me)?)? ?: ?)?(?P<name>\w[^:]+)", re.IGNORECASE)
 
 
 def days_of(entry: Entry) -> Days | None:
@@ -23,8 +27,10 @@ def days_of(entry: Entry) -> Days | None:
 def program_of(entry: Entry) -> str | None:
     """With the lines that it wraps on to. A line that had room to spare is not wrapped."""
     program, header = entry.program, entry.header
-    if not program or not entry.nearby or header is None:
-        return joined(program) or None
+    if not program:
+        return _named_below(entry)
+    if not entry.nearby or header is None:
+        return joined(program)
     edge = next((c.x0 for c in header.columns if c.x0 > program[-1].x1 - ALIGNED), program[0].x0)
     lines = [program]
     for row in entry.nearby:
@@ -37,6 +43,21 @@ def program_of(entry: Entry) -> str | None:
             break
         lines.insert(0 if is_above else len(lines), more)
     return " ".join(map(joined, lines))
+
+
+def _named_below(entry: Entry) -> str | None:
+    """An order without a column of programmes can name each under its line."""
+    if entry.header is None or "program" in entry.header.roles or entry.air_time:
+        return None
+    below = next((row for row in entry.nearby if row.middle > entry.row.middle), None)
+    if below is None or not below.cells or below.has_money or says_total(below.cells):
+        return None
+    name = [cell for cell in below.cells if cell.phrase == below.cells[0].phrase]
+    words = (cell for cell in entry.row.cells if cell.kind == "word" and cell.text != "-")
+    if any(cell.x0 < name[-1].x1 and name[0].x0 < cell.x1 for cell in words):
+        return None  # the rest of some other text
+    named = _NAME.fullmatch(joined(name))
+    return named["name"] if named else None
 
 
 def _in_column(cells: list[Cell], entry: Entry, edge: float) -> list[Cell]:

@@ -1,11 +1,12 @@
 """The few ways in which a document's table can be meant, each as a list of charges."""
 
+from collections import Counter, defaultdict
 from dataclasses import dataclass, replace
 from datetime import date
 from decimal import Decimal
 
 from deepform_dagster.extraction.line_items.entries import Entry
-from deepform_dagster.extraction.line_items.figures import exact_rate, exact_spots
+from deepform_dagster.extraction.line_items.figures import exact_rate, exact_spots, is_one_slip_from
 from deepform_dagster.extraction.line_items.lines import Line
 from deepform_dagster.extraction.line_items.remarks import (
     is_cancelled,
@@ -50,6 +51,7 @@ def readings(lines: list[Line], spots: list[Entry]) -> list[list[Charge]]:
         [charge for charge in listed if charge.amount < 0],  # a credit memo
         [charge for line, charges in live for charge in _week_charges(line) or charges],
         [_as_amount(charge) for charge in ordered],
+        _at_their_lines_rates(aired),
     ]
     return [reading for reading in found if reading]
 
@@ -80,6 +82,27 @@ def _with_dollar_signs(spots: list[Charge]) -> list[Charge]:
             if meant in signed and spot.amount not in signed:
                 spot.rate = spot.amount = meant
     return spots
+
+
+def _at_their_lines_rates(spots: list[Charge]) -> list[Charge]:
+    """On a scan, a price one slip from what most spots of its line cost is that price."""
+    if not any(spot.entry.row.sheet.page.is_ocr for spot in spots):
+        return []
+    lines = [spot.entry.parent or _leading_number(spot.entry) or spot.entry for spot in spots]
+    prices: dict[object, Counter[Decimal]] = defaultdict(Counter)
+    for line, spot in zip(lines, spots, strict=True):
+        prices[line][spot.amount] += 1
+    mended = []
+    for line, spot in zip(lines, spots, strict=True):
+        [(usual, count)] = prices[line].most_common(1)
+        is_misread = 2 * count > prices[line].total() and is_one_slip_from(spot.amount, usual)
+        mended.append(replace(spot, rate=usual, amount=usual) if is_misread else spot)
+    return mended
+
+
+def _leading_number(entry: Entry) -> str | None:
+    text = entry.row.cells[0].text
+    return text if text.replace(".", "").isdigit() else None
 
 
 def _aired(listed: list[Charge]) -> list[Charge]:

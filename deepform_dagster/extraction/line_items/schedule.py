@@ -6,7 +6,7 @@ from decimal import Decimal
 from functools import cached_property
 from statistics import median_high
 
-from deepform_dagster.extraction.line_items.items import Flight, rows_of
+from deepform_dagster.extraction.line_items.items import Flight, rows_of, without_misread_dates
 from deepform_dagster.extraction.line_items.lines import group
 from deepform_dagster.extraction.line_items.readings import Charge, readings, total
 from deepform_dagster.extraction.line_items.tables import read_entries
@@ -38,6 +38,7 @@ class Schedule:
         else:
             around = flight_from or flight_to or self._usual_date()
         flight = Flight(flight_from, flight_to, around)
+        charges = without_misread_dates(charges, flight)
         return [row for c in charges if c.spots or c.amount for row in rows_of(c, flight)]
 
     def _usual_date(self) -> date | None:

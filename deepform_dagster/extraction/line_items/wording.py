@@ -10,6 +10,7 @@ _FIGURES = frozenset({"date", "money", "length", "mask"})
 _AD_ID = re.compile(r"(?=.*\d)[A-Z][A-Z\d-]{5,}")
 _HAS_WORD = re.compile(r"[A-Za-z]{3}")
 _TIME_ROLES = ("slot", "air_time")
+_SECTIONS = range(1, 4)  # Sec can also mean a section of the rate card
 
 
 def joined(cells: list[Cell]) -> str:
@@ -49,11 +50,13 @@ def _rank(run: list[Cell], role: str) -> tuple[bool, int]:
 
 
 def program_cells(cells: list[Cell], header: Header | None) -> list[Cell]:
-    if header and "program" in header.roles:
-        return column_text(cells, header, "program")
+    """On cable, a network is bought in place of a programme."""
+    for role in ("program", "network"):
+        if header and role in header.roles:
+            return column_text(cells, header, role)
     texts = _texts(cells)
     for run in texts:  # `6A- Wake Up Wisconsin`, in the column of times
-        if len(run) > 1 and run[0].kind != "slot" and run[0].text.endswith("-"):
+        if len(run) > 1 and run[0].kind != "slot" and run[0].text[1:].endswith("-"):
             return run[1:]
     worded = [
         run
@@ -94,8 +97,8 @@ def length_of(cells: list[Cell]) -> int | None:
         if cell.kind == "length":
             return int(cell.value)
         if cell.role == "length" and cell.kind in ("number", "time") and cell.text[-1].isdigit():
-            seconds = max(seconds or 0, seconds_of(cell.text))  # Sec can also mean section
-    return seconds
+            seconds = max(seconds or 0, seconds_of(cell.text))
+    return None if seconds in _SECTIONS else seconds
 
 
 def ad_id_of(cells: list[Cell], header: Header | None) -> str | None:

@@ -91,3 +91,34 @@ Air Date  Air Time  Length   Amount
 """
     assert column(typed_rows(text, is_ocr=True), "amount") == [200, 200, 4300]
     assert column(typed_rows(text), "amount") == [200, 4200, 4300]
+
+
+def test_the_first_spot_shares_a_row_with_the_line_ordered():
+    rows = typed_rows("""
+Ln  Days  Time        Rate  No.  Date      Time  Len  Copy     Price
+1   M-F   700A-900A  50.00    2  10/05/20  704A   30  VOTE01H  50.00
+                                 10/13/20  730A   30  VOTE01H  50.00
+""")
+    assert brief(rows) == ["10/05-10/05 1x50", "10/13-10/13 1x50"]
+
+
+def test_a_credit_memo_lists_spots_by_date_and_programme_alone():
+    rows = typed_rows("""
+Air Date  Program   Reason          Amount
+10/05/20  Daybreak  Spot clipped  (280.00)
+10/06/20  News 6PM  Wrong copy    (270.00)
+""")
+    assert brief(rows) == ["10/05-10/05 1x-280", "10/06-10/06 1x-270"]
+
+
+def test_a_scanned_price_is_mended_from_its_line_only_where_the_gross_agrees():
+    text = """
+Line  Air Date  Air Time  Length   Amount
+2.0   10/05/20  6:30AM    00:30   $350.00
+2.0   10/06/20  6:28AM    00:30   $350.00
+2.0   10/07/20  6:20AM    00:30    $50.00
+"""
+    assert column(typed_rows(text, gross="1050", is_ocr=True), "rate") == [350, 350, 350]
+    assert column(typed_rows(text, gross="750", is_ocr=True), "rate") == [350, 350, 50]
+    assert column(typed_rows(text, gross="1400", is_ocr=True), "rate") == [350, 350, 50]
+    assert column(typed_rows(text, gross="1050"), "rate") == [350, 350, 50]

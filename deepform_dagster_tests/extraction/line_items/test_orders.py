@@ -283,3 +283,62 @@ Ln  Program   Len     Rate  Dates              Spots  Total Cost
 def test_a_footer_is_not_a_line():
     footer = "      Printed         10/01/2020              6:14p          1 of 2\n"
     assert typed_rows(PLAIN + footer) == typed_rows(PLAIN)
+
+
+def test_captions_ruled_off_by_colons():
+    text = """
+:LINE#:  TIME PERIOD   :LGTH:SEC:    RATE   : START : END   :SPTS:WEEK:   DAYS   :TOTL:
+:     :                :    :   :           : DATE  : DATE  :/WK :INVT:          :SPTS:
+    1    500A-600A       30          $90.00   10/5    10/18     5         M-F       10
+      PROGRAM : DAYBREAK NEWS
+"""
+    rows = typed_rows(text, flight=OCTOBER)
+    assert brief(rows) == ["10/05-10/09 5x90", "10/12-10/16 5x90"]
+    assert column(rows, "length_seconds") == [30, 30]
+    assert column(rows, "program") == ["DAYBREAK NEWS"] * 2
+
+
+def test_a_programme_is_named_below_its_line_but_other_text_is_not_one():
+    rows = typed_rows("""
+Run Dates          Run Times  Length  Type       Qty    Cost   Total
+10/05/20-10/09/20  5a-6a      :30     Spot         2  100.00  200.00
+Daybreak
+10/05/20-10/09/20  6a-7a      :30     Spot         2  100.00  200.00
+Copy: VOTE01H
+10/05/20-10/09/20  7a-8a      :30     Fixed        2  100.00  200.00
+                                      position
+""")
+    assert column(rows, "program") == ["Daybreak", None, None]
+
+
+@pytest.mark.parametrize("caption", ["Network", "Net    "])
+def test_on_cable_the_network_stands_for_the_programme(caption):
+    rows = typed_rows(f"""
+Ln  {caption}  Area        Dates              Time   Sec  Spots    Rate   Total
+1   CNN      Erie North  10/05/20-10/09/20  6a-9a    2      3  $20.00  $60.00
+""")
+    assert (rows[0]["program"], rows[0]["length_seconds"]) == ("CNN", None)
+
+
+def scanned_week(*prices, dates=()):
+    spans = [*dates, *["10/05/20-10/09/20"] * len(prices)]
+    return "Dates              Program   Len  Per Week     Rate    Total\n" + "".join(
+        f"{span:<19}Daybreak  :30         2  {price}\n"
+        for span, price in zip(spans, prices, strict=False)
+    )
+
+
+@pytest.mark.parametrize("price", ["$400.00  -$800.00", "$400..00  $800.00", " 400 00   800 00"])
+def test_specks_and_lost_points_on_a_scan(price):
+    assert brief(typed_rows(scanned_week(price), is_ocr=True)) == ["10/05-10/09 2x400"]
+
+
+def test_the_odd_scanned_line_outside_the_flight_takes_its_dates():
+    text = scanned_week(*["$400.00  $800.00"] * 5, dates=["10/1/20-10/1/20"])
+
+    def first(flight, is_ocr):
+        return brief(typed_rows(text, flight=flight, is_ocr=is_ocr))[0]
+
+    assert first(("2020-10-05", "2020-10-11"), is_ocr=True) == "10/05-10/11 2x400"
+    assert first(("2020-10-05", "2020-10-11"), is_ocr=False) == "10/01-10/01 2x400"
+    assert first(("2020-11-02", "2020-11-08"), is_ocr=True) == "10/01-10/01 2x400"
