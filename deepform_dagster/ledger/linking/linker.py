@@ -111,7 +111,7 @@ def train(
     for compared, ids in examples:
         codes = np.unique([known or "" for known in ["", *ids]], return_inverse=True)[1][1:]
         paired = codes[compared.pairs]
-        is_known = (paired > 0).all(axis=1)
+        is_known = paired.min(axis=1) > 0
         matrices.append(compared.matrix(is_known))
         answers.append((paired[:, 0] == paired[:, 1])[is_known])
     is_same = np.concatenate(answers)
