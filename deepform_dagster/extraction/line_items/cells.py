@@ -2,12 +2,11 @@
 
 import re
 from bisect import bisect
-from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
 from functools import lru_cache
 from itertools import accumulate
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
 from deepform_dagster.extraction.line_items.days import DAY_NAME, parse_mask, parse_names
 from deepform_dagster.values import find_dates, parse_amount, parse_date
@@ -23,7 +22,7 @@ _TIME = rf"(?:{_CLOCK}{_MERIDIEM}|[012]?\d(?::[0-5]\d){{1,2}}|(?:12\ ?)?(?:noon|
 _MASK = r"(?-i:(?=[^\ ]*--)[-\dMTWFSXhuaoer]{4,14}|(?![\d.]{7}|\d+-\d+\b)[-.\dMTWRFSUXYN]{7})"
 _END = r"(?![\w:%/]|[.,]\d)"
 _CELL = re.compile(
-    rf"""(?P<money>[(-]{{0,2}}\$\ ?[(-]?\d(?:\ ?[,.]\d|[\d,.:])*\)?(?:-|\ ?CR)?(?!\d)
+    rf"""(?=[^\ ])(?:(?P<money>[(-]{{0,2}}\$\ ?[(-]?\d(?:\ ?[,.]\d|[\d,.:])*\)?(?:-|\ ?CR)?(?!\d)
           | [(-]?(?:\d{{1,3}}(?:,\d{{3}})+(?:\.\d\d)?|\d+\.\d\d)\)?(?:-|\ ?CR)?(?![^\ *]))
       | (?P<mask>{_MASK}(?![^\ ])|[01]{{5}}\.\.|\.{{5}}[.\d]\d)
       | (?P<slot>(?:{_TIME}\ ?(?:-|\u2013|to)\ ?(?:{_TIME}|{_CLOCK})|{_CLOCK}\ ?-\ ?{_TIME})
@@ -35,7 +34,7 @@ _CELL = re.compile(
           \.?[ -]?[0-3]?\d){_END})
       | (?P<number>\d{{1,6}}x?(?![^\ *]|\ of\ \d))
       | (?P<days>{DAY_NAME}(?:[-,/]?(?=(?-i:[A-Z])){DAY_NAME}){{0,6}}(?:/|(?![^\ ])))
-      | (?P<word>page\ \d+(?:\ of\ \d+)?|\d+\ of\ \d+|-(?=\d\d?/)|[^\ $]+|\$)""",
+      | (?P<word>page\ \d+(?:\ of\ \d+)?|\d+\ of\ \d+|-(?=\d\d?/)|[^\ $]+|\$))""",
     re.IGNORECASE | re.VERBOSE | re.ASCII,
 )
 _DIGITS = re.compile(r"\d+")
@@ -56,14 +55,8 @@ _MISREADINGS = (
 )
 
 
-class Piece(NamedTuple):
-    """A cell before it has a place on a page."""
-
-    kind: Kind
-    text: str
-    value: Any
-    first_word: int  # within the phrase
-    last_word: int
+# A cell before it has a place on a page: its kind, text, value, and first and last word.
+Piece = tuple[Kind, str, Any, int, int]
 
 
 @dataclass(slots=True)
@@ -79,14 +72,21 @@ class Cell:
 
 
 @lru_cache(maxsize=32768)
-def cut(phrase: str, is_ocr: bool) -> tuple[Piece, ...]:
+def cut(phrase: str, is_ocr: bool) -> list[Piece]:
     words = [_mended(word) for word in phrase.split(" ")] if is_ocr else phrase.split(" ")
     text = " ".join(words)
-    ends = list(accumulate(len(word) + 1 for word in words))
-    return tuple(
-        Piece(kind, text[start:end], value, bisect(ends, start), bisect(ends, end))
-        for kind, value, start, end in _spans(text)
-    )
+    ends = list(accumulate([len(word) + 1 for word in words]))
+    pieces: list[Piece] = []
+    position = 0
+    for day, start, end in [*find_dates(text), (None, len(text), len(text))]:
+        for match in _CELL.finditer(text, position, start):
+            kind, value = _typed(match.lastgroup, match[0])
+            first, last = match.span()
+            pieces.append((kind, match[0], value, bisect(ends, first), bisect(ends, last)))
+        if day:
+            pieces.append(("date", text[start:end], day, bisect(ends, start), bisect(ends, end)))
+        position = end
+    return pieces
 
 
 @lru_cache(maxsize=32768)
@@ -94,16 +94,6 @@ def _mended(word: str) -> str:
     for misreading, meant in _MISREADINGS:
         word = misreading.sub(meant, word)
     return word
-
-
-def _spans(text: str) -> Iterator[tuple[Kind, Any, int, int]]:
-    position = 0
-    for day, start, end in [*find_dates(text), (None, len(text), len(text))]:
-        for match in _CELL.finditer(text, position, start):
-            yield *_typed(match.lastgroup, match.group()), match.start(), match.end()
-        if day:
-            yield "date", day, start, end
-        position = end
 
 
 def _typed(kind: Any, text: str) -> tuple[Kind, Any]:

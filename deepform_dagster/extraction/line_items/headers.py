@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from datetime import date
 from itertools import pairwise
+from math import inf
 
 from deepform_dagster.extraction.line_items.captions import (
     MONEY_ROLES,
@@ -76,19 +77,21 @@ class Header:
         """The cell's column, and by how many line heights it misses the caption."""
         is_money = cell.kind == "money"
         key = (int(cell.x0), int(cell.x1), is_money)
-        if key not in self._found:
+        if (found := self._found.get(key)) is None:
             x0, x1 = cell.x0, cell.x1
-            gaps = [
-                (x0 if x0 > column.x0 else column.x0) - (x1 if x1 < column.x1 else column.x1)
-                for column in self.columns
-            ]
-            if is_money:  # an amount is wider than its caption and may lie under a neighbour's
-                for i, column in enumerate(self.columns):
-                    if column.role in MONEY_ROLES and gaps[i] < 2 * self.line_height:
-                        gaps[i] -= self.line_height
-            gap = min(gaps)
-            self._found[key] = self.columns[gaps.index(gap)], gap / self.line_height
-        return self._found[key]
+            least, best = inf, self.columns[0]
+            for column in self.columns:
+                left, right = column.x0, column.x1
+                gap = (x0 if x0 > left else left) - (x1 if x1 < right else right)
+                # An amount is wider than its caption and may lie under a neighbour's.
+                if is_money and gap < 2 * self.line_height and column.role in MONEY_ROLES:
+                    gap -= self.line_height
+                if gap < least:
+                    least, best = gap, column
+                elif left - x1 > least + self.line_height:
+                    break
+            found = self._found[key] = best, least / self.line_height
+        return found
 
     def label(self, cells: list[Cell]) -> None:
         for cell in cells:

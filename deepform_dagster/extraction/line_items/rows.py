@@ -24,11 +24,11 @@ def _traits(word: str) -> int:
 
 
 class Sheet:
-    """A page's geometry as plain lists, which are quicker than arrays to read one by one."""
+    """A page's geometry as views, which are quicker than arrays to read one by one."""
 
     def __init__(self, page: Page) -> None:
         self.page = page
-        self.x0, self.y0, self.x1, self.y1 = page.boxes.T.tolist()
+        self.x0, self.y0, self.x1, self.y1 = (edge.data for edge in page.boxes.T)
         starts = page.phrase_starts.tolist()
         self.phrase_end = dict(zip(starts, [*starts[1:], len(page.words)], strict=True))
 

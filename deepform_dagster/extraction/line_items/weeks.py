@@ -1,6 +1,7 @@
 """Spreads a line's spots over Monday-to-Sunday weeks, as far as the document says how they fall."""
 
 from datetime import date, timedelta
+from functools import lru_cache
 from itertools import groupby
 from typing import NamedTuple
 
@@ -28,6 +29,7 @@ def by_week(shares: list[Share]) -> list[Share]:
     return [Share(g[0].first, g[-1].last, sum(share.spots for share in g)) for g in groups]
 
 
+@lru_cache(maxsize=4096)
 def spread(whole: Share, days: Days | None, per_week: int | None) -> list[Share]:
     """One share for the whole if nothing says which week its spots are in."""
     first, last, spots = whole

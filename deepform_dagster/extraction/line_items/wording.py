@@ -36,13 +36,9 @@ def column_text(cells: list[Cell], header: Header, role: str) -> list[Cell]:
     left = columns[index - 1].x1 if index else 0.0
     left = min(left, columns[index].x0) - slack
     right = next((c.x0 for c in columns[index:] if c.role not in (role, "unknown")), 1e9) - slack
-    best: list[Cell] = []
-    for run in _texts(cells):
-        if run[-1].x1 > left and run[0].x0 < right:
-            run = [c for c in run if c.x0 < right and (c.x0 > left or c.role == role)]
-            if run and _rank(run, role) > _rank(best, role):
-                best = run
-    return best
+    inside = [c for c in cells if c.x0 < right and (c.x0 > left or c.role == role)]
+    runs = [run for run in _texts(inside) if run[-1].x1 > left]
+    return max([[], *runs], key=lambda run: _rank(run, role))
 
 
 def _rank(run: list[Cell], role: str) -> tuple[bool, int]:
