@@ -41,8 +41,6 @@ def read_figures(cells: list[Cell], counted: int | None, page: Page) -> Figures:
                 prices.append(cell)
         elif cell.kind == "number" and cell.text != "00":  # the cents of a rate that wrapped
             numbers.append(cell)
-        elif cell.text == "00" and page.is_ocr and numbers and _adjoins(numbers[-1], cell):
-            prices.append(numbers.pop())  # its decimal point is lost
     taken = {cell.role for cell in prices}
     prices += [cell for cell in numbers if cell.role in MONEY_ROLES and cell.role not in taken]
     prices = [cell for cell in prices[-MAX_PRICES:] if abs(cell.value) < MAX_DOLLARS]
@@ -55,10 +53,6 @@ def read_figures(cells: list[Cell], counted: int | None, page: Page) -> Figures:
         if not _multiplies(figures):
             _by_arithmetic(figures, prices, [figures.spots, counted, *reversed(counts)])
     return figures
-
-
-def _adjoins(dollars: Cell, cents: Cell) -> bool:
-    return cents.x0 - dollars.x1 < cents.x1 - cents.x0
 
 
 def _multiplies(figures: Figures) -> bool:
@@ -128,12 +122,11 @@ def _repair(figures: Figures, counted: int | None, confidences: dict[str, float]
     can_mend_rate = implied_rate is not None and is_one_slip_from(rate, implied_rate)
     doubts_amount = confidences.get("amount", 1) < confidences.get("rate", 1) or not can_mend_rate
     is_count_confirmed = spots in (counted, figures.per_week)
-    if (
-        (implied_spots := exact_spots(amount, rate))
-        and implied_spots < 100
-        and not is_count_confirmed
-    ):
+    implied_spots = exact_spots(amount, rate)
+    if implied_spots and implied_spots < 100 and not is_count_confirmed:
         figures.spots = implied_spots
+    elif implied_spots and spots < implied_spots < 10 * spots:
+        return  # no slip: the amount takes in further weeks, printed below
     elif is_one_slip_from(amount, rate * spots) and doubts_amount:
         figures.amount = rate * spots
     elif can_mend_rate:

@@ -9,6 +9,7 @@ from deepform_dagster.extraction.line_items.entries import (
 )
 from deepform_dagster.extraction.line_items.headers import Header, HeaderFinder, best_fitting
 from deepform_dagster.extraction.line_items.rows import PrintedRow, printed_rows
+from deepform_dagster.extraction.line_items.typewriting import with_whole_figures
 from deepform_dagster.reading.page import Page
 
 NESTING = 4  # headers in force at once: a line's, its weeks', its spots' and a summary's
@@ -21,7 +22,7 @@ def read_entries(pages: list[Page]) -> list[Entry]:
     in_force: list[Header] = []  # the latest first; they carry over to the next page
     entries: list[Entry] = []
     for page in pages:
-        rows = printed_rows(page)
+        rows = printed_rows(with_whole_figures(page))
         headers = finder.find(rows)
         top = min((i for i, header in headers.items() if not header.is_summary), default=0)
         found: dict[int, Entry] = {}
