@@ -1,0 +1,62 @@
+"""A model that a user trained with the first format must read a page as it did then.
+
+A change to the lexicon or the features would otherwise feed it the wrong columns, silently. Until
+that format is released, `python -m deepform_dagster_tests.models.test_stored_model` writes the
+archive again. Afterwards a new format adds an archive of its own, and this one stays.
+"""
+
+import json
+import shutil
+import tempfile
+from pathlib import Path
+
+import pytest
+
+from deepform_dagster.extraction.filing import extract_filing
+from deepform_dagster.models.model import load_model
+from deepform_dagster.schema.documents import FIVE_FIELDS
+from deepform_dagster.training.recipe import fit
+from deepform_dagster_tests.models.pages import page_of
+
+ARCHIVE = Path(__file__).with_name("model-format-1.zip")
+CONTRACT = """
+WQXZ                                 CONTRACT                        Page 1 of 1
+
+Advertiser      Friends of the Harbor            Contract #     482913
+Agency          Kestrel Media Group              Estimate #     7140
+Flight Dates    10/05/20 - 10/18/20              Print Date     09/25/20
+
+Line   Start Date   End Date   Program        Days      Length   Spots   Rate      Amount
+1      10/05/20     10/18/20   Evening News   MTWTF--   :30      10      $300.00   $3,000.00
+
+                                       Gross Total          $3,000.00
+                                       Net Total            $2,550.00
+"""
+
+
+def reading_by(model):
+    [row] = extract_filing([page_of(CONTRACT)], model).documents
+    return {name: [str(row[name]), row[f"{name}_confidence"]] for name in ("kind", *FIVE_FIELDS)}
+
+
+def test_the_first_format_reads_as_it_did(tmp_path):
+    shutil.unpack_archive(ARCHIVE, tmp_path)
+    then, now = (
+        json.loads((tmp_path / "reading.json").read_text()),
+        reading_by(load_model(tmp_path)),
+    )
+    assert then["gross_amount"][0] == "3000.00"
+    for name, (value, confidence) in then.items():
+        assert now[name] == [value, pytest.approx(confidence, abs=0.01)]
+
+
+def write_archive():
+    model = fit([], settings={"generated_filings": 300, "rounds": 15, "leaves": 6}).model
+    with tempfile.TemporaryDirectory() as folder:
+        model.save(Path(folder))
+        Path(folder, "reading.json").write_text(json.dumps(reading_by(model)))
+        shutil.make_archive(str(ARCHIVE.with_suffix("")), "zip", folder)
+
+
+if __name__ == "__main__":
+    write_archive()
