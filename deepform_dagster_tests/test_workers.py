@@ -41,7 +41,6 @@ def work(item):
 @pytest.fixture(params=["forked", "spawned"])
 def start_method(request, monkeypatch):
     """Whether there are other threads decides how workers start, and pytest may have some."""
-    monkeypatch.syspath_prepend(request.config.rootpath)
     monkeypatch.setattr(threading, "active_count", lambda: 1 + (request.param == "spawned"))
 
 
