@@ -5,11 +5,12 @@ from functools import lru_cache
 
 _MONTH = "(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
 _DIGIT = r"[\dOoIl]"
-# Only dates and amounts: an order number or an Ad-ID may really mix letters and digits.
+# Dates, amounts and a number with one stroke in it. Other codes may really mix letters and digits.
 _FIGURE = re.compile(
     rf"""{_DIGIT}{{1,2}}/{_DIGIT}{{1,2}}/{_DIGIT}{{2,4}}(?![A-Za-z])
       | (?<={_MONTH}){_DIGIT}{{1,2}}/{_DIGIT}{{2}}(?![A-Za-z])
-      | (?<![A-Za-z]){_DIGIT}[\dOoIl,]*\.{_DIGIT}{{2}}(?![A-Za-z])""",
+      | (?<![A-Za-z]){_DIGIT}[\dOoIl,]*\.{_DIGIT}{{2}}(?![A-Za-z])
+      | ^\d{{3,}}[Il]\d*$""",
     re.VERBOSE,
 )
 _AS_DIGITS = str.maketrans("OoIl", "0011")

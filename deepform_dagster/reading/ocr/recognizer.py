@@ -21,6 +21,8 @@ WEIGHTS = Path(__file__).with_name("recognizer.onnx")
 STRIP_WIDTH = 1500  # short enough that the network's layers stay in the processor's cache
 SPACE = ALPHABET.index(" ")
 SPACE_WIDTH = 0.4  # of a capital's height
+NARROWEST_SPACE = 0.5  # likewise, of the paper between the digits of two numbers
+INK = 110  # of 255
 
 
 class Crop(NamedTuple):
@@ -59,6 +61,7 @@ class _Frames(NamedTuple):
     doubts: list[float]
     cap_tops: list[float]
     baselines: list[float]
+    piece: Image  # that the network saw
 
 
 @cache
@@ -119,7 +122,7 @@ def _run(pieces: list[Image]) -> Iterator[_Frames]:
     for piece in pieces:
         end = start + piece.shape[1] // FRAME
         span = slice(start - 1, end + 1)
-        yield _Frames(codes[span], doubts[span], cap_tops[span], baselines[span])
+        yield _Frames(codes[span], doubts[span], cap_tops[span], baselines[span], piece)
         start = end + GAP // FRAME
 
 
@@ -138,7 +141,7 @@ def _decode(frames: _Frames, crop: Crop) -> Phrase:
         text += ALPHABET[frames.codes[frame]]
         if following is None:
             last, x1 = len(frames.codes), float(crop.x1)
-        elif SPACE in frames.codes[frame:following]:
+        elif SPACE in frames.codes[frame:following] and not _is_unspaced(frames, frame, following):
             last = (frame + following + 1) // 2
             x1 = crop.x0 - margin + step * (frame + following - 1) / 2 - SPACE_WIDTH * cap / 2
         else:
@@ -146,3 +149,14 @@ def _decode(frames: _Frames, crop: Crop) -> Phrase:
         words.append(Word(settle(text), x0, max(x1, x0 + 1), exp(-sum(frames.doubts[first:last]))))
         text, first, x0 = "", last, x1 + SPACE_WIDTH * cap
     return Phrase(words, baseline - cap, baseline)
+
+
+def _is_unspaced(frames: _Frames, left: int, right: int) -> bool:
+    """A 1 is narrower than its place, and the network can take the rest for a space."""
+    pair = ALPHABET[frames.codes[left]] + ALPHABET[frames.codes[right]]
+    if "1" not in pair or not pair.isdigit():
+        return False
+    top, bottom = round(HEIGHT * frames.cap_tops[left]), round(HEIGHT * frames.baselines[left])
+    between = frames.piece[max(top, 0) : bottom, max(left - 1, 0) * FRAME : right * FRAME]
+    blank_columns = np.count_nonzero(between.max(axis=0, initial=0) < INK)
+    return bool(blank_columns < NARROWEST_SPACE * (bottom - top))

@@ -14,6 +14,7 @@ from deepform_dagster.reading.ocr.lookalikes import settle
         ("O9/l4/26-1O/04/26", "09/14/26-10/04/26"),
         ("POL/BIake", "POL/Blake"),
         ("PoIitical", "Political"),
+        ("47017I", "470171"),
         ("lowa", "Iowa"),
         ("lnc.", "Inc."),
         ("HAWAll", "HAWAII"),
