@@ -27,6 +27,11 @@ def is_cut_off(data: bytes) -> bool:
     return end < 0 or data.find(b" 0 obj", end) >= 0
 
 
+def lacks_last_table(data: bytes) -> bool:
+    """A file made for the web has a first table that points nowhere, and looks like its end."""
+    return data.rpartition(b"startxref")[2].split(maxsplit=1)[:1] in ([], [b"0"])
+
+
 def has_wrong_offsets(data: bytes) -> bool:
     """PDFium takes an object that is not where the table says for a missing one."""
     table = data[max(data.rfind(b"\nxref"), 0) or len(data) :]

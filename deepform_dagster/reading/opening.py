@@ -11,7 +11,12 @@ import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
 from deepform_dagster.errors import UnreadableFileError
-from deepform_dagster.reading.integrity import corrupt_part, has_wrong_offsets, is_cut_off
+from deepform_dagster.reading.integrity import (
+    corrupt_part,
+    has_wrong_offsets,
+    is_cut_off,
+    lacks_last_table,
+)
 
 MAX_BYTES = 200_000_000
 MAX_PAGES = 2_000
@@ -28,6 +33,7 @@ OTHER_FORMATS = {
     b"MM\x00*": "a TIFF image",
 }
 HTML = re.compile(rb"<(!doctype html|html|head|body|script|title)\b", re.IGNORECASE)
+CUT_OFF = "the PDF is cut off before its end; download it again"
 LOAD_ERRORS = {
     raw.FPDF_ERR_PASSWORD: "a password is needed to open the PDF",
     raw.FPDF_ERR_SECURITY: "the PDF is encrypted with a certificate or rights management",
@@ -104,14 +110,15 @@ class _Portfolio:
 def _load(data: bytes) -> pdfium.PdfDocument:
     data = data[data.index(HEADER) :]
     if is_cut_off(data):
-        raise UnreadableFileError("the PDF is cut off before its end; download it again")
+        raise UnreadableFileError(CUT_OFF)
+    damage = CUT_OFF if lacks_last_table(data) else "the PDF is damaged or has no pages"
     if has_wrong_offsets(data):
         # With no table to go by, PDFium searches for the objects.
         data = data.replace(b"\nstartxref", b"\n%tartxref").replace(b"\rstartxref", b"\r%tartxref")
     try:
         return pdfium.PdfDocument(data)
     except pdfium.PdfiumError as error:
-        cause = LOAD_ERRORS.get(error.err_code, "the PDF is damaged or has no pages")
+        cause = LOAD_ERRORS.get(error.err_code, damage)
         raise UnreadableFileError(cause) from error
 
 

@@ -50,6 +50,12 @@ def test_a_cut_file_is_refused_or_read_whole(contract, share, is_linearized):
         assert [page.words for page in pages] == [page.words for page in read_pdf(whole)]
 
 
+def test_a_file_cut_after_the_table_for_its_first_page_is_said_to_be_cut(contract):
+    whole = awkward.saved(awkward.opened(contract.pdf), linearize=True)
+    with pytest.raises(UnreadableFileError, match="cut off"):
+        read_pdf(whole[: whole.index(b"%%EOF") + 6])
+
+
 def test_a_file_cut_inside_an_uncompressed_attachment_is_refused(contract):
     pdf = awkward.opened(awkward.portfolio(a_pdf=contract.pdf, b_txt=b"note " * 2000))
     whole = awkward.saved(
