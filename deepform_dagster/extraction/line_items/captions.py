@@ -6,7 +6,7 @@ from functools import lru_cache
 from rapidfuzz.distance import Levenshtein
 from rapidfuzz.process import extractOne
 
-from deepform_dagster.extraction.line_items.days import DAY_NAME
+from deepform_dagster.extraction.line_items.days import DAY_NAME, MONTH_NAME
 
 _SPOTS = r"(?:spots?|spts?|units?|anncs?|announcements|ads|bdcsts?|airings|runs|insertions)"
 _TOTAL = r"(?:total|totl?|ttl|ext|extended)"
@@ -15,35 +15,39 @@ _PRICE = r"(?:cost|price|charges?)"
 # The first role whose wording fits is taken.
 _WORDINGS = {
     "other_money": rf"net(?: (?:amount|amt|total|rate|due|\$|{_PRICE}))?|(?:total )?(?:cpp|cpm)"
-    r"|(?:agency )?comm(?:ission)?|(?:sales )?tax|discount|balance|ratings?|rtg|rtn|grps?",
+    r"|(?:agency )?comm(?:ission)?|(?:sales )?tax|discount|balance|ratings?|rtg|rtn|grps?"
+    rf"|(?:week|wk)ly (?:{_PRICE}|\$)",
     "other_date": r"(?:date )?entered|last (?:activity|mod(?:ified)?)|activity|modified",
     "per_week": rf"{_SPOTS} (?:per )?(?:week|wk|pwk)|spw|npw|per (?:week|wk)|(?:week|wk)ly {_SPOTS}"
     r"|# (?:week|wk)(?! of)|wk total",
-    "weeks": r"(?:(?:#|no) )?(?:of )?(?:weeks|wks)",
-    "rate": rf"(?:(?:gross|unit|spot) )?rate(?: per spot| spot)?|(?:unit|spot|item) {_PRICE}"
-    rf"|(?:{_PRICE}|\$) (?:per )?(?:spot|unit|each)|per spot|each",
+    "weeks": r"(?:(?:#|no|run) )?(?:of )?(?:weeks|wks)",
+    "rate": rf"(?:(?:gross|unit|spot) )?rate(?: per spot| spot| billed)?|per spot|each"
+    rf"|(?:unit|spot|item) {_PRICE}|(?:{_PRICE}|\$) (?:per )?(?:spot|unit|each)",
     "length": r"(?:spot )?(?:length|len|lgth|lngth|duration|dur)|secs?|seconds",
-    "ad_id": r"(?:ad ?id|isci|copy|creative|film|material|cart)(?: (?:ad ?id|isci|id|code|#))*"
+    "ad_id": r"(?:ad ?id|isci|copy|creative|film|material|cart|tape)(?: (?:ad ?id|isci|id|code|#))*"
     r"|(?:spot|commercial) (?:id|code)",
-    "other": r"line type|break type|spot (?:type|title|#)|daypart code|(?:rate|mod) (?:code|class)"
+    "other": r"(?:line|break) type|spot (?:type|title|name|#)|(?:daypart|rate|mod) (?:code|class)"
     r"|spot|type|ch|channel|station|zone|class|pri|priority|break|dp|ref|status|month|rc|code",
     "network": r"network",
-    "spots": rf"(?:{_TOTAL} |(?:#|no|number) (?:of )?)?{_SPOTS}(?: ordered)?|qty|quantity|count",
+    "spots": rf"(?:{_TOTAL} |(?:#|no|number) (?:of )?)?{_SPOTS}(?: ordered| aired)?"
+    r"|qty|quantity|count|ordered",
     "amount": rf"(?:{_TOTAL}|line) (?:\$|dollars|amount|amt|value|gross|total|{_PRICE})"
-    r"|(?:gross )?(?:amount|amt|total)|totals|subtotal|extension|extended|dollars|value",
+    r"|(?:gross )?(?:amount|amt|total)|totals|subtotal|extension|extended|dollars|value"
+    r"|(?:amount )?billed|investment|credit|rebate",
     "price": rf"(?:gross )?{_PRICE}|gross(?: \$)?|\$",
     "air_time": r"(?:air|aired|actual|exact) (?:date )?time|times? (?:aired|run)|aired at",
     "slot": r"(?:start end|start|end|run|scheduled|ordered|days?) times?"
     r"|time (?:period|slot|range)|times?|daypart|hours|scheduled",
     "date": r"(?:(?:start|end|air|run|flight|effective|begin|starting|ending|broadcast) )?dates?"
-    r"(?: (?:range|aired))?|week (?:of|starting|beginning)|wk of|week|wk|aired|flight|period"
-    r"|start|end|starting|ending|from|to|thru|through|begins?|ends|starts|stop",
+    r"(?: (?:range|aired))?|(?:week|wk)(?: (?:of|starting|beginning|ending))?|aired|flight|period"
+    r"|effective|start|end|starting|ending|from|to|thru|through|begins?|ends|starts|stop",
     "days": r"weekdays|(?:scheduled? )?days?(?: to run)?|mtwth?fss|rotation",
     "program": r"(?:program(?:me)?s?|programming|show)(?: (?:name|title|description))?"
-    r"|description|descriptions|desc|inventory(?: code)?|(?:selling )?title|selling name",
+    r"|(?:buy line )?descriptions?|desc|pgm|inventory(?: code)?|(?:selling )?title|selling name",
     "remark": r"comments?|remarks?|notes?|reasons?|reconciliation",
     "line": r"(?:buy )?(?:line|ln|item)(?: (?:#|no))?|#|no",
     "weekday": DAY_NAME,
+    "month": MONTH_NAME,
 }
 _CAPTION = re.compile(  # OCR often loses the spaces
     "|".join(f"(?P<{role}>{wording.replace(' ', ' ?')})" for role, wording in _WORDINGS.items())

@@ -2,14 +2,20 @@
 
 import re
 from bisect import bisect
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date
 from functools import lru_cache
 from itertools import accumulate
 from typing import Any, Literal
 
-from deepform_dagster.extraction.line_items.days import DAY_NAME, parse_mask, parse_names
-from deepform_dagster.values import find_dates, parse_amount, parse_date
+from deepform_dagster.extraction.line_items.days import (
+    DAY_NAME,
+    MONTH_NAME,
+    parse_mask,
+    parse_names,
+)
+from deepform_dagster.values import find_dates, find_short_ranges, parse_amount, parse_date
 
 Kind = Literal["date", "day", "money", "number", "length", "time", "slot", "mask", "days", "word"]
 
@@ -24,19 +30,23 @@ _END = r"(?![\w:%/]|[.,]\d)"
 _CELL = re.compile(
     rf"""(?=[^\ ])(?:(?P<money>[(-]{{0,2}}\$\ ?[(-]?\d(?:\ ?[,.]\d|[\d,.:])*\)?(?:-|\ ?CR)?(?!\d)
           | [(-]?(?:\d{{1,3}}(?:,\d{{3}})+(?:\.\d\d)?|\d+\.\d\d)\)?(?:-|\ ?CR)?(?![^\ *]))
-      | (?P<mask>{_MASK}(?![^\ ])|[01]{{5}}\.\.|\.{{5}}[.\d]\d)
+      | (?P<mask>{_MASK}(?![^\ ])|(?=[.\d]{{0,5}}\.\.)[.\d]{{7}}(?![.\d]))
       | (?P<slot>(?:{_TIME}\ ?(?:-|\u2013|to)\ ?(?:{_TIME}|{_CLOCK})|{_CLOCK}\ ?-\ ?{_TIME})
           (?:{_END}|(?={_MASK}(?![^\ ]))))
       | (?P<length>(?:(?:00:)?0{{0,2}}:[0-9][05]|0?[12]:[03]0)(?:/:?\d\d)?(?!\ ?[ap]m?\b){_END}
           | \d?\d[05](?:\ ?sec(?:ond)?s?|s|")(?!\w))
-      | (?P<time>{_TIME}{_END}-?)
-      | (?P<day>(?:[01]?\d/[0-3]?\d|(?:jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec)[a-z]{{0,6}}
-          \.?[ -]?[0-3]?\d){_END})
+      | (?P<time>(?!\d\d?x\b){_TIME}{_END}-?)
+      | (?P<day>(?:[01]?\d/[0-3]?\d|{MONTH_NAME}[a-z]{{0,6}}\.?[ -]?[0-3]?\d
+          | [0-3]?\d-?{MONTH_NAME}|[01]\d-[0-3]\d){_END})
       | (?P<number>\d{{1,6}}x?(?![^\ *]|\ of\ \d))
       | (?P<days>{DAY_NAME}(?:[-,/]?(?=(?-i:[A-Z])){DAY_NAME}){{0,6}}(?:/|(?![^\ ])))
-      | (?P<word>page\ \d+(?:\ of\ \d+)?|\d+\ of\ \d+|-(?=\d\d?/)|[^\ $]+|\$))""",
+      | (?P<word>page\ \d+(?:\ of\ \d+)?|\d+\ of\ \d+|-(?=\d\d?/|{MONTH_NAME})|[^\ $]+|\$))""",
     re.IGNORECASE | re.VERBOSE | re.ASCII,
 )
+_MAY_HOLD_DATE = re.compile(r"\d\D+\d\d|\d{4}")
+# `OCT05-OCT09` and `Oct 5-09` hold no date in 2009.
+_YEARLESS_RANGE = re.compile(rf"(?i){MONTH_NAME}(?:\d\d-{MONTH_NAME}|[a-z]* \d\d?-)\d\d(?![\d/,-])")
+_LAST_DAY = re.compile(r"-\d\d?")  # of `10/5-9`
 _DIGITS = re.compile(r"\d+")
 # What OCR makes of a table's rules, dashes, the spaces around a date, a dollar sign, 0 and 1.
 _MISREADINGS = (
@@ -59,7 +69,7 @@ _MISREADINGS = (
 Piece = tuple[Kind, str, Any, int, int]
 
 
-@dataclass(slots=True)
+@dataclass(eq=False, slots=True)
 class Cell:
     kind: Kind
     text: str
@@ -78,15 +88,28 @@ def cut(phrase: str, is_ocr: bool) -> list[Piece]:
     ends = list(accumulate([len(word) + 1 for word in words]))
     pieces: list[Piece] = []
     position = 0
-    for day, start, end in [*find_dates(text), (None, len(text), len(text))]:
+    for day, start, end in [*_dates_in(text), (None, len(text), len(text))]:
         for match in _CELL.finditer(text, position, start):
             kind, value = _typed(match.lastgroup, match[0])
             first, last = match.span()
+            if (
+                kind == "word"
+                and pieces
+                and pieces[-1][0] == "day"
+                and _LAST_DAY.fullmatch(match[0])
+            ):
+                kind, value = _typed("day", f"{pieces[-1][2].month}/{match[0][1:]}")
             pieces.append((kind, match[0], value, bisect(ends, first), bisect(ends, last)))
         if day:
             pieces.append(("date", text[start:end], day, bisect(ends, start), bisect(ends, end)))
         position = end
     return pieces
+
+
+def _dates_in(text: str) -> Iterable[tuple[date, int, int]]:
+    if not _MAY_HOLD_DATE.search(text) or ("-" in text and _YEARLESS_RANGE.search(text)):
+        return ()
+    return (", 20" in text and list(find_short_ranges(text))) or find_dates(text)
 
 
 @lru_cache(maxsize=32768)
@@ -102,7 +125,7 @@ def _typed(kind: Any, text: str) -> tuple[Kind, Any]:
         case "money":
             value = parse_amount(text.rstrip(".,:").replace(" ", ""))
         case "day":
-            value = _without_year(text)
+            value = without_year(text)
         case "number":
             value = int(text.rstrip("xX"))
         case "length":
@@ -116,8 +139,8 @@ def _typed(kind: Any, text: str) -> tuple[Kind, Any]:
     return (kind, value) if value is not None else ("word", None)
 
 
-def _without_year(text: str) -> date | None:
-    day = parse_date(f"{text}/2020")
+def without_year(text: str) -> date | None:
+    day = parse_date(f"{text}/2020") or parse_date(f"{text}-2020")
     return day and day.replace(year=NO_YEAR)
 
 

@@ -12,7 +12,6 @@ from deepform_dagster.extraction.line_items.figures import MAX_SPOTS, Figures, r
 from deepform_dagster.extraction.line_items.headers import Header
 from deepform_dagster.extraction.line_items.rows import PrintedRow
 
-_TOTAL = re.compile(r"(?:sub-?)?totals?:?|commission:?|balance:?", re.IGNORECASE)
 _MARK = re.compile(r"[xy*\u2713]|[mtwfs][a-z]?", re.IGNORECASE)
 
 
@@ -31,6 +30,7 @@ class Entry:
     slot: str | None
     length: int | None
     parent: "Entry | None" = None  # the line or heading that it stands under
+    dated_by: PrintedRow | None = None  # the heading that gave it its dates
     nearby: list[PrintedRow] = field(default_factory=list)  # its wrapped text and remarks
 
     @property
@@ -47,15 +47,21 @@ class Entry:
         return self.figures.spots is not None or self.figures.per_week is not None
 
     @property
+    def is_on_air(self) -> bool:
+        return bool(self.slot or self.length or self.air_time or self.days)
+
+    @property
     def is_one_spot(self) -> bool:
         figures = self.figures
         if len(self.dates) != 1 or self.grid or not self.is_priced or figures.per_week:
+            return False
+        if self.days and self.days.is_counted and not self.air_time:
             return False
         roles = self.header.roles if self.header else ()
         if figures.rate is None or figures.amount is None:
             return figures.spots is None or "air_time" in roles
         # The rate ordered can stand beside the price billed.
-        return figures.rate == figures.amount and bool(self.air_time) and "spots" not in roles
+        return figures.spots in (None, 1) and bool(self.air_time) and "spots" not in roles
 
     @property
     def span(self) -> timedelta:
@@ -65,14 +71,18 @@ class Entry:
 def read_entry(row: PrintedRow, header: Header | None) -> Entry | None:
     """None for a row of totals or of nothing that belongs to a schedule."""
     cells = row.cells
+    # A programme can have "Total" in its name, but then the row has a length or a time too.
+    if row.says_total and not any(cell.kind in ("length", "slot", "time") for cell in cells):
+        return None
     if header:
         header.label(cells)
     program = wording.program_cells(cells, header)
-    if _is_total(cells, program):
+    if row.says_total and not program:
         return None
     if program:
+        kept = ("date", "day", "length") if header else ("date", "day", "length", "number")
         first, last = program[0].word, program[-1].word
-        cells = [c for c in cells if not first <= c.word <= last or c.kind in ("date", "length")]
+        cells = [c for c in cells if not first <= c.word <= last or c.kind in kept]
     grid = _grid(cells, header) if header and header.grid else {}
     days = _days(cells, header)
     counted = sum(grid.values()) if grid else sum(days.marks) if days and days.is_counted else None
@@ -87,17 +97,18 @@ def stands_in_table(entry: Entry) -> bool:
     """Its price is under a caption for one, and so is when it airs or how often."""
     roles = {cell.role for cell in entry.row.cells if cell.kind in ("money", "number")}
     if entry.grid and roles & {"grid", *MONEY_ROLES}:
-        is_described = entry.slot or entry.length or (entry.program and not entry.dates)
+        is_named = entry.program and not entry.dates and "grid" in roles
+        is_described = entry.slot or entry.length or is_named
         return bool(is_described and (entry.is_priced or entry.length))
     if not roles & MONEY_ROLES:
         return False
-    if not (entry.length or entry.has_count or any(c.kind == "money" for c in entry.row.cells)):
+    if not (entry.length or entry.has_count or entry.days or entry.row.has_money):
         return False  # a page number under the column of prices
-    is_on_air = bool(entry.slot or entry.length or entry.air_time or entry.days)
-    is_described = is_on_air or bool(entry.program and entry.has_count)
+    is_described = entry.is_on_air or bool(entry.program and entry.has_count)
     if not entry.dates:
-        return is_described and entry.has_count and (is_on_air or entry.figures.rate is not None)
+        return is_described and entry.has_count
     is_dated = any(c.role in ("date", "air_time") for c in entry.row.cells if c.kind != "word")
+    is_dated |= len(entry.dates) == 2 and entry.has_count
     is_credit = bool(entry.program) and (entry.figures.amount or 0) < 0
     return is_dated and (is_described or is_credit or "rate" in roles)
 
@@ -112,20 +123,12 @@ def speaks_for_itself(entry: Entry) -> bool:
     return {"time", "money"} <= kinds and wording.ad_id_of(entry.row.cells, None) is not None
 
 
-def says_total(cells: list[Cell]) -> bool:
-    return any(cell.kind == "word" and _TOTAL.fullmatch(cell.text) for cell in cells)
-
-
-def _is_total(cells: list[Cell], program: list[Cell]) -> bool:
-    """A programme can have "Total" in its name, but then the row has a length or a time too."""
-    if not says_total(cells):
-        return False
-    return not program or not any(cell.kind in ("length", "slot", "time") for cell in cells)
-
-
 def _dates(cells: list[Cell]) -> list[date]:
-    found = [cell for cell in cells if cell.kind == "date" and cell.role != "other_date"]
-    found = found or [c for c in cells if c.kind == "day" and c.role in ("date", "air_time", "")]
+    every = [c for c in cells if c.kind in ("date", "day") and c.role != "other_date"]
+    found = [cell for cell in every if cell.kind == "date"]
+    if len(found) < 2 <= len(every) and every[0].word == every[1].word:
+        found = every  # a range, `10/5-10/9` or `10/5-10/9/20`, under any caption
+    found = found or [cell for cell in every if cell.role in ("date", "air_time", "")]
     if len(found) > 1 and found[1].x0 - found[0].x1 > 4 * (found[0].x1 - found[0].x0):
         found = [cell for cell in found if cell.role == "date"] or found[:1]
     return [cell.value for cell in found[:2]]
@@ -134,9 +137,11 @@ def _dates(cells: list[Cell]) -> list[date]:
 def _grid(cells: list[Cell], header: Header) -> dict[date, int]:
     grid = {column.day: 0 for column in header.grid if column.day}
     for cell in cells:
-        is_count = cell.role == "grid" and cell.kind == "number" and cell.value <= MAX_SPOTS
-        if is_count and (day := header.nearest(cell)[0].day):
-            grid[day] = cell.value
+        if cell.role == "grid" and (day := header.nearest(cell)[0].day):
+            if cell.kind == "number" and cell.value <= MAX_SPOTS:
+                grid[day] = cell.value
+            elif cell.text == "X":
+                grid[day] = 1
     return grid
 
 

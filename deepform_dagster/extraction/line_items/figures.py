@@ -17,9 +17,15 @@ MAX_PRICES = 6  # tried against each other in one row
 class Figures:
     spots: int | None = None
     per_week: int | None = None
+    weeks: int | None = None
     rate: Decimal | None = None
     amount: Decimal | None = None
     is_rate_or_amount: bool = False  # `rate` is under a caption, such as Cost, that means either
+
+    @property
+    def multiplies(self) -> bool:
+        spots, rate = self.spots, self.rate
+        return spots is not None and rate is not None and spots * rate == self.amount
 
 
 def exact_rate(amount: Decimal, spots: int) -> Decimal | None:
@@ -40,24 +46,25 @@ def read_figures(cells: list[Cell], counted: int | None, page: Page) -> Figures:
             if cell.role != "other_money" and (cell.role in MONEY_ROLES or cell.value):
                 prices.append(cell)
         elif cell.kind == "number" and cell.text != "00":  # the cents of a rate that wrapped
+            if cell.role == "amount" and cell.value == counted:  # Total, after a grid
+                cell.role = "spots"
             numbers.append(cell)
     taken = {cell.role for cell in prices}
     prices += [cell for cell in numbers if cell.role in MONEY_ROLES and cell.role not in taken]
     prices = [cell for cell in prices[-MAX_PRICES:] if abs(cell.value) < MAX_DOLLARS]
     numbers = [cell for cell in numbers if cell.value <= MAX_SPOTS]
     figures = _by_caption(prices, numbers)
-    if len(prices) > 1 and not _multiplies(figures):
+    if len(prices) > 1 and not figures.multiplies:
         counts = [cell.value for cell in numbers if cell.role not in ("line", "length", "grid")]
         if page.is_ocr:
             _repair(figures, counted, {c.role: float(page.confidences[c.word]) for c in prices})
-        if not _multiplies(figures):
+        if not figures.multiplies:
             _by_arithmetic(figures, prices, [figures.spots, counted, *reversed(counts)])
+    rate, amount = figures.rate, figures.amount
+    if rate and amount and amount < 0 < rate:  # spots taken out, or a rebate on each
+        figures.spots = figures.spots or exact_spots(-amount, rate)
+        figures.rate = exact_rate(amount, figures.spots or 0)
     return figures
-
-
-def _multiplies(figures: Figures) -> bool:
-    spots, rate = figures.spots, figures.rate
-    return spots is not None and rate is not None and spots * rate == figures.amount
 
 
 def _dollars(cell: Cell) -> Decimal:
@@ -68,10 +75,10 @@ def _by_caption(prices: list[Cell], numbers: list[Cell]) -> Figures:
     # Where a revision prints the old value beside the new, the new one comes last.
     counts = {cell.role: cell.value for cell in numbers if cell.role in COUNT_ROLES}
     money = {cell.role: _dollars(cell) for cell in prices}
-    figures = Figures(counts.get("spots"), counts.get("per_week"), money.get("rate"))
-    figures.amount = money.get("amount")
-    if figures.spots is None and figures.per_week is not None and "weeks" in counts:
-        figures.spots = figures.per_week * counts["weeks"]
+    figures = Figures(counts.get("spots"), counts.get("per_week"), counts.get("weeks"))
+    figures.rate, figures.amount = money.get("rate"), money.get("amount")
+    if figures.spots is None and figures.per_week is not None and figures.weeks is not None:
+        figures.spots = figures.per_week * figures.weeks
     if figures.rate is None and figures.amount is None and len(prices) == 1:
         figures.rate, figures.is_rate_or_amount = _dollars(prices[0]), True
     elif figures.rate is None:
@@ -113,7 +120,7 @@ def _repair(figures: Figures, counted: int | None, confidences: dict[str, float]
     figures.spots = spots = (
         figures.spots or exact_spots(amount, rate) or counted or figures.per_week
     )
-    if not spots or _multiplies(figures):
+    if not spots or figures.multiplies:
         return
     if rate * spots == -amount and rate > 0:  # a speck before the amount
         figures.amount = -amount

@@ -1,5 +1,6 @@
 """Turns charges into rows of the `line_items` table: dated, split by week and described."""
 
+from calendar import SUNDAY
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from itertools import pairwise
@@ -11,6 +12,7 @@ from deepform_dagster.extraction.line_items.neighbors import days_of, program_of
 from deepform_dagster.extraction.line_items.readings import Charge
 from deepform_dagster.extraction.line_items.weeks import Share, by_week, spread
 from deepform_dagster.schema.table import Row
+from deepform_dagster.values import monday_of
 
 MAX_STRAYS = 0.2  # the share of a document's lines that can be taken as misdated
 
@@ -30,6 +32,12 @@ class Flight:
         start = day.replace(day=1)
         options = (start.replace(year=year) + (day - start) for year in years)
         return min(options, key=lambda option: abs(option - around))
+
+    def week_named(self, day: date) -> tuple[date, date]:
+        """A Sunday ends its week, as in the broadcast calendar, unless the flight starts on one."""
+        if day.weekday() == SUNDAY and self.first and self.first.weekday() != SUNDAY:
+            day -= timedelta(days=6)
+        return day, day + timedelta(days=6)
 
 
 def without_misread_dates(charges: list[Charge], flight: Flight) -> list[Charge]:
@@ -99,8 +107,10 @@ def _dates(entry: Entry, flight: Flight) -> tuple[date, date] | None:
     first, last = flight.dated(entry.dates[0]), flight.dated(entry.dates[-1])
     if first is None or last is None:
         return None
-    if len(entry.dates) == 1 and _is_week_start(entry):
-        last = first + timedelta(days=6)
+    if len(entry.dates) == 1 and _names_a_week(entry):
+        first, last = flight.week_named(first)
+    if len(entry.dates) == 1 and (weeks := entry.figures.weeks) and not entry.air_time:
+        last = monday_of(first) + timedelta(days=7 * weeks - 1)
     if entry.row.sheet.page.is_ocr:  # one misread digit can stretch a line over months
         first, last = _within(first, last, flight.first, flight.last)
     parent = entry.parent
@@ -115,10 +125,11 @@ def _within(first: date, last: date, start: date | None, end: date | None) -> tu
     return first, max(first, last)
 
 
-def _is_week_start(entry: Entry) -> bool:
+def _names_a_week(entry: Entry) -> bool:
+    if entry.air_time:
+        return False
     captions = [c.text for c in entry.header.columns if c.role == "date"] if entry.header else []
-    texts = [entry.row.cells[0].text, *captions]
-    return not entry.air_time and any(text.lower().startswith(("week", "wk")) for text in texts)
+    return any(map(wording.WEEK.search, [(entry.dated_by or entry.row).text, *captions]))
 
 
 def _grid_shares(entry: Entry, flight: Flight) -> list[Share]:
@@ -126,9 +137,9 @@ def _grid_shares(entry: Entry, flight: Flight) -> list[Share]:
     columns = sorted((day, n) for d, n in entry.grid.items() if (day := flight.dated(d)))
     is_daily = any((b - a).days == 1 for (a, _), (b, _) in pairwise(columns))
     shares = []
-    for first, spots in columns:
+    for day, spots in columns:
         if spots:
-            last = first if is_daily else first + timedelta(days=6)
+            first, last = (day, day) if is_daily else flight.week_named(day)
             first, last = _within(first, last, flight.first, flight.last)
             shares += spread(Share(first, last, spots), days_of(entry), None)
     return by_week(shares)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from datetime import timedelta
 
+from deepform_dagster.extraction.line_items import wording
 from deepform_dagster.extraction.line_items.entries import Entry
 
 WEEK = timedelta(days=7)
@@ -67,8 +68,8 @@ def _is_change(entry: Entry, line: Entry) -> bool:
 def _is_week(entry: Entry, line: Entry) -> bool:
     if not entry.dates or not (entry.is_priced or entry.has_count) or entry.grid:
         return False
-    if entry.row.cells[0].text.lower().startswith(("week", "wk")) and not entry.length:
-        return True
+    if wording.WEEK.match(entry.row.cells[0].text) and not entry.length:
+        return not wording.WEEK.match(line.row.cells[0].text)
     if entry.slot or entry.length or entry.program:
         return False
     return (

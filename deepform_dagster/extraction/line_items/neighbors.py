@@ -4,7 +4,7 @@ import re
 
 from deepform_dagster.extraction.line_items.cells import Cell
 from deepform_dagster.extraction.line_items.days import Days
-from deepform_dagster.extraction.line_items.entries import Entry, says_total
+from deepform_dagster.extraction.line_items.entries import Entry
 from deepform_dagster.extraction.line_items.wording import joined
 
 ALIGNED = 2.0  # points by which the edges of one column's lines may differ
@@ -36,7 +36,7 @@ def program_of(entry: Entry) -> str | None:
     for row in entry.nearby:
         more = _in_column(row.cells, entry, edge)
         is_above = row.middle < entry.row.middle
-        if not more or joined(more) == joined(program) or says_total(row.cells):
+        if not more or joined(more) == joined(program) or row.says_total:
             continue
         before, after = (more, program) if is_above else (lines[-1], more)
         if before[-1].x1 + after[0].x1 - after[0].x0 < edge - 1.5 * header.line_height:
@@ -50,7 +50,7 @@ def _named_below(entry: Entry) -> str | None:
     if entry.header is None or "program" in entry.header.roles or entry.air_time:
         return None
     below = next((row for row in entry.nearby if row.middle > entry.row.middle), None)
-    if below is None or not below.cells or below.has_money or says_total(below.cells):
+    if below is None or not below.cells or below.has_money or below.says_total:
         return None
     name = [cell for cell in below.cells if cell.phrase == below.cells[0].phrase]
     words = (cell for cell in entry.row.cells if cell.kind == "word" and cell.text != "-")

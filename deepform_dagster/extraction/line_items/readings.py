@@ -33,23 +33,17 @@ def total(charges: list[Charge]) -> Decimal:
 
 def readings(lines: list[Line], spots: list[Entry]) -> list[list[Charge]]:
     """Most likely first. Each applies one rule to the whole table, never to chosen rows."""
-    listed = _with_dollar_signs([_one_spot(spot) for spot in spots])
-    aired = _aired(listed)
-    by_line = [(line, _line_charges(line)) for line in lines]
-    live = [(line, charges) for line, charges in by_line if not is_cancelled(line.entry)]
-    if by_line and not live and not spots:
+    aired = _aired(_with_dollar_signs([_one_spot(spot) for spot in spots]))
+    live = [line for line in lines if not is_cancelled(line.entry)]
+    if lines and not live and not spots:
         return [[]]  # a cancelled order, which adds up to nothing
-    ordered = [charge for _, charges in live for charge in charges]
+    ordered = [charge for line in live for charge in _line_charges(line)]
     is_invoice = len(spots) * 2 >= len(lines)
     found = [aired, ordered] if is_invoice else [ordered, aired]
     found += [
         aired + [charge for charge in ordered if charge.entry.figures.amount is not None],
         _of_main_table(found[0]),
         [charge for charge in ordered if not is_withdrawn(charge.entry)],
-        [charge for charge in aired if charge.amount >= 0],
-        listed if any(charge.amount < 0 for charge in listed) else [],
-        [charge for charge in listed if charge.amount < 0],  # a credit memo
-        [charge for line, charges in live for charge in _week_charges(line) or charges],
         [_as_amount(charge) for charge in ordered],
         _at_their_lines_rates(aired),
     ]
@@ -174,6 +168,9 @@ def _line_charges(line: Line) -> list[Charge]:
     first_week = (own.rate or 0) * (own.spots or 0)
     if 0 < first_week == own.amount - total(parts) < own.amount:  # printed on the line itself
         return [replace(own, amount=own.amount - total(parts)), *parts]
+    is_earlier = parts and line.entry.dates and line.entry.dates[-1] < parts[0].entry.dates[0]
+    if is_earlier and line.entry.figures.amount is None and line.weeks:
+        return [own, *parts]
     if parts and line.entry.figures.amount in (None, total(parts)):
         return parts
     if own.spots is None and parts and (rate := parts[0].rate):

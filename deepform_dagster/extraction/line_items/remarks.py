@@ -12,7 +12,7 @@ _NOT_RUN = re.compile(
     re.IGNORECASE,
 )
 _REPLACES = re.compile(rf"(?<!see )\b{_MAKEGOOD} ?(?:for|of)\b", re.IGNORECASE)
-_CANCELLED = re.compile(r"CAN|CXL|CANC|DEL|(?i:cancell?ed|deleted|void)")
+_CANCELLED = re.compile(r"CAN|DEL|(?i:cxl|canc|cancell?ed|deleted|void)")
 
 
 def _remarks(entry: Entry) -> str:

@@ -2,16 +2,20 @@
 
 import re
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
-from deepform_dagster.extraction.line_items.captions import role_of, word_parts
+from deepform_dagster.extraction.line_items.captions import MONEY_ROLES, role_of, word_parts
 from deepform_dagster.extraction.line_items.cells import Cell, cut
 from deepform_dagster.reading.page import Box, Page
 
 # A word's traits are powers of this, so that one sum counts each trait over a row.
-_BASE = 1 << 16
-_CAPTION, _FIGURE, _MONEY = 1, _BASE, _BASE**2
+_BASE = 1 << 12
+_CAPTION, _FIGURE, _MONEY, _TOTAL, _PRICE = 1, _BASE, _BASE**2, _BASE**3, _BASE**4
 _HAS_DIGIT = re.compile(r"\d")
+_DATE_HEADING = re.compile(
+    r"(?:week|wk)\b|(?:mon|tues|wednes|thurs|fri|satur|sun)day\b", re.IGNORECASE
+)
+_SAYS_TOTAL = re.compile(r"[|\[]?(?:(?:sub-?)?totals?|commission|balance):?", re.IGNORECASE)
 _HAS_MONEY = re.compile(r"\$.?\d|\d[.,]\d\d")
 
 
@@ -20,7 +24,9 @@ def _traits(word: str) -> int:
     if _HAS_DIGIT.search(word):
         return _FIGURE + _MONEY * bool(_HAS_MONEY.search(word))
     parts = {word, *word.split("/"), *word_parts(word)}
-    return _CAPTION * (word in ":|" or any(map(role_of, parts)))
+    roles = set(map(role_of, parts))
+    traits = _CAPTION * (word in ":|" or any(roles)) + _PRICE * bool(roles & MONEY_ROLES)
+    return traits + _TOTAL * bool(_SAYS_TOTAL.fullmatch(word))
 
 
 class Sheet:
@@ -31,15 +37,25 @@ class Sheet:
         self.x0, self.y0, self.x1, self.y1 = (edge.data for edge in page.boxes.T)
         starts = page.phrase_starts.tolist()
         self.phrase_end = dict(zip(starts, [*starts[1:], len(page.words)], strict=True))
+        self._traits = list(map(_traits, page.words))
+
+    def row(self, words: list[int]) -> "PrintedRow":
+        traits = sum(map(self._traits.__getitem__, words))
+        captions, figures = traits % _BASE, traits // _BASE % _BASE
+        has_money, says_total = traits % _TOTAL >= _MONEY, traits % _PRICE >= _TOTAL
+        return PrintedRow(self, words, captions, figures, has_money, says_total, traits >= _PRICE)
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class PrintedRow:
     sheet: Sheet
     words: list[int]
     caption_count: int
     figure_count: int
     has_money: bool
+    says_total: bool
+    says_price: bool  # a caption such as Rate or Amount
+    _cells: list[Cell] | None = None
 
     @property
     def middle(self) -> float:
@@ -59,18 +75,37 @@ class PrintedRow:
         return sum(word in self.sheet.phrase_end for word in self.words) <= 2
 
     @property
+    def is_date_heading(self) -> bool:
+        """`Week of 10/5` or `Monday, October 5`, over rows that have no dates of their own."""
+        if self.has_money or not _DATE_HEADING.match(self.sheet.page.words[self.words[0]]):
+            return False
+        if len(self.phrases()) > 2 or not self.cells or self.cells[-1].kind == "number":
+            return False  # a week with its spots
+        return any(c.word in self.words[:3] for c in self.dates)
+
+    @property
+    def dates(self) -> list[Cell]:
+        return [cell for cell in self.cells if cell.kind in ("date", "day")]
+
+    @property
     def box(self) -> Box:
         sheet, words = self.sheet, self.words
         top, bottom = min(map(sheet.y0.__getitem__, words)), max(map(sheet.y1.__getitem__, words))
-        return Box(sheet.x0[words[0]], top, sheet.x1[words[-1]], bottom)
+        left, right = min(map(sheet.x0.__getitem__, words)), max(map(sheet.x1.__getitem__, words))
+        return Box(left, top, right, bottom)
 
     def phrases(self) -> list[tuple[int, str]]:
         """Each phrase's first word and text. Phrases stay whole where two are overprinted."""
         words, ends = self.sheet.page.words, self.sheet.phrase_end
         return [(i, " ".join(words[i : ends[i]])) for i in self.words if i in ends]
 
-    @cached_property
+    @property
     def cells(self) -> list[Cell]:
+        if self._cells is None:
+            self._cells = self._cut()
+        return self._cells
+
+    def _cut(self) -> list[Cell]:
         x0, x1, is_ocr = self.sheet.x0, self.sheet.x1, self.sheet.page.is_ocr
         return [
             Cell(kind, text, value, x0[start + first], x1[start + last], start + first, start)
@@ -80,14 +115,4 @@ class PrintedRow:
 
 
 def printed_rows(page: Page) -> list[PrintedRow]:
-    if not page.words:
-        return []
-    traits = list(map(_traits, page.words))
-    sheet = Sheet(page)
-    rows = []
-    for words in page.rows:
-        total = sum(map(traits.__getitem__, words))
-        rows.append(
-            PrintedRow(sheet, words, total % _BASE, total // _BASE % _BASE, total >= _MONEY)
-        )
-    return rows
+    return list(map(Sheet(page).row, page.rows)) if page.words else []

@@ -14,6 +14,8 @@ from deepform_dagster.reading.page import Page
 from deepform_dagster.schema.table import Row
 from deepform_dagster.values import find_dates
 
+_CANCELLED = {"Cancelled", "Canceled", "CANCELLED", "CANCELED"}  # as a status, not in the terms
+
 
 @dataclass(frozen=True)
 class Schedule:
@@ -31,7 +33,7 @@ class Schedule:
         charges = next(iter(self.readings.values()), [])
         if gross is not None:
             charges = self.readings.get(gross, charges)
-        if not charges:
+        if not charges or (gross == 0 and not _CANCELLED.isdisjoint(self.pages[0].words)):
             return []
         if flight_from and flight_to:
             around: date | None = flight_from + (flight_to - flight_from) / 2

@@ -1,5 +1,6 @@
 """Walks a document's pages and collects the entries of its tables, each under its own header."""
 
+from deepform_dagster.extraction.line_items import wording
 from deepform_dagster.extraction.line_items.captions import MONEY_ROLES
 from deepform_dagster.extraction.line_items.entries import (
     Entry,
@@ -7,7 +8,9 @@ from deepform_dagster.extraction.line_items.entries import (
     speaks_for_itself,
     stands_in_table,
 )
-from deepform_dagster.extraction.line_items.headers import Header, HeaderFinder, best_fitting
+from deepform_dagster.extraction.line_items.header_rows import HeaderFinder
+from deepform_dagster.extraction.line_items.headers import Header, best_fitting
+from deepform_dagster.extraction.line_items.neighbors import ALIGNED
 from deepform_dagster.extraction.line_items.rows import PrintedRow, printed_rows
 from deepform_dagster.extraction.line_items.typewriting import with_whole_figures
 from deepform_dagster.reading.page import Page
@@ -18,25 +21,130 @@ WRAP_LINES = 4
 
 
 def read_entries(pages: list[Page]) -> list[Entry]:
-    finder = HeaderFinder()
-    in_force: list[Header] = []  # the latest first; they carry over to the next page
-    entries: list[Entry] = []
+    walk = _Walk()
     for page in pages:
-        rows = printed_rows(with_whole_figures(page))
-        headers = finder.find(rows)
+        walk.read(printed_rows(with_whole_figures(page)))
+    entries = _without_stray_numbers(walk.entries)
+    # Rows of only a name, a count and an amount sum up the schedule, if it is printed.
+    detailed = [entry for entry in entries if not _is_subtotal(entry)]
+    return detailed if any(entry.is_priced for entry in detailed) else entries
+
+
+class _Walk:
+    """What has been read so far, which carries over to the next page."""
+
+    def __init__(self) -> None:
+        self.entries: list[Entry] = []
+        self._finder = HeaderFinder()
+        self._in_force: list[Header] = []  # the latest first
+        self._date_heading: PrintedRow | None = None
+
+    def read(self, rows: list[PrintedRow]) -> None:
+        headers = self._finder.find(rows)
         top = min((i for i, header in headers.items() if not header.is_summary), default=0)
         found: dict[int, Entry] = {}
         for index, row in enumerate(rows):
             if header := headers.get(index):
-                others = [other for other in in_force if other.roles != header.roles]
-                in_force = [header, *others][:NESTING]
+                others = [other for other in self._in_force if other.roles != header.roles]
+                self._in_force = [header, *others][:NESTING]
+            elif row.figure_count and row.is_date_heading:
+                self._date_heading = row
             elif row.figure_count:
-                previous = entries[-1] if entries else None
-                if entry := _entry(row, in_force, previous, is_in_table=index >= top):
-                    found[index] = entry
-                    entries.append(entry)
+                in_force = self._in_force
+                is_in_table = index >= top and bool(in_force) and not in_force[0].is_summary
+                for part, choices in _panes(row, in_force):
+                    if entry := self._entry(part, choices, is_in_table=is_in_table):
+                        found[index] = entry
+                        self.entries.append(entry)
+                if (
+                    index
+                    and rows[index - 1].has_money != row.has_money
+                    and index - 1 not in headers
+                ):
+                    self._join_rows(rows, index, found, is_in_table=is_in_table)
         _attach_nearby_rows(rows, found, headers)
-    return _without_stray_numbers(entries)
+
+    def _entry(self, row: PrintedRow, headers: list[Header], *, is_in_table: bool) -> Entry | None:
+        if not is_in_table and row.figure_count < (3 if row.has_money else 5):
+            return None
+        if row.is_prose or not (is_in_table or row.dates):
+            return None
+        if not row.has_money and not _may_be_unpriced_entry(row):
+            return None
+        entry = read_entry(row, best_fitting([h for h in headers if not h.is_summary], row.cells))
+        if entry is None or speaks_for_itself(entry):
+            return entry
+        if not is_in_table:  # with no captions yet, arithmetic can still vouch for it
+            is_line = entry.figures.multiplies and (entry.program or entry.figures.spots != 1)
+            return entry if is_line and entry.dates and not headers else None
+        previous = self.entries[-1] if self.entries else None
+        belongs = stands_in_table(entry) or _is_heading(entry) or _is_further_week(entry, previous)
+        if not entry.dates and not entry.grid:
+            is_spot = entry.air_time is not None and entry.is_priced
+            heading = self._date_heading
+            if heading and (is_spot or (belongs and wording.WEEK.match(heading.text))):
+                entry.dates, entry.dated_by = [cell.value for cell in heading.dates[:2]], heading
+                return entry
+            if is_spot and previous and previous.is_one_spot and previous.header is entry.header:
+                # A day's further spots, or the second of a pair, can leave the date blank.
+                entry.dates, entry.program = previous.dates, entry.program or previous.program
+                return entry
+        return entry if belongs else None
+
+    def _join_rows(
+        self, rows: list[PrintedRow], index: int, found: dict[int, Entry], *, is_in_table: bool
+    ) -> None:
+        """A line can take two rows, with its prices on one and its dates on the other."""
+        above, row, upper, lower = (
+            rows[index - 1],
+            rows[index],
+            found.get(index - 1),
+            found.get(index),
+        )
+        if above is self._date_heading or not _is_one_line(above, row, upper, lower):
+            return
+        both = row.sheet.row(above.words + row.words)
+        entry = self._entry(both, self._in_force, is_in_table=is_in_table)
+        if entry and entry.has_count and entry.dates:
+            del self.entries[len(self.entries) - bool(upper) - bool(lower) :]
+            self.entries.append(entry)
+            found[index - 1] = found[index] = entry
+
+
+def _is_one_line(
+    above: PrintedRow, row: PrintedRow, upper: Entry | None, lower: Entry | None
+) -> bool:
+    priced, other, dated = (lower, upper, above) if row.has_money else (upper, lower, row)
+    if (other and other.has_count) or (upper and upper.row is not above):
+        return False  # a line already
+    if not dated.figure_count or (priced is None and dated is row):
+        return False
+    if priced and (len(priced.dates) > (dated is row) or priced.air_time or priced.grid):
+        return False
+    if row.middle - above.middle > WRAP_DISTANCE or dated.is_prose:
+        return False
+    dates = dated.dates
+    if priced and priced.dates:  # the end date, wrapped under the start date
+        return len(dates) == 1 and any(abs(dates[0].x0 - c.x0) < ALIGNED for c in above.dates)
+    if priced and priced.length and any(cell.kind == "length" for cell in dated.cells):
+        return False  # the next line, whose prices OCR has lost
+    return len(dates) == 2 or (len(dates) == 1 and bool(wording.WEEK.search(dated.text)))
+
+
+def _panes(row: PrintedRow, in_force: list[Header]) -> list[tuple[PrintedRow, list[Header]]]:
+    """The row and the headers that it may be under, or its halves with their own."""
+    if not in_force or not (panes := in_force[0].panes):
+        return [(row, in_force)]
+    sheet, edge = row.sheet, panes[0].columns[-1].x1 / 2 + panes[1].columns[0].x0 / 2
+    left = [word for word in row.words if sheet.x0[word] < edge]
+    halves = zip((left, row.words[len(left) :]), panes, strict=True)
+    return [(sheet.row(words), [pane]) for words, pane in halves if words]
+
+
+def _is_subtotal(entry: Entry) -> bool:
+    if entry.dates or entry.grid or entry.is_on_air or not entry.is_priced:
+        return False
+    return entry.figures.rate is None or entry.figures.is_rate_or_amount
 
 
 def _without_stray_numbers(entries: list[Entry]) -> list[Entry]:
@@ -46,40 +154,11 @@ def _without_stray_numbers(entries: list[Entry]) -> list[Entry]:
             c.text for c in entry.row.cells if c.role in MONEY_ROLES and c.kind != "word"
         )
         for entry in entries
-        if entry.is_priced and not entry.dates
+        if entry.is_priced and not entry.dates and not entry.length
     }
     bare = {entry for entry, text in prices.items() if text.replace(",", "").isdigit()}
     is_money_usual = 2 * len(bare) <= sum(entry.is_priced for entry in entries)
     return [entry for entry in entries if entry not in bare] if is_money_usual else entries
-
-
-def _entry(
-    row: PrintedRow, in_force: list[Header], previous: Entry | None, *, is_in_table: bool
-) -> Entry | None:
-    is_in_table = is_in_table and bool(in_force) and not in_force[0].is_summary
-    if row.is_prose:
-        return None
-    if not is_in_table and row.figure_count < (3 if row.has_money else 5):
-        return None
-    if not row.has_money and not _may_be_unpriced_entry(row):
-        return None
-    headers = [header for header in in_force if not header.is_summary]
-    entry = read_entry(row, best_fitting(headers, row.cells))
-    if entry is None or speaks_for_itself(entry):
-        return entry
-    if not is_in_table:
-        return None
-    if previous and _is_later_that_day(entry, previous):
-        entry.dates, entry.program = previous.dates, entry.program or previous.program
-        return entry
-    belongs = stands_in_table(entry) or _is_heading(entry) or _is_further_week(entry, previous)
-    return entry if belongs else None
-
-
-def _is_later_that_day(entry: Entry, previous: Entry) -> bool:
-    """A day's further spots, or the second of a pair, can leave the date blank."""
-    is_undated_spot = not entry.dates and entry.air_time is not None and entry.is_priced
-    return is_undated_spot and previous.is_one_spot and previous.header is entry.header
 
 
 def _may_be_unpriced_entry(row: PrintedRow) -> bool:
@@ -93,7 +172,7 @@ def _may_be_unpriced_entry(row: PrintedRow) -> bool:
 def _is_further_week(entry: Entry, previous: Entry | None) -> bool:
     """More dates and spots at the rate of the line above."""
     is_same_table = previous is not None and previous.header is entry.header
-    return is_same_table and len(entry.dates) == 2 and entry.has_count and not entry.program
+    return is_same_table and bool(entry.dates) and entry.has_count and not entry.program
 
 
 def _is_heading(entry: Entry) -> bool:

@@ -1,11 +1,14 @@
 """The text of a schedule row: its programme, time, length and Ad-ID."""
 
 import re
+from functools import lru_cache
 from itertools import groupby
 
+from deepform_dagster.extraction.line_items.captions import role_of
 from deepform_dagster.extraction.line_items.cells import Cell, seconds_of
 from deepform_dagster.extraction.line_items.headers import Header
 
+WEEK = re.compile(r"^(?:week|wk)(?!day|end\b)|\b(?:week|wk) (?:of|ending)\b", re.IGNORECASE)
 _FIGURES = frozenset({"date", "money", "length", "mask"})
 _AD_ID = re.compile(r"(?=.*\d)[A-Z][A-Z\d-]{5,}")
 _HAS_WORD = re.compile(r"[A-Za-z]{3}")
@@ -28,17 +31,23 @@ def _texts(cells: list[Cell]) -> list[list[Cell]]:
     return [list(run) for phrase, run in runs if phrase >= 0]
 
 
-def column_text(cells: list[Cell], header: Header, role: str) -> list[Cell]:
-    """The text under a caption. It may begin left of the caption and run on to the next one."""
+@lru_cache(maxsize=16)
+def _edges(header: Header, role: str) -> tuple[float, float]:
+    """A column's text may begin left of its caption and run on to the next one."""
     columns = header.columns
     index = next(i for i, column in enumerate(columns) if column.role == role)
     slack = header.line_height / 3
     left = columns[index - 1].x1 if index else 0.0
     left = min(left, columns[index].x0) - slack
     right = next((c.x0 for c in columns[index:] if c.role not in (role, "unknown")), 1e9) - slack
+    return left, right
+
+
+def column_text(cells: list[Cell], header: Header, role: str) -> list[Cell]:
+    left, right = _edges(header, role)
     inside = [c for c in cells if c.x0 < right and (c.x0 > left or c.role == role)]
     runs = [run for run in _texts(inside) if run[-1].x1 > left]
-    return max([[], *runs], key=lambda run: _rank(run, role))
+    return runs[0] if len(runs) == 1 else max([[], *runs], key=lambda run: _rank(run, role))
 
 
 def _rank(run: list[Cell], role: str) -> tuple[bool, int]:
@@ -60,9 +69,9 @@ def program_cells(cells: list[Cell], header: Header | None) -> list[Cell]:
         if (run[0].role in ("", "unknown", "remark") or _is_daypart_name(run))
         and not (run[0].kind in ("time", "slot") and run[0].text[0].isdigit())
         and not _AD_ID.fullmatch(run[0].text)
-        and _HAS_WORD.search(joined(run))
+        and any(_HAS_WORD.search(cell.text) and not role_of(cell.text) for cell in run)
     ]
-    return max(worded, key=lambda run: len(joined(run)), default=[])
+    return max(worded, key=lambda run: (run[0].role == "slot", len(joined(run))), default=[])
 
 
 def _is_daypart_name(run: list[Cell]) -> bool:
@@ -77,7 +86,9 @@ def times_of(cells: list[Cell], header: Header | None) -> tuple[str | None, str 
         aired = [cell for cell in aired if cell.role in ("air_time", "date")] or [
             cell for cell in aired if cell.role != "slot" and ":" in cell.text
         ]
-    elif len(aired) == 2:  # From and To columns
+    elif (
+        len(aired) == 2 and cells.index(aired[1]) - cells.index(aired[0]) == 1
+    ):  # From and To columns
         return None, f"{aired[0].text.rstrip('-')}-{aired[1].text}"
     ordered = [cell for cell in found if cell.kind == "slot"]
     ordered = [cell for cell in ordered if cell.role in _TIME_ROLES] or ordered

@@ -1,0 +1,160 @@
+"""Finds the rows of captions that make a header, which may be stacked over several."""
+
+from itertools import pairwise
+
+from deepform_dagster.extraction.line_items.captions import (
+    MONEY_ROLES,
+    role_of,
+    role_of_misread,
+    split_captions,
+    word_parts,
+)
+from deepform_dagster.extraction.line_items.cells import without_year
+from deepform_dagster.extraction.line_items.headers import Column, Header
+from deepform_dagster.extraction.line_items.rows import PrintedRow
+
+STACK_HEIGHT = 2.1  # line heights between the rows of one header
+_GRID_STEPS = {1, 7, 8, 14, 15, 21, 22}  # in days; a date with no year has a leap day
+
+
+class HeaderFinder:
+    """Remembers the headers of one document, where the same few recur many times."""
+
+    def __init__(self) -> None:
+        self._known: dict[object, Header | None] = {}
+
+    def find(self, rows: list[PrintedRow]) -> dict[int, Header]:
+        """Each header, under the index of every row that it takes up."""
+        headers: dict[int, Header] = {}
+        for index, row in enumerate(rows):
+            if row.caption_count < 2 or row.has_money or index in headers:
+                continue
+            near = rows[max(index - 2, 0) : index + 3]
+            is_priced = row.sheet.page.is_ocr or any(other.says_price for other in near)
+            if not is_priced or not _may_be_header(row):
+                continue
+            stack = [index, *_stacked(rows, index, -1), *_stacked(rows, index, 1)]
+            stack = [i for i in stack if i not in headers]
+            key = tuple((rows[i].text, int(row.sheet.x0[rows[i].words[0]])) for i in stack)
+            if key not in self._known:
+                self._known[key] = _header([rows[i] for i in stack])
+            if header := self._known[key]:
+                headers.update(dict.fromkeys(stack, header))
+        return headers
+
+
+def _holds_values(row: PrintedRow) -> bool:
+    """Other than dates, which can be captions."""
+    if not row.figure_count:
+        return False
+    values = sum(cell.kind in ("money", "slot", "time", "length") for cell in row.cells)
+    return values * 8 > row.caption_count  # OCR can make a time, 5a, of the caption Sa
+
+
+def _may_be_header(row: PrintedRow) -> bool:
+    words = len(row.words)
+    is_mostly_captions = words >= 3 and row.caption_count * 2 >= words - row.figure_count
+    return is_mostly_captions and not _holds_values(row)
+
+
+def _has_rate(row: PrintedRow) -> bool:
+    return row.says_price and any(column.role == "rate" for column in _caption_columns(row))
+
+
+def _stacked(rows: list[PrintedRow], index: int, step: int) -> list[int]:
+    """The rows of captions just above or below; a full header of its own is not one of them."""
+    found = []
+    middle = rows[index].middle
+    for i in range(index + step, len(rows) if step > 0 else -1, step):
+        row = rows[i]
+        if row.has_money or abs(row.middle - middle) > STACK_HEIGHT:
+            break
+        if row.is_date_heading and row.box.x0 < rows[index].sheet.x1[rows[index].words[0]]:
+            break
+        if row.caption_count >= 4 and _has_rate(row) and _has_rate(rows[index]):
+            break
+        is_mostly_captions = row.caption_count * 2 >= len(row.words)
+        if (is_mostly_captions or _is_calendar(row)) and not _holds_values(row):
+            found.append(i)
+    return found
+
+
+def _is_calendar(row: PrintedRow) -> bool:
+    """Dates, or the days that go under a row of months."""
+    if not row.figure_count:
+        return False
+    is_days = all(cell.kind == "number" and len(cell.text) <= 2 for cell in row.cells)
+    return is_days or 2 * len(_grid_columns(row)) >= row.figure_count
+
+
+def _grid_columns(row: PrintedRow) -> list[Column]:
+    """Dates used as captions. Of a range, `2/3-2/9`, the first stands for both."""
+    columns: list[Column] = []
+    is_range = False
+    for cell in row.cells if row.figure_count else ():
+        if cell.kind in ("date", "day") and is_range:
+            columns[-1].x1 = cell.x1
+        elif cell.kind in ("date", "day"):
+            columns.append(Column("grid", cell.text, cell.x0, cell.x1, cell.value))
+        is_range = bool(columns) and cell.text == "-"
+    steps = {(b.day - a.day).days for a, b in pairwise(columns) if a.day and b.day}
+    return columns if len(columns) == 1 or steps & _GRID_STEPS else []
+
+
+def _caption_columns(row: PrintedRow) -> list[Column]:
+    columns = []
+    for start, phrase in row.phrases():
+        parts = []
+        for index, word in enumerate(phrase.split(" "), start):
+            x0 = row.sheet.x0[index]
+            letter_width = (row.sheet.x1[index] - x0) / len(word)
+            for part in word_parts(word):
+                parts.append((part, x0, x0 := x0 + letter_width * len(part)))
+        texts, lefts, rights = zip(*parts, strict=True)
+        columns += [
+            Column(role or "unknown", " ".join(texts[first : last + 1]), lefts[first], rights[last])
+            for role, first, last in split_captions(texts)
+        ]
+    return columns
+
+
+def _overlapping(columns: list[Column], other: Column) -> Column | None:
+    best = max(columns, key=lambda c: min(c.x1, other.x1) - max(c.x0, other.x0), default=None)
+    return best if best and best.x0 < other.x1 and other.x0 < best.x1 else None
+
+
+def _header(stack: list[PrintedRow]) -> Header | None:
+    main, *others = sorted(stack, key=lambda row: -row.caption_count)
+    columns = _caption_columns(main)
+    for row in others:
+        for part in _caption_columns(row):
+            if column := _overlapping(columns, part):
+                _join(column, part, is_above=row.middle < main.middle)
+            else:
+                columns.append(part)
+    for column in columns if main.sheet.page.is_ocr else ():
+        if column.role == "unknown":
+            column.role = role_of_misread(column.text) or column.role
+    grid = max(map(_grid_columns, sorted(stack, key=lambda row: -row.middle)), key=len)
+    if not grid and main.figure_count and any(cell.kind == "date" for cell in main.cells):
+        return None  # a letterhead, with values beside its captions
+    columns = [column for column in columns if not _overlapping(grid, column)] + grid
+    return Header(columns, main.sheet.page.line_height) if _heads_a_table(columns) else None
+
+
+def _heads_a_table(columns: list[Column]) -> bool:
+    roles = {column.role for column in columns} - {"unknown", "other", "month", "line"}
+    if "grid" in roles and not roles & {"program", "network", "slot", "length", "days"}:
+        return False
+    return bool(roles & MONEY_ROLES) and len(roles) >= (2 if "other_money" in roles else 3)
+
+
+def _join(column: Column, part: Column, *, is_above: bool) -> None:
+    """`Spots/` over `Week` is one caption, and `OCT` over `05` is one date."""
+    text = f"{part.text} {column.text}" if is_above else f"{column.text} {part.text}"
+    if role := role_of(text):
+        column.role, column.text = role, text
+    elif "month" in (column.role, part.role) and (day := without_year(text)):
+        column.role, column.day = "grid", day
+    elif column.role == "unknown":
+        column.role, column.text = part.role, part.text
