@@ -126,7 +126,7 @@ def speaks_for_itself(entry: Entry) -> bool:
 def _dates(cells: list[Cell]) -> list[date]:
     every = [c for c in cells if c.kind in ("date", "day") and c.role != "other_date"]
     found = [cell for cell in every if cell.kind == "date"]
-    if len(found) < 2 <= len(every) and every[0].word == every[1].word:
+    if len(every) == 2 and every[0].word == every[1].word:
         found = every  # a range, `10/5-10/9` or `10/5-10/9/20`, under any caption
     found = found or [cell for cell in every if cell.role in ("date", "air_time", "")]
     if len(found) > 1 and found[1].x0 - found[0].x1 > 4 * (found[0].x1 - found[0].x0):

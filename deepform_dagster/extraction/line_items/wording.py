@@ -90,6 +90,7 @@ def times_of(cells: list[Cell], header: Header | None) -> tuple[str | None, str 
         len(aired) == 2 and cells.index(aired[1]) - cells.index(aired[0]) == 1
     ):  # From and To columns
         return None, f"{aired[0].text.rstrip('-')}-{aired[1].text}"
+    aired.sort(key=lambda cell: cell.text.isalpha())  # Noon can be part of a name
     ordered = [cell for cell in found if cell.kind == "slot"]
     ordered = [cell for cell in ordered if cell.role in _TIME_ROLES] or ordered
     slot = ordered[0].text if ordered else None

@@ -225,3 +225,20 @@ Line  Dates                      Time   MTWTFSS  Spots  Rate     Total
 1     Mon 10/05/20 Sun 10/11/20  6a-7a  .1.11..  3      $100.00  $300.00
 """)
     assert (brief(rows), column(rows, "program")) == (["10/06-10/09 3x100"], [None])
+
+
+def test_noon_in_a_dayparts_name_is_not_the_air_time():
+    rows = typed_rows("""
+Daypart    Air Date  Time      Len  Charge
+Noon News  10/05/20  12:25 PM  15   $475.00
+""")
+    assert column(rows, "air_time") == ["12:25 PM"]
+
+
+def test_a_letterhead_with_dates_in_its_title_does_not_join_the_lines():
+    letterhead = """
+Title          Class      Total   Date
+PAC 10/5-10/9  Political  786.52  09/23/20 at 4:45PM
+"""
+    rows = typed_rows(letterhead, SAME_TWO_WEEKS["year given once"], gross="700")
+    assert brief(rows) == TWO_WEEKS
