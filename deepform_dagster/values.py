@@ -25,7 +25,7 @@ _DATE = re.compile(
       | (?P<y2>(?:19|20)\d\d)[/.-](?P<m2>\d\d?)[/.-](?P<d2>\d\d?)
       | (?<![a-z])(?P<m3>{_MONTH})[./ -]{{0,2}}(?P<d3>\d\d?)(?:st|nd|rd|th)?
         (?:[,/-]\ ?|\ (?=\d{{4}}))(?P<y3>{_YEAR})(?!,\ ?\d{{4}}\b)
-      | (?P<d4>\d\d?)[ -]?(?P<m4>{_MONTH})(?:-|,?\ (?=\d{{4}})|(?=\d))(?P<y4>{_YEAR})
+      | (?<![a-z])(?P<d4>\d\d?)[ -]?(?P<m4>{_MONTH})(?:-|,?\ (?=\d{{4}})|(?=\d))(?P<y4>{_YEAR})
     )(?![\d:])""",
     re.IGNORECASE | re.VERBOSE | re.ASCII,
 )
@@ -58,6 +58,8 @@ def find_dates(text: str) -> Iterator[tuple[date, int, int]]:
 def find_short_ranges(text: str) -> Iterator[tuple[date, int, int]]:
     """As `find_dates`, both ends of each range that gives its year once: `Oct 5-11, 2020`."""
     for match in _SHORT_RANGE.finditer(text):
+        if match["month"][0].isdigit() and not match["other_month"]:
+            continue  # 09/02-09/07 has no year
         first = _date_of(match["first"] + match["year"])
         last = _date_of(match["last"] if match["other_month"] else match["month"] + match["last"])
         if first and last and first > last and match["other_month"]:  # it runs over New Year

@@ -47,6 +47,7 @@ def test_a_range_may_give_its_year_once(start, length, styles, dash):
         ("October 5-11, 2020", [date(2020, 10, 5), date(2020, 10, 11)]),
         ("10/05/20-10/11/20", []),
         ("Oct05/20 - Oct11/20", []),
+        ("09/02-09/07", []),
         ("October 11-5, 2020", []),
     ],
 )
@@ -59,8 +60,9 @@ def test_what_is_not_a_whole_date_is_none(text):
     assert parse_date(text) is None
 
 
-def test_the_last_day_of_a_short_range_is_no_year():
-    assert list(find_dates("October 5-11, 2020")) == []
+@pytest.mark.parametrize("text", ["October 5-11, 2020", "OCT05-OCT09"])
+def test_the_last_day_of_a_range_is_no_year(text):
+    assert list(find_dates(text)) == []
 
 
 @given(AMOUNTS, st.sampled_from(["{:,}", "${:,}", "$ {:,}", "{}"]))
