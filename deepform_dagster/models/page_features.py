@@ -46,7 +46,8 @@ def page_numbering(sheet: Sheet) -> tuple[int, int]:
         if match := _PAGE_NUMBER.search(" ".join(sheet.page.words[first : first + 8])):
             number = int(match[1]) if match[1].isdigit() else 1  # OCR reads a lone 1 as a letter
             return number, int(match[2] or 0)
-    margins = " ".join([cell.text for cell in sheet.cells[:TITLE_CELLS] + sheet.cells[-4:]])
+    boxed = [cell for cell in sheet.cells[:HEADER_CELLS] if cell.shape == "9 of 9"]
+    margins = " ".join([cell.text for cell in sheet.cells[:TITLE_CELLS] + sheet.cells[-4:] + boxed])
     match = _BARE_PAGE_NUMBER.search(margins)
     return (int(match[1]), int(match[2])) if match else (0, 0)
 

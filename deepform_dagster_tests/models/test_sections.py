@@ -33,6 +33,7 @@ def test_the_kinds_of_two_pages_weigh_on_a_boundary(kinds, chance, first_pages):
         ("Page 2 of 3", (2, 3)),
         ("Page I of 3", (1, 3)),
         ("Page: 4", (4, 0)),
+        ("Cell\n" * 30 + "2 of 2\n" + "Cell\n" * 30, (2, 2)),
         ("Page I said", (0, 0)),
     ],
 )
