@@ -11,6 +11,7 @@ from deepform_dagster.reading.ocr.deskew import Image
 from deepform_dagster.reading.ocr.engine import ImageText, read_image
 from deepform_dagster.reading.ocr.ink import blob_boxes
 from deepform_dagster.reading.page import Box, Page
+from deepform_dagster.reading.typewriting import with_whole_figures
 from deepform_dagster.reading.words import blank_page, merge_words
 
 # A confidence of 1 marks a word of the text layer.
@@ -26,7 +27,7 @@ def read_scan(drawing: Drawing, number: int) -> Page:
     frame = Frame.of(drawing.pdf_page, text.angle)
     page = blank_page(number, frame.width, frame.height)
     whole = Box(0, 0, frame.width, frame.height)
-    return _with_text(replace(page, angle=float(text.angle)), text, whole)
+    return with_whole_figures(_with_text(replace(page, angle=float(text.angle)), text, whole))
 
 
 def add_unread_words(page: Page, drawing: Drawing) -> Page:

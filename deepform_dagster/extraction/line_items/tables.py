@@ -12,7 +12,6 @@ from deepform_dagster.extraction.line_items.header_rows import HeaderFinder
 from deepform_dagster.extraction.line_items.headers import Header, best_fitting
 from deepform_dagster.extraction.line_items.neighbors import ALIGNED
 from deepform_dagster.extraction.line_items.rows import PrintedRow, printed_rows
-from deepform_dagster.extraction.line_items.typewriting import with_whole_figures
 from deepform_dagster.reading.page import Page
 
 NESTING = 4  # headers in force at once: a line's, its weeks', its spots' and a summary's
@@ -23,7 +22,7 @@ WRAP_LINES = 4
 def read_entries(pages: list[Page]) -> list[Entry]:
     walk = _Walk()
     for page in pages:
-        walk.read(printed_rows(with_whole_figures(page)))
+        walk.read(printed_rows(page))
     entries = _without_stray_numbers(walk.entries)
     # Rows of only a name, a count and an amount sum up the schedule, if it is printed.
     detailed = [entry for entry in entries if not _is_subtotal(entry)]

@@ -68,7 +68,7 @@ def invert_dark_bands(image: Image, text_height: float) -> Image:
     """With light text on dark bands made dark on light."""
     small = shrink(shrink(image, 2), 2)
     unit = text_height / 4
-    dark = cv2.morphologyEx((small < DARK).view(np.uint8), cv2.MORPH_CLOSE, kernel(unit, 1))
+    dark = cv2.morphologyEx((small < DARK).view(np.uint8), cv2.MORPH_CLOSE, kernel(2.5 * unit, 1))
     dark = cv2.morphologyEx(dark, cv2.MORPH_OPEN, kernel(3 * unit, 1.1 * unit))
     result = image
     for x0, y0, x1, y1 in blob_boxes(np.asarray(dark)).tolist():

@@ -18,6 +18,7 @@ from deepform_dagster.reading.ocr.ink import Boxes, blob_boxes, ink_mask, kernel
 MARK = 0.45  # anything lower is punctuation or a speck
 TALLEST = 6.0
 WORD_GAP = 0.95
+POINT_GAP = 1.7  # a typewriter gives a decimal point as much room as a digit
 
 TINY_DOT, FULL_STOP = 1, 2
 
@@ -43,7 +44,7 @@ def find_phrases(ink: Image, text_height: float) -> Boxes:
         for part in _split_lines(mask, box, text_height)
         if part[3] - part[1] < TALLEST * text_height and not _is_shred(ink, part, text_height)
     ]
-    runs = _join(sorted(blobs), down, text_height)
+    runs = _join(sorted(blobs), down, mask | dots, text_height)
     boxes = [_with_punctuation(run, dots) for run in runs if not run.is_mark]
     return np.array(boxes, np.int32).reshape(-1, 4)
 
@@ -117,7 +118,7 @@ def _split_lines(mask: Image, box: list[int], text_height: float) -> Iterator[li
     yield box
 
 
-def _join(blobs: list[list[int]], down: Image, text_height: float) -> list[_Run]:
+def _join(blobs: list[list[int]], down: Image, mask: Image, text_height: float) -> list[_Run]:
     """Sweeps left to right, adding each blob to the run that it continues."""
     runs: list[_Run] = []
     by_row: defaultdict[int, list[_Run]] = defaultdict(list)
@@ -126,7 +127,7 @@ def _join(blobs: list[list[int]], down: Image, text_height: float) -> list[_Run]
         row = int((y0 + y1) / 2 / text_height)
         near = (run for r in (row, row - 1, row + 1) for run in by_row[r][:-4:-1])
         reach = x0 - TALLEST * text_height
-        fitting = [r for r in near if r.x1 > reach and _continues(r, blob, down, text_height)]
+        fitting = [r for r in near if r.x1 > reach and _continues(r, blob, down, mask, text_height)]
         if not fitting:
             runs.append(blob)
             by_row[row].append(blob)
@@ -140,10 +141,11 @@ def _join(blobs: list[list[int]], down: Image, text_height: float) -> list[_Run]
     return runs
 
 
-def _continues(run: _Run, blob: _Run, down: Image, text_height: float) -> bool:
+def _continues(run: _Run, blob: _Run, down: Image, mask: Image, text_height: float) -> bool:
     low, high = sorted((run.y1 - run.y0, blob.y1 - blob.y0))
     gap = blob.x0 - run.x1
-    if gap > WORD_GAP * min(max(low, text_height), max(high, 0.7 * text_height)):
+    size = min(max(low, text_height), max(high, 0.7 * text_height))
+    if gap > POINT_GAP * size or (gap > WORD_GAP * size and not _has_point(run, blob, mask)):
         return False
     overlap = min(run.y1, blob.y1) - max(run.y0, blob.y0)
     if overlap < 0.6 * low:
@@ -158,3 +160,9 @@ def _continues(run: _Run, blob: _Run, down: Image, text_height: float) -> bool:
     elif high > 2.0 * low and high > 1.6 * text_height:  # handwriting or a logo beside print
         return False
     return gap <= 0 or not down[(blob.y0 + blob.y1) // 2, run.x1 : blob.x0].any()
+
+
+def _has_point(run: _Run, blob: _Run, mask: Image) -> bool:
+    """Whether a point or a comma lies on the line, midway between them."""
+    rise, margin = (blob.y1 - blob.y0) // 4, (blob.x0 - run.x1) // 4
+    return bool(mask[blob.y1 - rise : blob.y1 + rise, run.x1 + margin : blob.x0 - margin].any())

@@ -342,3 +342,12 @@ def test_the_odd_scanned_line_outside_the_flight_takes_its_dates():
     assert first(("2020-10-05", "2020-10-11"), is_ocr=True) == "10/05-10/11 2x400"
     assert first(("2020-10-05", "2020-10-11"), is_ocr=False) == "10/01-10/01 2x400"
     assert first(("2020-11-02", "2020-11-08"), is_ocr=True) == "10/01-10/01 2x400"
+
+
+def test_a_total_that_takes_in_further_weeks_is_not_mended_to_one_weeks():
+    text = """
+Program   Len     Rate  Dates              Per Week  Spots  Total Cost
+Daybreak  :30  $175.00  10/05/20-10/09/20         1      1     $875.00
+                        10/19/20-10/23/20         4      4
+"""
+    assert brief(typed_rows(text, is_ocr=True)) == ["10/05-10/09 1x175", "10/19-10/23 4x175"]

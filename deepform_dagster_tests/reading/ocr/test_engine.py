@@ -202,3 +202,14 @@ def test_a_page_with_one_word_is_not_blank():
     image = blank()
     write(image, 300, 300, "$18,725.50")
     assert read_image(image).words == ["$18,725.50"]
+
+
+def test_a_bold_white_caption_on_a_thin_band_is_read_at_150_dpi():
+    image = form()
+    for column, caption in enumerate(["ADVERTISER", "AGENCY", "CAMPAIGN"]):
+        x = 100 + 500 * column
+        image[150:186, x : x + 450] = 76
+        for shift in range(2):
+            write(image, x + 10 + shift, 168, caption, size=21, shade=255)
+    small = cv2.resize(image, None, fx=0.75, fy=0.75, interpolation=cv2.INTER_AREA)
+    assert read_image(small).words[:3] == ["ADVERTISER", "AGENCY", "CAMPAIGN"]

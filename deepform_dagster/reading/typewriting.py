@@ -12,12 +12,12 @@ from deepform_dagster.reading.page import Page
 NARROW_GAP = 0.4
 LETTER_GAP = 1.05
 WIDE_LETTERS = 0.53  # the median on a page; other type stays under 0.5 or so
-_BROKEN_FIGURE = re.compile(r"(?:\S*[\d/]|O) (?:[\d/]\S*|O)")
+_BROKEN_FIGURE = re.compile(r"(?:\S*[\d/]|O|\S*\d[.,]) (?:[\d/]\S*|O|[.,]\d\S*)")
 _LOST_POINT = re.compile(r"\$?[\d,]*\d\d [0O]{2}-?")
 
 
 def with_whole_figures(page: Page) -> Page:
-    if not page.is_ocr or not page.words:
+    if not page.words:
         return page
     if _is_typewritten(page):
         page = _joined(page, NARROW_GAP, _BROKEN_FIGURE, "")

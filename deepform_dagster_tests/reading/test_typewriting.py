@@ -3,13 +3,16 @@
 import numpy as np
 import pytest
 
-from deepform_dagster.extraction.line_items.typewriting import with_whole_figures
 from deepform_dagster.reading.page import Page
+from deepform_dagster.reading.pdf import read_pdf
+from deepform_dagster.reading.typewriting import with_whole_figures
+from deepform_dagster.samples.scan import scan
+from deepform_dagster.samples.sheet import Sheet, pdf_of
+from deepform_dagster.samples.style import Style
+from deepform_dagster.values import parse_amount
 
-from .typewriter import brief, typed_rows
 
-
-def line(text, pitch=6.0, is_ocr=True):
+def line(text, pitch=6.0):
     """A space is a letter wide, and `^` is a gap of a quarter of the line's height."""
     words, boxes, x = [], [], 0.0
     for typed in text.split(" "):
@@ -18,7 +21,7 @@ def line(text, pitch=6.0, is_ocr=True):
             boxes.append((x, 0, x + pitch * len(word), 10))
             x += pitch * len(word) + 2.5
         x += pitch - 2.5 * bool(typed)
-    return Page(1, 612, 792, words, np.float32(boxes), np.ones(len(words), np.float32), is_ocr)
+    return Page(1, 612, 792, words, np.float32(boxes), np.ones(len(words), np.float32), True)
 
 
 @pytest.mark.parametrize(
@@ -27,6 +30,7 @@ def line(text, pitch=6.0, is_ocr=True):
         ("2440 0^0", "2440.00"),
         ("$5^0 00", "$50.00"),
         ("9/1^4 7^/^9", "9/14 7/9"),
+        ("2^,080^.00", "2,080.00"),
         ("M-F 1^4", "M-F 14"),
         ("30 1 4 NEWS^6", "30 1 4 NEWS 6"),
         ("2440   00", "2440 00"),
@@ -41,15 +45,14 @@ def test_a_joined_figure_spans_its_parts():
     assert with_whole_figures(page).box_around([0]) == page.box_around([0, 1, 2])
 
 
-def test_narrow_spaces_are_real_in_other_type_and_in_a_text_layer():
+def test_narrow_spaces_are_real_in_other_type():
     assert with_whole_figures(line("1^4", pitch=4.5)).words == ["1", "4"]
-    assert with_whole_figures(line("1^4", is_ocr=False)).words == ["1", "4"]
 
 
-def test_a_total_that_takes_in_further_weeks_is_not_mended_to_one_weeks():
-    text = """
-Program   Len     Rate  Dates              Per Week  Spots  Total Cost
-Daybreak  :30  $175 00  10/05/20-10/09/20         1      1     $875 00
-                        10/19/20-10/23/20         4      4
-"""
-    assert brief(typed_rows(text, is_ocr=True)) == ["10/05-10/09 1x175", "10/19-10/23 4x175"]
+def test_a_scanned_typewriters_points_and_commas_stay_in_their_figures():
+    amounts = [f"{2214.25 + 3717.5 * row:,.2f}" for row in range(30)]
+    sheet = Sheet(Style(fixed={"font": ("Courier", "Courier-Bold"), "size": 8}))
+    for row, amount in enumerate(amounts):
+        sheet.text(60, 60 + 14 * row, f"CONTRACT TOTAL      {amount}")
+    [page] = read_pdf(scan(pdf_of([sheet]), skew=1.5, is_bilevel=True))
+    assert list(map(parse_amount, page.words[2::3])) == list(map(parse_amount, amounts))
