@@ -48,6 +48,7 @@ _LEAD_IN = re.compile(
     r"[^:]*: ?|(?:on behalf of|paid for by|c/o|account|candidate(?:/\w+)?|[A-Z]?\d{3,} ?-?) ",
     re.IGNORECASE,
 )
+_SPECKS = " |_:;"
 _LETTERS = re.compile(r"[A-Za-z]{2}")
 
 
@@ -108,7 +109,7 @@ def header_values_in(text: str) -> Iterator[Mention]:
 
 
 def name_in(text: str) -> Mention | None:
-    name = _ACCOUNT_CODE.sub("", text).strip(" |_:;").lstrip(") ")
+    name = _ACCOUNT_CODE.sub("", text.rstrip(_SPECKS)).strip(_SPECKS).lstrip(") ")
     if not _LETTERS.search(name) or len(name) > 120:
         return None
     return _mention("name", name, (0, len(text)))

@@ -26,6 +26,7 @@ def offered(text, value_type, **options):
         ("ADV.......... SAFER BRIDGES", "name", "SAFER BRIDGES"),
         ("Total ($76.50)", "amount", "-76.50"),
         ("Advertiser Safer Bridges PAC (133903)", "name", "Safer Bridges PAC"),
+        ("Advertiser Safer Bridges PAC(1339:", "name", "Safer Bridges PAC"),
         ("ADV. NAME ISS/SAFER BRIDGES", "name", "ISS/SAFER BRIDGES"),
         ("Advertiser:Safer Bridges", "name", "Safer Bridges"),
         ("Agency: OXBOW MEDIA\n        SERVICES", "name", "OXBOW MEDIA SERVICES"),
