@@ -4,13 +4,12 @@
 
 It uses the labels in the lake, and holds out those that match: `fold=0`, `family=osi` or
 `is_scanned=True`. Each network is trained on either half of the rest for half its steps, so that
-the trees learn from scores on filings that the network has not seen. A folder in place of a name
-is a model already trained without the held-out files, which can only be blended.
+the trees learn from scores on filings that the network has not seen. There are no
+generated filings, which borrow from the corpus's layouts.
 """
 
 import argparse
 from dataclasses import replace
-from pathlib import Path
 from pkgutil import resolve_name
 from unittest.mock import patch
 
@@ -23,12 +22,10 @@ from deepform_dagster.models.architectures import architecture
 from deepform_dagster.models.features import features_by_type
 from deepform_dagster.models.interface import Lesson
 from deepform_dagster.models.mentions import TYPE_OF_FIELD
-from deepform_dagster.models.model import load_model
 from deepform_dagster.models.page_features import view_of
 from deepform_dagster.pipeline.settings import open_lake
 from deepform_dagster.pipeline.training import training_examples
 from deepform_dagster.schema.documents import FIELDS, FIVE_FIELDS
-from deepform_dagster.training.augmentation import generated_examples
 from deepform_dagster.training.evaluation import report_on
 from deepform_dagster.training.recipe import fit, fold_of
 
@@ -45,13 +42,12 @@ class Networks:
         ]
 
     @classmethod
-    def on_halves(cls, part, examples, generated):
+    def on_halves(cls, part, examples):
         settings = part.DEFAULTS | {"steps": part.DEFAULTS["steps"] // 2}
         lessons = [
-            Lesson([e for e in examples if fold_of(e.label) % 2 == n], generated[n::2], settings)
-            for n in (0, 1)
+            Lesson([e for e in examples if fold_of(e.label) % 2 == n], [], settings) for n in (0, 1)
         ]
-        return cls([(part.train(each), each.examples + each.generated) for each in lessons])
+        return cls([(part.train(each), each.examples) for each in lessons])
 
     def score(self, found):
         scores = [part.score(found) for part in self._strangers_to(found.sheets)]
@@ -116,17 +112,9 @@ def mistakes(name, model, test):
 
 
 def trials(name, base, training, test):
-    if Path(name).is_dir():
-        trained = load_model(Path(name))
-        if any(map(trained.has_seen, test)):
-            raise SystemExit(f"{name} was trained on held-out files")
-        blend = Blend(base.scorer, trained.scorer)
-        yield mistakes(f"{trained.name}, blended", replace(base, scorer=blend), test)
-        return
     parts = architecture(name)
     role = "scorer" if parts.splitter == architecture("ranker").splitter else "splitter"
-    generated = generated_examples(range(base.settings["generated_filings"]))
-    networks = Networks.on_halves(resolve_name(getattr(parts, role)), training, generated)
+    networks = Networks.on_halves(resolve_name(getattr(parts, role)), training)
     trees = getattr(base, role)
     yield mistakes(f"{name}, alone", replace(base, **{role: networks}), test)
     yield mistakes(f"{name}, blended", replace(base, **{role: Blend(trees, networks)}), test)
@@ -136,7 +124,7 @@ def trials(name, base, training, test):
         else patch.object(splitter, "view_of", networks.page_view)
     ):
         # Copies, since the trees keep the features of each example that they have met.
-        lesson = Lesson([*map(replace, training)], [*map(replace, generated)], base.settings)
+        lesson = Lesson([*map(replace, training)], [], base.settings)
         stacked = replace(base, **{role: type(trees).train(lesson)})
         yield mistakes(f"{name}, as features", stacked, test)
 
@@ -145,7 +133,6 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("hold_out")
     parser.add_argument("models", nargs="+")
-    parser.add_argument("--generated", type=int, default=300, help="generated training filings")
     parser.add_argument("--files", type=int, help="use only this many labelled files")
     options = parser.parse_args()
 
@@ -155,7 +142,7 @@ def main():
     training = [example for example in examples if example not in test]
     scans = sum(bool(example.label.is_scanned) for example in test)
     print(f"{len(training)} files to train on; {len(test)} held out, {scans} of them scans.\n")
-    base = fit(training, settings={"generated_filings": options.generated}).model
+    base = fit(training, settings={"generated_filings": 0}).model
     rows = [mistakes("ranker", base, test)]
     try:
         for name in options.models:
