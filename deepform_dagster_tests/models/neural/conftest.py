@@ -6,15 +6,16 @@ import pytest
 from deepform_dagster.labeling.label import Example
 from deepform_dagster.labeling.manifests import label_record
 from deepform_dagster.reading.pdf import read_pdf
-from deepform_dagster.samples.filing import random_filing
-from deepform_dagster.samples.style import PLAIN
+from deepform_dagster.samples import history
+from deepform_dagster.samples.content import random_buy
+from deepform_dagster.samples.filing import render
 from deepform_dagster_tests.orchestration.conftest import (  # noqa: F401
     empty_mlflow_database,
     home,
     registry,
 )
 
-FILINGS = 30
+FILINGS = 54
 
 
 def pytest_collection_modifyitems(items):
@@ -32,8 +33,9 @@ def examples(manifest):
     """Contracts and invoices in one layout and three folds, with their PDFs beside the manifest."""
     examples, records = [], []
     for number in range(FILINGS):
-        form = ("contract", "invoice")[number % 2]
-        filing = random_filing(1_000_000 + number, form=form, style=PLAIN)
+        # Ordinary buys: so few filings cannot also teach cancellations and odd numbers.
+        buy = random_buy(1_000_000 + number, order_num=str(104_729 + 28_657 * number))
+        filing = render(history.invoices(buy)[0] if number % 2 else buy, file_id=f"buy-{number}")
         pdf = manifest.with_name(f"{filing.label.file_id}.pdf")
         pdf.write_bytes(filing.pdf)
         examples.append(Example(filing.label, read_pdf(filing.pdf), f"{number:x}", pdf))

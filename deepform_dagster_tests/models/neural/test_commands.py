@@ -48,7 +48,7 @@ def test_a_model_is_trained_registered_used_and_compared(examples, manifest, reg
     lines = (tmp_path / "board.csv").read_text(encoding="utf-8-sig").splitlines()
     board = {row["model"]: row for row in csv.DictReader(lines)}
     assert board.keys() == {"ranker", "window"}
-    assert board["ranker"]["training_files"] == board["window"]["training_files"] == "20"
+    assert board["ranker"]["training_files"] == board["window"]["training_files"] == "36"
     reported = client.get_run(version.run_id).data.metrics["five_fields"]
     assert float(board["window"]["five_fields"]) == pytest.approx(reported, abs=0.05)
     assert (tmp_path / "board.png").read_bytes().startswith(b"\x89PNG")
@@ -61,7 +61,7 @@ def test_a_model_is_trained_registered_used_and_compared(examples, manifest, reg
     [parent] = [run.info.run_id for run in runs if run.info.run_name == "sweep sweep"]
     trials = [run for run in runs if run.data.tags.get("mlflow.parentRunId") == parent]
     assert len(trials) == 3
-    assert {run.data.params.get("training_files") for run in trials} == {"10", None}
+    assert {run.data.params.get("training_files") for run in trials} == {"18", None}
     assert len(registry.versions()) == 3
 
 

@@ -36,7 +36,7 @@ def trained_and_reloaded(name, settings, examples, folder):
 @pytest.mark.parametrize(
     ("name", "settings"),
     [
-        ("window", {"steps": 200, "batch_size": 32, "units": 96, "learning_rate": 0.005}),
+        ("window", {"steps": 500, "batch_size": 32, "units": 96, "learning_rate": 0.005}),
         ("bilstm-crf", {"steps": 120, "batch_size": 16, "units": 48, "window": 20}),
         pytest.param(
             "bert",
@@ -54,7 +54,7 @@ def test_a_token_model_learns_the_fields(name, settings, examples, tmp_path):
 
 def test_the_segmenter_learns_the_fields_and_gets_pictures_in_workers(examples, tmp_path):
     contracts = examples[::2]
-    settings = {"steps": 160, "batch_size": 1, "filters": 12, "learning_rate": 0.01}
+    settings = {"steps": 300, "batch_size": 1, "filters": 12, "learning_rate": 0.01}
     trained, _ = trained_and_reloaded("segmenter", settings, contracts, tmp_path)
     assert trained.curves["pixel_f1_advertiser"][0] > 40
     unseen = {example.label.file_id: example for example in contracts[:UNSEEN]}
