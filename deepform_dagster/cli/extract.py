@@ -1,12 +1,14 @@
 """`deepform extract`."""
 
+import gc
 import time
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from deepform_dagster.cli.startup import skip_optional_libraries, without_garbage_collection
+from deepform_dagster.cli.startup import skip_optional_libraries
+from deepform_dagster.garbage import without_garbage_collection
 
 FAILURES_SHOWN = 10
 
@@ -33,6 +35,8 @@ def extract(
         from deepform_dagster.extraction.files import extract_files
         from deepform_dagster.sources.folder import find_pdfs
         from deepform_dagster.tables import check_writable, write_table
+
+        gc.freeze()  # what the imports made is not searched later either
 
     files = find_pdfs(paths)
     check_writable(output)

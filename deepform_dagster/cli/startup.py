@@ -1,9 +1,6 @@
 """Keeping a command's start short."""
 
-import gc
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from importlib.abc import MetaPathFinder
 
 # LightGBM and Arrow import these if they are installed, which takes as long as reading 100 filings.
@@ -20,14 +17,3 @@ def skip_optional_libraries() -> None:
     """Only in a fresh process: a program that has loaded one of them may want the others."""
     if sys.modules.keys().isdisjoint(_OPTIONAL):
         sys.meta_path.insert(0, _Absent())
-
-
-@contextmanager
-def without_garbage_collection() -> Iterator[None]:
-    """For imports, which leave little garbage. What they made is not searched later either."""
-    gc.disable()
-    try:
-        yield
-    finally:
-        gc.freeze()
-        gc.enable()

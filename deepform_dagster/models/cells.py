@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from deepform_dagster.models.lexicon import CONCEPTS, bits, concepts_in
-from deepform_dagster.models.mentions import PHONE, Mention, figures_in
+from deepform_dagster.models.mentions import CALL_SIGN, PHONE, Mention, figures_in
 from deepform_dagster.reading.page import Page
 from deepform_dagster.values import parse_date
 
@@ -33,7 +33,6 @@ _DIGIT = re.compile(r"\d")
 _SHAPE = str.maketrans("0123456789", "9" * 10)
 _NAME_CAPTIONS = bits("advertiser", "candidate", "agency", "addressee", "name")
 _UNFINISHED = re.compile(r"(?:[,/&-]|\b(?:for|of|and|the|to))$", re.IGNORECASE)
-_CALL_SIGN = re.compile(r"[KW][A-Z]{2,3}\b")
 _CONNECTORS = {"-", "to", "thru", "through", "/", "CR", "\N{EN DASH}"}
 
 
@@ -148,7 +147,7 @@ def _cell(text: str, is_ocr: bool) -> Cell:
         types.count("date") > 1,
         "amount" in types,
         "identifier" in types,
-        _CALL_SIGN.match(text),
+        CALL_SIGN.match(text),
         text.isupper(),
         text.count("/") > 1 and not figures,
         _UNFINISHED.search(text[-4:]),

@@ -1,6 +1,5 @@
 """What the ranker sees of a candidate: the words around it, its place and its arithmetic."""
 
-import re
 from collections import Counter
 from collections.abc import Callable
 from datetime import date
@@ -14,7 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 from deepform_dagster.models.candidates import Candidate, Candidates
 from deepform_dagster.models.cells import TRAIT, TRAITS
 from deepform_dagster.models.lexicon import PAGE_WORDS
-from deepform_dagster.models.mentions import ValueType
+from deepform_dagster.models.mentions import CALL_SIGN, ValueType
 from deepform_dagster.models.neighbours import SLOTS
 from deepform_dagster.schema.documents import KINDS
 
@@ -226,7 +225,6 @@ def _spelling(name: str) -> tuple[int, int, bool, bool]:
     return len(words), uncapitalized, name[0].isupper(), name.count("(") == name.count(")")
 
 
-_CALL_SIGN = re.compile(r"\b[KW][A-Z]{2,3}\b")
 _LINE_TRAITS = [
     TRAIT[trait]
     for trait in (
@@ -253,7 +251,7 @@ def _station_features(found: Candidates, candidates: list[Candidate]) -> ArrayLi
             counts[call] / most,
             f"({call}" in text,
             call[1:] in {other[1:] for other in counts if other != call},  # a subchannel's code
-            bool(_CALL_SIGN.search(own, 0, mention.start)),
+            bool(CALL_SIGN.search(own, 0, mention.start)),
         ))  # fmt: skip
     return rows
 

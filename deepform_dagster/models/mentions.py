@@ -34,6 +34,7 @@ TYPE_OF_FIELD: dict[str, ValueType] = {
 }
 
 PHONE = re.compile(r"\(?\d{3}[).-] ?\d{3}[.-]\d{4}")
+CALL_SIGN = re.compile(r"\b[KW][A-Z]{2,3}\b")
 _MONEY = re.compile(r"\(?-?(?:\$ ?\(?-?[\d.,:]*\d|\d[\d,.]*[.,]\d{2,3}(?![\d%]))\)?(?:-$| ?CR\b)?")
 _IDENTIFIER = re.compile(
     r"(?<![\w$.,])(?:[A-Z]{1,5}[_-]?)?(?:\d\d-(?=\d{4}))?\d{3}[\w-]*(?![\w%]|[.,:]\d)"

@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 from deepform_dagster.lake.lake import Lake
 from deepform_dagster.ledger.files import rows_for
 from deepform_dagster.pipeline import extraction
+from deepform_dagster.pipeline.stage import gathered
 from deepform_dagster.schema.documents import LINE_ITEMS
 from deepform_dagster.schema.table import Row
 
@@ -52,7 +53,7 @@ class LineItems:
             extraction.rows_of_files(self._lake, "line_items", files.filter(pc.invert(is_reread))),
         )
         extracted = files.filter(files["batch"].is_valid())
-        for run in _gathered(stored, max(LEAST_RUN_BYTES, RUN_BYTES_PER_FILE * len(files))):
+        for run in gathered(stored, max(LEAST_RUN_BYTES, RUN_BYTES_PER_FILE * len(files))):
             run = extraction.for_each_file(run, extracted, ["file_id", "position"])
             yield run.select(_POSITIONED.names)
 
@@ -85,15 +86,3 @@ class YearlyLineItems:
             for start in self._starts.get(year, ()):
                 part = pa.Table.from_batches(map(file.get_batch, self._pieces[start]), _POSITIONED)
                 yield part.sort_by("position").drop(["position"])
-
-
-def _gathered(tables: Iterable[pa.Table], run_bytes: int) -> Iterator[pa.Table]:
-    run: list[pa.Table] = []
-    size = 0
-    for table in tables:
-        if size > run_bytes:
-            yield pa.concat_tables(run)
-            run, size = [], 0
-        run.append(table)
-        size += table.nbytes
-    yield pa.concat_tables(run)

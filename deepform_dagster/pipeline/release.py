@@ -1,6 +1,5 @@
 """Links sponsors across the whole lake and publishes each election year, where they changed."""
 
-import gc
 import json
 import shutil
 from collections import Counter
@@ -15,6 +14,7 @@ import pyarrow.compute as pc
 from filelock import FileLock
 
 from deepform_dagster.errors import DeepformError
+from deepform_dagster.garbage import without_garbage_collection
 from deepform_dagster.lake.lake import Lake, sha256_of
 from deepform_dagster.lake.store import StorageError
 from deepform_dagster.ledger.build import Ledger, build_ledger
@@ -140,22 +140,12 @@ def _scratch_folder() -> Iterator[Path]:
         raise StorageError(f"cannot prepare the release in {folder}: {error}") from error
 
 
-@contextmanager
-def _no_garbage_collection() -> Iterator[None]:
-    """Linking and counting make millions of objects that all last. Searching them finds nothing."""
-    gc.disable()
-    try:
-        yield
-    finally:
-        gc.enable()
-
-
-@_no_garbage_collection()
+@without_garbage_collection()
 def _count(now: Current, sponsors: pa.Table) -> Ledger:
     return build_ledger(now.documents, now.line_items, now.listing, sponsors)
 
 
-@_no_garbage_collection()
+@without_garbage_collection()
 def _link(lake: Lake, now: Current) -> pa.Table:
     return link_sponsors(
         now.documents,

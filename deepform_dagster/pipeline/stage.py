@@ -1,7 +1,7 @@
 """What the stages share: finding the inputs that are due, and saving outcomes as they come."""
 
 import time
-from collections.abc import Callable, Generator, Mapping
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
 from contextlib import closing
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
@@ -156,6 +156,19 @@ def inputs_by_batch(outcomes: pa.Table) -> dict[str, list[str]]:
     done = outcomes.select(["output", "input"]).drop_null()
     groups = done.group_by("output", use_threads=False).aggregate([("input", "distinct")])
     return {row["output"]: row["input_distinct"] for row in groups.to_pylist()}
+
+
+def gathered(tables: Iterable[pa.Table], run_bytes: int) -> Iterator[pa.Table]:
+    """One table or more, joined into runs that each end once they are past `run_bytes`."""
+    run: list[pa.Table] = []
+    size = 0
+    for table in tables:
+        if size > run_bytes:
+            yield pa.concat_tables(run)
+            run, size = [], 0
+        run.append(table)
+        size += table.nbytes
+    yield pa.concat_tables(run)
 
 
 def text_column(values: list[str]) -> pa.ChunkedArray:

@@ -21,7 +21,7 @@ from deepform_dagster.pipeline.labels import (
     labels_by_hash,
     manifest_names,
 )
-from deepform_dagster.pipeline.stage import BATCH_BYTES, Progress, no_progress
+from deepform_dagster.pipeline.stage import BATCH_BYTES, Progress, gathered, no_progress
 from deepform_dagster.schema.labels import LABELED_TOKENS, TOKEN_VOCABULARY
 from deepform_dagster.training.promotion import Contest, challenge
 from deepform_dagster.workers import Failure, map_files
@@ -45,8 +45,8 @@ def update_labeled_tokens(lake: Lake, name: str, progress: Progress = no_progres
     )
     counts = Counter(files=0, tokens=0, values=0, values_found=0)
 
-    def shards() -> Iterator[pa.Table]:
-        parts, size = [LABELED_TOKENS.arrow.empty_table()], 0
+    def labeled() -> Iterator[pa.Table]:
+        yield LABELED_TOKENS.arrow.empty_table()
         for example, rows in map_files(label, iter_examples(lake, labels), jobs=settings.jobs()):
             if isinstance(rows, Failure):
                 raise DeepformError(f"cannot label {example.label.file_id}: {rows.cause}")
@@ -54,14 +54,9 @@ def update_labeled_tokens(lake: Lake, name: str, progress: Progress = no_progres
             found = printed & set(pc.unique(rows["label"]).to_pylist())
             counts.update(files=1, tokens=len(rows), values=len(printed), values_found=len(found))
             progress("Labelling tokens", counts["files"], len(labels))
-            if size > BATCH_BYTES:
-                yield pa.concat_tables(parts)
-                parts, size = [], 0
-            parts.append(rows)
-            size += rows.nbytes
-        yield pa.concat_tables(parts)
+            yield rows
 
-    lake.table(LABELED_TOKENS, partition=name).replace(shards())
+    lake.table(LABELED_TOKENS, partition=name).replace(gathered(labeled(), BATCH_BYTES))
     return counts
 
 

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from deepform_dagster.reading.page import Page
+from deepform_dagster.reading.words import keep_words
 
 # In line heights. A typewriter's space is as wide as a letter, so a narrower gap is no space.
 NARROW_GAP = 0.4
@@ -45,8 +46,7 @@ def _joined(page: Page, widest: float, pair: re.Pattern[str], mark: str) -> Page
             words[left], words[right] = "", words[left] + mark + words[right]
             boxes[right, 0] = boxes[left, 0]
             confidences[right] = min(confidences[left], confidences[right])
-    kept = [index for index, word in enumerate(words) if word]
-    if len(kept) == len(words):
+    if all(words):
         return page
-    words = [words[index] for index in kept]
-    return replace(page, words=words, boxes=boxes[kept], confidences=confidences[kept])
+    joined = replace(page, words=words, boxes=boxes, confidences=confidences)
+    return keep_words(joined, np.array(words) != "")
