@@ -16,14 +16,15 @@ from markdown_table import print_table
 from scan_sets import CORPUS, corpus_files, write_degraded, write_stripped
 
 from deepform_dagster.extraction.filing import extract_filing
-from deepform_dagster.labeling.label import Section
 from deepform_dagster.reading.pdf import read_pdf
-from deepform_dagster.schema.documents import DOCUMENTS, FIVE_FIELDS
+from deepform_dagster.schema.documents import DOCUMENTS
+from deepform_dagster.schema.fields import FIVE_FIELDS
+from deepform_dagster.schema.kinds import Section
 from deepform_dagster.tables import write_table
-from deepform_dagster.training import line_scores
-from deepform_dagster.training.evaluation import evaluate, report_on, second_look_at
-from deepform_dagster.training.recipe import fit, train_model
 from deepform_dagster.training.shipping import read_examples
+from deepform_dagster.workshop import line_scores
+from deepform_dagster.workshop.evaluation import evaluate, report_on, second_look_at
+from deepform_dagster.workshop.recipe import fit, train_model
 
 FIELDS = (*FIVE_FIELDS, "net_amount", "station", "invoice_num", "linked_num", "agency", "kind")
 CONFIDENCE_BANDS = [(0, 0.5), (0.5, 0.9), (0.9, 0.99), (0.99, 1.01)]

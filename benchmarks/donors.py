@@ -21,10 +21,10 @@ from markdown_table import print_table
 from deepform_dagster.ledger.fec import read_committees
 from deepform_dagster.ledger.link_table import with_donors
 from deepform_dagster.ledger.linking.donors import DONOR_MODEL, FIELDS, parse_donor
-from deepform_dagster.ledger.linking.generated_donors import generate_contributions
 from deepform_dagster.ledger.linking.linker import load_model
 from deepform_dagster.ledger.linking.rebuild import candidate_names
 from deepform_dagster.ledger.linking.scores import b_cubed, b_cubed_terms
+from deepform_dagster.workshop.names.donors import generate_contributions
 
 THRESHOLDS = (0.5, 0.9, 0.99, 0.999)
 

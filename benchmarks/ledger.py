@@ -24,12 +24,13 @@ from process_cost import environment_of, measure
 
 from deepform_dagster.ledger.fec import read_committees
 from deepform_dagster.ledger.files import conformed, query
-from deepform_dagster.ledger.linking.generated_sponsors import SponsorGenerator
 from deepform_dagster.pipeline import download, extraction, listing, reading, release, settings
 from deepform_dagster.pipeline.stage import BATCH_FILES
-from deepform_dagster.schema.documents import DOCUMENTS, FIELDS, LINE_ITEMS
+from deepform_dagster.schema.documents import DOCUMENTS, LINE_ITEMS
+from deepform_dagster.schema.fields import FIELDS
 from deepform_dagster.schema.lake import LISTED_FILES
 from deepform_dagster.schema.table import Row
+from deepform_dagster.workshop.names.sponsors import SponsorGenerator
 
 
 def sponsors_spellings(fec: Path, spellings: int) -> list[list[str]]:

@@ -20,14 +20,13 @@ from deepform_dagster.extraction.filing import as_rows, read_documents
 from deepform_dagster.models import ranker, splitter
 from deepform_dagster.models.architectures import architecture
 from deepform_dagster.models.features import features_by_type
-from deepform_dagster.models.interface import Lesson
-from deepform_dagster.models.mentions import TYPE_OF_FIELD
 from deepform_dagster.models.page_features import view_of
 from deepform_dagster.pipeline.settings import open_lake
 from deepform_dagster.pipeline.training import training_examples
-from deepform_dagster.schema.documents import FIELDS, FIVE_FIELDS
-from deepform_dagster.training.evaluation import report_on
-from deepform_dagster.training.recipe import fit, fold_of
+from deepform_dagster.schema.fields import FIELDS, FIVE_FIELDS, TYPE_OF_FIELD
+from deepform_dagster.workshop.evaluation import report_on
+from deepform_dagster.workshop.lesson import Lesson
+from deepform_dagster.workshop.recipe import fit, fold_of
 
 NEURAL_SHARE = 0.3  # of a blend
 

@@ -20,7 +20,7 @@ from markdown_table import print_table
 from process_cost import measure
 from scan_sets import CORPUS, corpus_files, write_stripped
 
-from deepform_dagster.schema.documents import FIVE_FIELDS
+from deepform_dagster.schema.fields import FIVE_FIELDS
 from deepform_dagster.values import comparable, find_dates, parse_amount
 from deepform_dagster.workers import ONE_THREAD
 

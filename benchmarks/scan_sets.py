@@ -11,7 +11,7 @@ import argparse
 from pathlib import Path
 from random import Random
 
-from deepform_dagster.labeling.manifests import read_manifests
+from deepform_dagster.workshop.labels.manifests import read_manifests
 
 CORPUS = Path("../shared/corpus")
 SHOW_TEXT = {"Tj", "TJ", "'", '"'}

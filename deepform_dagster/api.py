@@ -1,30 +1,27 @@
 """The Python interface."""
 
-import os
-from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     import pandas as pd
 
-Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
+    from deepform_dagster.sources.folder import Paths
 
 
-def extract(paths: Paths, *, jobs: int | None = None, model: str | None = None) -> "pd.DataFrame":
+def extract(paths: "Paths", *, jobs: int | None = None, model: str | None = None) -> "pd.DataFrame":
     """The `documents` table for PDFs or folders of them. A file that fails is an error row."""
     return extract_tables(paths, jobs=jobs, model=model)[0]
 
 
 def extract_tables(
-    paths: Paths, *, jobs: int | None = None, model: str | None = None
+    paths: "Paths", *, jobs: int | None = None, model: str | None = None
 ) -> tuple["pd.DataFrame", "pd.DataFrame"]:
     """`documents` and `line_items`. Amounts are `Decimal` and dates are `date`."""
     from deepform_dagster.extraction.files import extract_files
     from deepform_dagster.sources.folder import find_pdfs
 
-    files = find_pdfs([paths] if isinstance(paths, str | os.PathLike) else paths)
-    documents, line_items = extract_files(files, model_folder(model), jobs)
+    documents, line_items = extract_files(find_pdfs(paths), model_folder(model), jobs)
     return documents.to_pandas(), line_items.to_pandas()
 
 

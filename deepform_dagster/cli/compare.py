@@ -10,7 +10,7 @@ import typer
 from deepform_dagster.errors import DeepformError
 
 if TYPE_CHECKING:
-    from deepform_dagster.labeling.label import Example
+    from deepform_dagster.workshop.labels.label import Example
 
 
 def sweep(
@@ -20,7 +20,7 @@ def sweep(
     ] = False,
 ) -> None:
     """Search models and settings, on the labels in the lake. Each trial is an MLflow run."""
-    from deepform_dagster.training.search_space import read_search_space
+    from deepform_dagster.workshop.search_space import read_search_space
 
     space = read_search_space(file)
     typer.echo(f"Trials: {space.trials}, for the best {space.metric}, with seed {space.seed}.")
@@ -29,7 +29,7 @@ def sweep(
             typer.echo("\n  ".join([model, *(f"{n}: {each}" for n, each in settings.items())]))
         return
     from deepform_dagster.pipeline.settings import open_registry
-    from deepform_dagster.training.sweep import run_sweep
+    from deepform_dagster.pipeline.sweep import run_sweep
 
     scored = []
     for number, trial in enumerate(run_sweep(space, _examples(), open_registry(), file.stem), 1):
@@ -60,7 +60,7 @@ def leaderboard(
     from deepform_dagster.models.architectures import architecture
     from deepform_dagster.pipeline.settings import open_registry
     from deepform_dagster.tables import check_writable, replacing, write_table
-    from deepform_dagster.training.leaderboard import leaderboard_rows, plot
+    from deepform_dagster.workshop.leaderboard import leaderboard_rows, plot
 
     check_writable(output)
     picture = output.with_suffix(".png")

@@ -26,10 +26,10 @@ def train(
     ] = None,
 ) -> None:
     """Train on an export's own labels, and report precision, recall and F1 by entity."""
-    from deepform_dagster.labeling.doccano import read_doccano
     from deepform_dagster.pipeline.settings import open_registry
     from deepform_dagster.tables import check_writable
-    from deepform_dagster.training import text_tagging
+    from deepform_dagster.workshop import text_tagging
+    from deepform_dagster.workshop.labels.doccano import read_doccano
 
     settings = text_tagging.tagger_settings(model, dict(map(parse_setting, setting or [])))
     if output.exists() and (output.is_file() or any(output.iterdir())):
@@ -62,7 +62,7 @@ def tag(
 ) -> None:
     """Print each file's text and entities as a line of JSON, which doccano imports."""
     from deepform_dagster.tables.read import read_text
-    from deepform_dagster.training.text_tagging import find_spans, load_tagger
+    from deepform_dagster.workshop.text_tagging import find_spans, load_tagger
 
     loaded = load_tagger(folder)
     for text in map(read_text, files):

@@ -31,8 +31,8 @@ def train(
     started = time.perf_counter()
     from deepform_dagster.orchestration import jobs
     from deepform_dagster.pipeline import labels
-    from deepform_dagster.schema.documents import FIVE_FIELDS
-    from deepform_dagster.training.recipe import settings_of
+    from deepform_dagster.schema.fields import FIVE_FIELDS
+    from deepform_dagster.workshop.recipe import settings_of
 
     changes = dict(map(parse_setting, setting or []))
     settings_of(model, changes)

@@ -11,8 +11,8 @@ import numpy as np
 from deepform_dagster.models.candidates import Candidate, Candidates
 from deepform_dagster.models.features import NET_SHARE
 from deepform_dagster.models.interface import Floats
-from deepform_dagster.models.mentions import TYPE_OF_FIELD, without_suffix
-from deepform_dagster.schema.documents import FIELDS, FIELDS_OF_KIND
+from deepform_dagster.models.mentions import without_suffix
+from deepform_dagster.schema.fields import FIELDS, FIELDS_OF_KIND, TYPE_OF_FIELD
 from deepform_dagster.values import Value, comparable
 
 MOST_CANDIDATES = 12  # the rest have no chance worth adding up

@@ -7,28 +7,27 @@ A logistic regression, fitted on held-out predictions, weighs in what hints at t
 import math
 from collections.abc import Mapping
 
-from deepform_dagster.extraction.evidence import Reading
-from deepform_dagster.models.mentions import TYPE_OF_FIELD
-from deepform_dagster.schema.documents import FIVE_FIELDS
+from deepform_dagster.extraction.evidence import Finding
+from deepform_dagster.schema.fields import FIVE_FIELDS, TYPE_OF_FIELD
 
 Signals = dict[str, float]
 
 UNCALIBRATED = {"opinion": 1.0, "illegibility": -0.5}
 
 
-def signals_of(readings: dict[str, Reading], is_scan: bool) -> dict[str, Signals]:
-    weakest = _log_odds(min([readings[field].confidence for field in FIVE_FIELDS]))
+def signals_of(findings: dict[str, Finding], is_scan: bool) -> dict[str, Signals]:
+    weakest = _log_odds(min([findings[field].confidence for field in FIVE_FIELDS]))
     signals = {}
-    for field, reading in readings.items():
-        is_blank = reading.value is None
-        may_be_misread = not reading.is_confirmed and (
-            is_scan if is_blank else reading.legibility < 1
+    for field, finding in findings.items():
+        is_blank = finding.value is None
+        may_be_misread = not finding.is_confirmed and (
+            is_scan if is_blank else finding.legibility < 1
         )
         signals[field] = {
             "bias": 1.0,
-            "opinion": _log_odds(reading.confidence),
+            "opinion": _log_odds(finding.confidence),
             "weakest_field": weakest,
-            "is_confirmed": reading.is_confirmed,
+            "is_confirmed": finding.is_confirmed,
             "is_name": TYPE_OF_FIELD[field] == "name",
             "is_blank": is_blank,
             "is_needed_and_blank": is_blank and field in FIVE_FIELDS,
@@ -36,8 +35,8 @@ def signals_of(readings: dict[str, Reading], is_scan: bool) -> dict[str, Signals
         if may_be_misread:
             signals[field] |= {
                 "is_ocr": 1.0,
-                "illegibility": 7 - _log_odds(reading.legibility),
-                "is_only_copy": reading.copies == 1,
+                "illegibility": 7 - _log_odds(finding.legibility),
+                "is_only_copy": finding.copies == 1,
             }
     return signals
 

@@ -7,26 +7,24 @@ from typing import cast
 
 from deepform_dagster.extraction.choices import choose, is_usual_net
 from deepform_dagster.extraction.confidence import Signals, signals_of
-from deepform_dagster.extraction.evidence import Reading, reading_of
+from deepform_dagster.extraction.evidence import Finding, finding_of
 from deepform_dagster.extraction.line_items import read_schedule
 from deepform_dagster.extraction.second_looks import SecondLook, look_again
-from deepform_dagster.labeling.label import main_index
 from deepform_dagster.models.candidates import find_candidates
 from deepform_dagster.models.cells import Sheet
 from deepform_dagster.models.interface import Scorer
 from deepform_dagster.models.page_features import page_numbering
 from deepform_dagster.models.sections import FoundSection
 from deepform_dagster.reading.page import Page
+from deepform_dagster.schema.kinds import KINDS_WITH_LINES, main_index
 from deepform_dagster.schema.table import Row
-
-KINDS_WITH_LINES = ("contract", "rep_order", "invoice", "credit_memo")
 
 
 @dataclass(frozen=True)
 class Document:
     found: FoundSection
     pages: list[Page]
-    readings: dict[str, Reading]
+    findings: dict[str, Finding]
     signals: dict[str, Signals]
     line_items: list[Row]
     has_missing_pages: bool
@@ -44,23 +42,23 @@ def read_document(
     candidates = find_candidates(sheets, found.section.kind)
     schedule = read_schedule(pages if is_buy else [])
     choices = choose(candidates, scorer.score(candidates), schedule.totals)
-    readings = {field: reading_of(options[0], candidates) for field, options in choices.items()}
-    readings |= _confirmed_amounts(readings, schedule.totals)
+    findings = {field: finding_of(options[0], candidates) for field, options in choices.items()}
+    findings |= _confirmed_amounts(findings, schedule.totals)
     if second_look and is_buy:
-        readings |= look_again(readings, candidates, schedule.totals, second_look)
+        findings |= look_again(findings, candidates, schedule.totals, second_look)
     line_items = schedule.rows(
-        cast(Decimal | None, readings["gross_amount"].value),
-        cast(date | None, readings["flight_from"].value),
-        cast(date | None, readings["flight_to"].value),
+        cast(Decimal | None, findings["gross_amount"].value),
+        cast(date | None, findings["flight_from"].value),
+        cast(date | None, findings["flight_to"].value),
     )
-    signals = signals_of(readings, pages[0].is_scan)
-    return Document(found, pages, readings, signals, line_items, _has_missing_pages(sheets))
+    signals = signals_of(findings, pages[0].is_scan)
+    return Document(found, pages, findings, signals, line_items, _has_missing_pages(sheets))
 
 
 def _confirmed_amounts(
-    readings: dict[str, Reading], line_totals: set[Decimal]
-) -> dict[str, Reading]:
-    gross, net = readings["gross_amount"], readings["net_amount"]
+    findings: dict[str, Finding], line_totals: set[Decimal]
+) -> dict[str, Finding]:
+    gross, net = findings["gross_amount"], findings["net_amount"]
     is_usual = (
         isinstance(gross.value, Decimal)
         and isinstance(net.value, Decimal)

@@ -10,7 +10,7 @@ from deepform_dagster.values import Value
 LEGIBLE = 0.8  # OCR's confidence in a word; below it, about one word in four is misread
 
 
-class Reading(NamedTuple):
+class Finding(NamedTuple):
     value: Value | None
     confidence: float  # the scorer's own, before calibration
     page: int | None = None
@@ -21,18 +21,18 @@ class Reading(NamedTuple):
     is_confirmed: bool = False  # by the document's arithmetic, or by the second reader
 
 
-def reading_of(choice: Choice, found: Candidates) -> Reading:
+def finding_of(choice: Choice, found: Candidates) -> Finding:
     if not choice.copies:
-        return Reading(None, choice.chance)
+        return Finding(None, choice.chance)
     sheet, words = found.words_of(choice.copies[0])
     page, copies = sheet.page, len(choice.copies)
-    reading = Reading(
+    finding = Finding(
         choice.value, choice.chance, page.number, page.box_around(words), copies=copies
     )
     if not page.is_ocr:
-        return reading
+        return finding
     places = [found.words_of(copy) for copy in choice.copies]
-    return reading._replace(
+    return finding._replace(
         legibility=max(float(sheet.page.confidences[words].min()) for sheet, words in places),
         doubtful_words=tuple(
             page.words[word] for word in words if page.confidences[word] < LEGIBLE

@@ -6,20 +6,21 @@ from typing import NamedTuple
 
 from deepform_dagster.extraction.choices import choose
 from deepform_dagster.extraction.confidence import confidence
-from deepform_dagster.extraction.document import KINDS_WITH_LINES, Document, main_of, read_document
-from deepform_dagster.extraction.evidence import Reading, reading_of
-from deepform_dagster.extraction.review_reasons import review_reasons
+from deepform_dagster.extraction.document import Document, main_of, read_document
+from deepform_dagster.extraction.doubts import doubts_about
+from deepform_dagster.extraction.evidence import Finding, finding_of
 from deepform_dagster.extraction.second_looks import SecondLook
-from deepform_dagster.labeling.label import Section
 from deepform_dagster.models.candidates import find_candidates
 from deepform_dagster.models.cells import sheet_of
 from deepform_dagster.models.model import Model
 from deepform_dagster.models.sections import FoundSection, find_sections
 from deepform_dagster.reading.page import Page
-from deepform_dagster.schema.documents import FIVE_FIELDS
+from deepform_dagster.schema.doubts import Doubt, doubt_columns
+from deepform_dagster.schema.fields import FIVE_FIELDS
+from deepform_dagster.schema.kinds import KINDS_WITH_LINES, Section
 from deepform_dagster.schema.table import Row
 
-EXTRACTOR_VERSION = "1"  # raise it when the same pages and model would give other rows
+EXTRACTOR_VERSION = "2"  # raise it when the same pages and model would give other rows
 
 
 class Extraction(NamedTuple):
@@ -60,7 +61,7 @@ def read_documents(
 
 def _buys_nothing(document: Document) -> bool:
     """A cover sheet can speak of orders, but has no number, dates or total of its own."""
-    values = (document.readings[field].value for field in FIVE_FIELDS if field != "advertiser")
+    values = (document.findings[field].value for field in FIVE_FIELDS if field != "advertiser")
     is_buy = document.found.section.kind in KINDS_WITH_LINES
     return is_buy and not document.line_items and all(value is None for value in values)
 
@@ -89,26 +90,21 @@ def as_rows(
 
 
 def error_row(cause: str) -> Row:
-    return {
-        "is_main": True,
-        "needs_review": True,
-        "review_reason": "the file could not be read",
-        "status": "error",
-        "error": cause,
-    }
+    row = {"is_main": True, "status": "error", "error": cause}
+    return row | doubt_columns([Doubt("unreadable_file")])
 
 
-def alternatives(pages: list[Page], model: Model, kind: str) -> dict[str, list[Reading]]:
+def alternatives(pages: list[Page], model: Model, kind: str) -> dict[str, list[Finding]]:
     """The likeliest printed values for each field of one document."""
     found = find_candidates([sheet_of(page) for page in pages], kind)
     return {
-        field: [reading_of(choice, found) for choice in choices if choice.copies]
+        field: [finding_of(choice, found) for choice in choices if choice.copies]
         for field, choices in choose(found, model.scorer.score(found), ()).items()
     }
 
 
 def _document_row(document: Document, calibration: Mapping[str, float]) -> Row:
-    gross = document.readings["gross_amount"].value
+    gross = document.findings["gross_amount"].value
     row: Row = document.found.section._asdict() | {
         "kind_confidence": round(document.found.kind_confidence, 4),
         "lines_add_up": sum([item["amount"] for item in document.line_items]) == gross,
@@ -116,10 +112,9 @@ def _document_row(document: Document, calibration: Mapping[str, float]) -> Row:
         "is_scanned": document.pages[0].is_scan,
         "status": "ok",
     }
-    for field, reading in document.readings.items():
-        row[field] = reading.value
+    for field, finding in document.findings.items():
+        row[field] = finding.value
         row[f"{field}_confidence"] = round(confidence(document.signals[field], calibration), 4)
-        row[f"{field}_page"] = reading.page
-        row[f"{field}_box"] = reading.box and str(reading.box)
-    reasons = review_reasons(document, row)
-    return row | {"needs_review": bool(reasons), "review_reason": "; ".join(reasons) or None}
+        row[f"{field}_page"] = finding.page
+        row[f"{field}_box"] = finding.box and str(finding.box)
+    return row | doubt_columns(doubts_about(document, row))

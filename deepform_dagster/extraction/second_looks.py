@@ -7,11 +7,11 @@ from rapidfuzz import process
 from rapidfuzz.distance import Levenshtein
 
 from deepform_dagster.extraction.choices import is_usual_net
-from deepform_dagster.extraction.evidence import LEGIBLE, Reading
+from deepform_dagster.extraction.evidence import LEGIBLE, Finding
 from deepform_dagster.models.candidates import Candidates
-from deepform_dagster.models.mentions import TYPE_OF_FIELD, figures_in
+from deepform_dagster.models.mentions import figures_in
 from deepform_dagster.reading.page import Box, Page
-from deepform_dagster.schema.documents import FIVE_FIELDS
+from deepform_dagster.schema.fields import FIVE_FIELDS, TYPE_OF_FIELD
 from deepform_dagster.values import comparable
 
 SecondLook = Callable[[Page, Box], str]
@@ -21,32 +21,32 @@ UNMISTAKABLE_LETTERS = 6  # shorter words are often one letter from another word
 
 
 def look_again(
-    readings: dict[str, Reading],
+    findings: dict[str, Finding],
     found: Candidates,
     line_totals: Collection[Decimal],
     second_look: SecondLook,
-) -> dict[str, Reading]:
-    """The readings that a second look changed."""
+) -> dict[str, Finding]:
+    """The findings that a second look changed."""
     pages = {sheet.page.number: sheet.page for sheet in found.sheets if sheet.page.is_ocr}
     changed = {}
     for field in FIVE_FIELDS:
-        reading = readings[field]
-        is_doubtful = reading.legibility < LEGIBLE and not reading.is_confirmed
-        if is_doubtful and reading.box and reading.page in pages:
-            text = second_look(pages[reading.page], reading.box)
+        finding = findings[field]
+        is_doubtful = finding.legibility < LEGIBLE and not finding.is_confirmed
+        if is_doubtful and finding.box and finding.page in pages:
+            text = second_look(pages[finding.page], finding.box)
             is_name = TYPE_OF_FIELD[field] == "name"
             changed[field] = (
-                _respelled(reading, text, found) if is_name else _seconded(reading, text)
+                _respelled(finding, text, found) if is_name else _seconded(finding, text)
             )
-    gross, net = readings["gross_amount"], readings["net_amount"]
+    gross, net = findings["gross_amount"], findings["net_amount"]
     if not gross.is_confirmed and net.page in pages and _is_gross_lost(gross, net):
         changed |= _gross_above(net, pages[net.page], found, line_totals, second_look)
     return changed
 
 
-def _respelled(reading: Reading, text: str, found: Candidates) -> Reading:
+def _respelled(finding: Finding, text: str, found: Candidates) -> Finding:
     """A doubtful word is spelt as a clear copy is, or else by Tesseract, which has a dictionary."""
-    name = str(reading.value)
+    name = str(finding.value)
     was_seconded = comparable(name) in comparable(text)
     clear = [
         word
@@ -54,34 +54,34 @@ def _respelled(reading: Reading, text: str, found: Candidates) -> Reading:
         for word, confidence in zip(sheet.page.words, sheet.page.confidences, strict=True)
         if confidence >= LEGIBLE and len(word) >= UNMISTAKABLE_LETTERS
     ]
-    for word in filter(str.isalpha, reading.doubtful_words):
+    for word in filter(str.isalpha, finding.doubtful_words):
         for others in (clear, text.split()):
             near = process.extractOne(word, others, scorer=Levenshtein.distance, score_cutoff=1)
             if near and near[0].isalpha():
                 name = " ".join(near[0] if each == word else each for each in name.split(" "))
                 break
-    return reading._replace(value=name, is_confirmed=was_seconded)
+    return finding._replace(value=name, is_confirmed=was_seconded)
 
 
-def _seconded(reading: Reading, text: str) -> Reading:
+def _seconded(finding: Finding, text: str) -> Finding:
     """On digits it is no better than the first reader, so it can agree but not overrule."""
     keys = {figure.key for figure in figures_in(text)}
-    return reading._replace(is_confirmed=comparable(reading.value) in keys)
+    return finding._replace(is_confirmed=comparable(finding.value) in keys)
 
 
-def _is_gross_lost(gross: Reading, net: Reading) -> bool:
+def _is_gross_lost(gross: Finding, net: Finding) -> bool:
     if not isinstance(net.value, Decimal) or net.value <= 0:
         return False
     return not isinstance(gross.value, Decimal) or gross.value <= net.value
 
 
 def _gross_above(
-    net: Reading,
+    net: Finding,
     page: Page,
     found: Candidates,
     line_totals: Collection[Decimal],
     second_look: SecondLook,
-) -> dict[str, Reading]:
+) -> dict[str, Finding]:
     """An amount read there counts only if the document's arithmetic calls for it."""
     assert net.box and isinstance(net.value, Decimal)
     x0, y0, x1, _ = net.box
@@ -95,6 +95,6 @@ def _gross_above(
                 ("amount", comparable(each)) in found.counts for each in commissions
             )
             if has_commission or gross in line_totals or is_usual_net(gross, net.value):
-                reading = Reading(gross, net.confidence, page.number, region, is_confirmed=True)
-                return {"gross_amount": reading}
+                finding = Finding(gross, net.confidence, page.number, region, is_confirmed=True)
+                return {"gross_amount": finding}
     return {}

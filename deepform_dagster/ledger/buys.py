@@ -8,18 +8,12 @@ from decimal import Decimal
 
 from deepform_dagster.ledger.bills import count_bills, doubts_about_bills
 from deepform_dagster.ledger.doubts import Doubts
-from deepform_dagster.ledger.entries import (
-    BILLS,
-    ORDERS,
-    Entry,
-    names_a_station,
-    span,
-    station_code,
-)
+from deepform_dagster.ledger.entries import Entry, names_a_station, span, station_code
 from deepform_dagster.ledger.grouping import group_buys
 from deepform_dagster.ledger.groups import Group
 from deepform_dagster.ledger.orders import count_orders
 from deepform_dagster.ledger.versions import UNKNOWN_ORDER, Tally
+from deepform_dagster.schema.kinds import BILLS, ORDERS
 from deepform_dagster.schema.ledger import UNKNOWN_YEAR
 from deepform_dagster.schema.table import Row
 from deepform_dagster.values import election_year

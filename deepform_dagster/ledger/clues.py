@@ -4,7 +4,7 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import product
 
-from deepform_dagster.ledger.entries import BILLS, ORDERS, Entry, stems
+from deepform_dagster.ledger.entries import Entry, stems
 from deepform_dagster.ledger.groups import Group, sponsors_differ
 from deepform_dagster.ledger.numbers import (
     billed_order,
@@ -12,6 +12,7 @@ from deepform_dagster.ledger.numbers import (
     is_misreading,
     may_be_one_issuers,
 )
+from deepform_dagster.schema.kinds import BILLS, ORDERS
 
 # Dictionaries hold the keys, because the order of a set would differ from run to run.
 Keys = Callable[[Sequence[Entry]], Iterable[Hashable]]

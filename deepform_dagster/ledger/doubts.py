@@ -5,8 +5,9 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import product
 
-from deepform_dagster.ledger.entries import BILLS, ORDERS, Entry, days_apart, stems
+from deepform_dagster.ledger.entries import Entry, days_apart, stems
 from deepform_dagster.ledger.groups import Group
+from deepform_dagster.schema.kinds import BILLS, ORDERS
 
 
 class Doubts:

@@ -10,9 +10,7 @@ from functools import lru_cache
 import pyarrow as pa
 
 from deepform_dagster.ledger.numbers import number_key
-
-ORDERS = ("contract", "rep_order")
-BILLS = ("invoice", "credit_memo")
+from deepform_dagster.schema.kinds import BILLS, ORDERS
 
 Period = tuple[date, date]
 

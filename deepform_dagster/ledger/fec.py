@@ -25,7 +25,7 @@ _OTHER_NAMES = re.compile(r"[()]|\b(?:[AF]/?K/?A|D/?B/?A)\b|\bA PROJECT OF .*")
 
 
 @dataclass(frozen=True, slots=True)
-class Candidate:
+class FecCandidate:
     id: str
     name: str
     party: str
@@ -43,7 +43,7 @@ class Committee:
     id: str
     name: str
     activity: float
-    candidate: Candidate | None = None
+    candidate: FecCandidate | None = None
     has_parent: bool = False
     """It is the PAC of a company, union or association, which also advertises for itself."""
 
@@ -76,7 +76,7 @@ def _fetch(url: str, member: str) -> bytes:
 def read_committees(folder: Path) -> dict[str, Committee]:
     """From every cm and cn file under the folder, zipped or not. Later elections' rows win."""
     rows = {row[0]: row for row in _rows(folder, "cm")}
-    listed = (Candidate(*row[:10]) for row in _rows(folder, "cn"))
+    listed = (FecCandidate(*row[:10]) for row in _rows(folder, "cn"))
     candidates = {candidate.id: candidate for candidate in listed}
     # A file lists everyone who has debts left, but most of its candidates share its year.
     years = Counter(each.year for each in candidates.values() if each.status == "C")
@@ -93,7 +93,7 @@ def read_committees(folder: Path) -> dict[str, Committee]:
     return _with_latest_campaigns(committees, rows, candidates)
 
 
-def _activity(row: list[str], candidate: Candidate | None, current_years: set[str]) -> float:
+def _activity(row: list[str], candidate: FecCandidate | None, current_years: set[str]) -> float:
     """A rough guess at how likely the committee is to buy television time."""
     designation, kind, frequency, parent_kind = row[8], row[9], row[11], row[12]
     if designation in ("A", "J", "D"):  # a candidate's other committees, which raise money
@@ -110,7 +110,9 @@ def _activity(row: list[str], candidate: Candidate | None, current_years: set[st
 
 
 def _with_latest_campaigns(
-    committees: dict[str, Committee], rows: dict[str, list[str]], candidates: dict[str, Candidate]
+    committees: dict[str, Committee],
+    rows: dict[str, list[str]],
+    candidates: dict[str, FecCandidate],
 ) -> dict[str, Committee]:
     """A candidate's row can name an earlier run's committee, or none once it has become a PAC."""
     latest = {c.candidate.id: c for c in sorted(committees.values(), key=_recency) if c.candidate}

@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 from datetime import UTC, date, datetime
 from decimal import Decimal
 
-from deepform_dagster.ledger.entries import ORDERS, Entry
+from deepform_dagster.ledger.entries import Entry
 from deepform_dagster.ledger.numbers import is_misreading
+from deepform_dagster.schema.kinds import ORDERS
 
 UNKNOWN_ORDER = "which version is the latest can't be told"
 NO_TOTAL = "no total was found on it"

@@ -4,14 +4,14 @@ from typing import NamedTuple
 
 from deepform_dagster.errors import DeepformError
 
-_PAGE_TREES = "deepform_dagster.models.splitter:PageTrees"
-_RANKER = "deepform_dagster.models.ranker:Ranker"
-_NEURAL = "deepform_dagster.models.neural"
+PAGE_TREES = "deepform_dagster.models.splitter:PageTrees"
+RANKER = "deepform_dagster.models.ranker:Ranker"
+_NEURAL = "deepform_dagster.workshop.neural"
 
 
 class Architecture(NamedTuple):
-    splitter: str = _PAGE_TREES
-    scorer: str = _RANKER
+    splitter: str = PAGE_TREES
+    scorer: str = RANKER
     is_quick: bool = False  # trains fast enough to be cross-validated
 
 

@@ -12,14 +12,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from deepform_dagster.models.cells import TRAIT, TRAITS, Cell, Sheet
-from deepform_dagster.models.mentions import (
-    Mention,
-    ValueType,
-    bare_amount,
-    header_values_in,
-    name_in,
-)
-from deepform_dagster.models.neighbours import SLOTS, neighbours
+from deepform_dagster.models.mentions import Mention, bare_amount, header_values_in, name_in
+from deepform_dagster.models.surroundings import SLOTS, neighbours
+from deepform_dagster.schema.fields import ValueType
 
 HEADER_CELLS = 130  # names are looked for in this many cells from a page's top
 COLUMN_CELLS = 4  # more like-shaped cells in one column are the body of a table

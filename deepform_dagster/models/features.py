@@ -13,9 +13,10 @@ from numpy.typing import ArrayLike, NDArray
 from deepform_dagster.models.candidates import Candidate, Candidates
 from deepform_dagster.models.cells import TRAIT, TRAITS
 from deepform_dagster.models.lexicon import PAGE_WORDS
-from deepform_dagster.models.mentions import CALL_SIGN, ValueType
-from deepform_dagster.models.neighbours import SLOTS
-from deepform_dagster.schema.documents import KINDS
+from deepform_dagster.models.mentions import CALL_SIGN
+from deepform_dagster.models.surroundings import SLOTS
+from deepform_dagster.schema.fields import ValueType
+from deepform_dagster.schema.kinds import KINDS
 
 Matrix = NDArray[np.float32]
 

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterator
 from decimal import Decimal
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
+from deepform_dagster.schema.fields import ValueType
 from deepform_dagster.values import (
     CENT,
     Value,
@@ -13,25 +14,6 @@ from deepform_dagster.values import (
     find_short_ranges,
     parse_amount,
 )
-
-ValueType = Literal["amount", "date", "identifier", "name", "station", "revision"]
-
-TYPE_OF_FIELD: dict[str, ValueType] = {
-    "station": "station",
-    "contract_num": "identifier",
-    "linked_num": "identifier",
-    "invoice_num": "identifier",
-    "advertiser": "name",
-    "agency": "name",
-    "flight_from": "date",
-    "flight_to": "date",
-    "gross_amount": "amount",
-    "net_amount": "amount",
-    "revision_num": "revision",
-    "revision_date": "date",
-    "billing_from": "date",
-    "billing_to": "date",
-}
 
 PHONE = re.compile(r"\(?\d{3}[).-] ?\d{3}[.-]\d{4}")
 CALL_SIGN = re.compile(r"\b[KW][A-Z]{2,3}\b")

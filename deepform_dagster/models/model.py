@@ -10,7 +10,6 @@ from pkgutil import resolve_name
 from typing import Any
 
 from deepform_dagster.errors import DeepformError
-from deepform_dagster.labeling.label import Example
 from deepform_dagster.models.architectures import architecture
 from deepform_dagster.models.interface import Scorer, Splitter
 
@@ -29,9 +28,6 @@ class Model:
     file_count: int
     calibration: dict[str, float] = field(default_factory=dict)  # see extraction.confidence
     folder: Path | None = None  # where it was loaded from
-
-    def has_seen(self, example: Example) -> bool:
-        return not self.trained_on.isdisjoint({example.label.file_id, example.sha256})
 
     @cached_property
     def version(self) -> str:

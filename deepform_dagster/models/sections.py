@@ -5,11 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from deepform_dagster.labeling.label import Section
 from deepform_dagster.models.cells import Sheet
 from deepform_dagster.models.interface import Splitter
 from deepform_dagster.models.page_features import is_blank
-from deepform_dagster.schema.documents import KINDS
+from deepform_dagster.schema.kinds import KINDS, Section
 
 LATER_PAGE_WEIGHT = 0.3  # a first page says most about a document's kind
 FORM_ODDS = 4  # against a boundary between two pages of forms or letters

@@ -1,44 +1,25 @@
 """The default splitter: LightGBM says what kind a page is, and whether it starts a document."""
 
-import random
-from collections import defaultdict
 from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
-from typing import ClassVar, Self
-from weakref import WeakKeyDictionary
+from typing import Self
 
 import lightgbm
 import numpy as np
 
-from deepform_dagster.labeling.label import Example
 from deepform_dagster.models.boosters import (
-    COMMON_PARAMETERS,
     load_boosters,
     predict,
     save_boosters,
 )
-from deepform_dagster.models.cells import Sheet, sheet_of
-from deepform_dagster.models.interface import Floats, Lesson, Settings
-from deepform_dagster.models.page_features import PageView, is_blank, pair_features, view_of
-from deepform_dagster.models.sections import LATER_PAGE_WEIGHT
-from deepform_dagster.schema.documents import KINDS
-
-Document = tuple[str, list[PageView]]  # its kind and its pages
-
-_PARAMETERS = COMMON_PARAMETERS | {
-    "learning_rate": 0.12,
-    "num_leaves": 10,
-    "min_data_in_leaf": 3,
-    "feature_fraction": 0.2,
-    "extra_trees": True,  # random thresholds give smoother chances from few examples
-    "lambda_l2": 1.0,
-}
+from deepform_dagster.models.cells import Sheet
+from deepform_dagster.models.interface import Floats
+from deepform_dagster.models.page_features import pair_features, view_of
 
 
 @dataclass(frozen=True)
 class PageTrees:
-    DEFAULTS: ClassVar[Settings] = {"rounds": 120, "seed": 0}
     boosters: dict[str, lightgbm.Booster]
 
     def classify(self, sheets: list[Sheet]) -> tuple[Floats, Floats]:
@@ -50,67 +31,8 @@ class PageTrees:
         return starts, kinds
 
     @classmethod
-    def train(cls, lesson: Lesson) -> Self:
-        examples = lesson.examples + lesson.generated
-        documents = [document for example in examples for document in _documents_of(example)]
-        pages = [(kind, *page) for kind, views in documents for page in enumerate(views)]
-        kinds = lightgbm.Dataset(
-            np.array([view.features for _, _, view in pages]),
-            label=[KINDS.index(kind) for kind, _, _ in pages],
-            weight=[LATER_PAGE_WEIGHT if index else 1 for _, index, _ in pages],
-        )
-        within = [pair for _, views in documents for pair in pairwise(views)]
-        between = _boundaries(examples, random.Random(lesson.settings["seed"]))
-        starts = lightgbm.Dataset(
-            np.array([pair_features(*pair) for pair in within + between]),
-            label=[0] * len(within) + [1] * len(between),
-            # Most files hold one document, so a boundary needs more than even evidence.
-            weight=[1.0] * len(within) + [0.3] * len(between),
-        )
-        parameters = _PARAMETERS | {"seed": lesson.settings["seed"]}
-        rounds = lesson.settings["rounds"]
-        by_kind = parameters | {"objective": "multiclass", "num_class": len(KINDS)}
-        return cls({
-            "kind": lightgbm.train(by_kind, kinds, rounds),
-            "start": lightgbm.train(parameters | {"objective": "binary"}, starts, 3 * rounds),
-        })  # fmt: skip
-
-    @classmethod
     def load(cls, folder: Path) -> Self:
         return cls(load_boosters(folder))
 
     def save(self, folder: Path) -> None:
         save_boosters(self.boosters, folder)
-
-
-def _boundaries(examples: list[Example], rng: random.Random) -> list[tuple[PageView, PageView]]:
-    """The real ones, and each document placed after one of any layout and one of its own."""
-    by_layout: dict[tuple[str | None, str], list[list[PageView]]] = defaultdict(list)
-    pairs = []
-    for example in examples:
-        documents = _documents_of(example)
-        pairs += [(first[-1], second[0]) for (_, first), (_, second) in pairwise(documents)]
-        for kind, views in documents:
-            by_layout[example.label.family, kind].append(views)
-    everything = [views for alike in by_layout.values() for views in alike]
-    for alike in by_layout.values():
-        for views in alike:
-            others = rng.choice(alike), rng.choice(everything)
-            pairs += [(other[-1], views[0]) for other in others if other is not views]
-            if views[0].numbering[0] == 1 and rng.random() < 0.5:  # a copy or a revision follows
-                pairs.append((views[-1], views[0]))
-    return pairs or [(everything[0][-1], everything[0][0])]
-
-
-_DOCUMENTS: WeakKeyDictionary[Example, list[Document]] = WeakKeyDictionary()
-
-
-def _documents_of(example: Example) -> list[Document]:
-    if example not in _DOCUMENTS:
-        sheets = [sheet_of(page) for page in example.pages]
-        documents = [
-            (kind, [view_of(sheet) for sheet in sheets[first - 1 : last] if not is_blank(sheet)])
-            for first, last, kind in example.label.sections
-        ]
-        _DOCUMENTS[example] = [(kind, views) for kind, views in documents if views]
-    return _DOCUMENTS[example]

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import dagster as dg
 import pyarrow as pa
 
-from deepform_dagster.pipeline.stage import Tally
+from deepform_dagster.pipeline.stage import StageCounts
 from deepform_dagster.pipeline.status import Account
 from deepform_dagster.schema.table import Table
 
@@ -50,7 +50,7 @@ def preview(rows: pa.Table, names: Sequence[str] | None = None) -> dg.TableMetad
     return dg.MetadataValue.table(records, schema)
 
 
-def counts(account: Account, tally: Tally) -> dict[str, Any]:
+def counts(account: Account, tally: StageCounts) -> dict[str, Any]:
     return {
         "files": account.inputs,
         "failed": account.failed,

@@ -14,7 +14,7 @@ from deepform_dagster.sources.opening import open_source
 from deepform_dagster.sources.source import Source
 
 if TYPE_CHECKING:
-    from deepform_dagster.training.registry import Registry
+    from deepform_dagster.pipeline.registry import Registry
 
 _LOG_EVERY_SECONDS = 15
 
@@ -41,7 +41,7 @@ class Models(dg.ConfigurableResource[Any]):
     tracking_uri: str = Field(description="An MLflow server, or a `sqlite:///` file.")
 
     def registry(self) -> "Registry":
-        from deepform_dagster.training.registry import Registry
+        from deepform_dagster.pipeline.registry import Registry
 
         return Registry(settings.home(), self.tracking_uri)
 

@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from deepform_dagster.errors import DeepformError, UnreadableFileError
 from deepform_dagster.lake.lake import Lake
-from deepform_dagster.pipeline.stage import Progress, Stage, Tally, no_progress
+from deepform_dagster.pipeline.stage import Progress, Stage, StageCounts, no_progress
 from deepform_dagster.schema.lake import DOWNLOADS
 from deepform_dagster.sources.source import BlockedError, Source
 from deepform_dagster.workers import Failure
@@ -34,7 +34,7 @@ def download_files(
     listed: pa.Table,
     open_source: Callable[[str], Source],
     progress: Progress = no_progress,
-) -> Tally:
+) -> StageCounts:
     """One at a time, because the FCC allows no more and a folder needs no more."""
     ids = download_ids(listed)
     tasks = STAGE.due(lake, ids, versions(listed, STAGE.outcomes(lake, ids)))

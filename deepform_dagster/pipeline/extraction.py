@@ -17,7 +17,7 @@ from deepform_dagster.pipeline import reading, settings
 from deepform_dagster.pipeline.stage import (
     Progress,
     Stage,
-    Tally,
+    StageCounts,
     Task,
     inputs_by_batch,
     no_progress,
@@ -60,7 +60,7 @@ def due(lake: Lake, sha256s: pa.ChunkedArray, model_version: str) -> dict[str, T
 
 def extract_files(
     lake: Lake, sha256s: pa.ChunkedArray, model_folder: Path, progress: Progress = no_progress
-) -> Tally:
+) -> StageCounts:
     tasks = due(lake, sha256s, _load_model(model_folder).version)
     return STAGE.save(lake, tasks, _results(lake, list(tasks), model_folder), progress)
 

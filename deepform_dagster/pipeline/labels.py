@@ -11,10 +11,6 @@ import pyarrow as pa
 
 from deepform_dagster import samples
 from deepform_dagster.errors import DeepformError
-from deepform_dagster.labeling.files import download_files, find_files, is_token_file
-from deepform_dagster.labeling.label import Example, Label
-from deepform_dagster.labeling.manifest_table import labels_from_table, labels_to_table
-from deepform_dagster.labeling.manifests import Manifest, combine_manifests, filled_in
 from deepform_dagster.lake.lake import Lake, sha256_of
 from deepform_dagster.pipeline import reading, settings
 from deepform_dagster.pipeline.stage import Progress, no_progress, text_column
@@ -22,6 +18,10 @@ from deepform_dagster.reading.pdf import read_file
 from deepform_dagster.schema.labels import LABEL_MANIFEST
 from deepform_dagster.schema.lake import MANIFESTS, TRAINING_FILES
 from deepform_dagster.sources.folder import path_as_text
+from deepform_dagster.workshop.labels.files import download_files, find_files, is_token_file
+from deepform_dagster.workshop.labels.label import Example, Label
+from deepform_dagster.workshop.labels.manifest_table import labels_from_table, labels_to_table
+from deepform_dagster.workshop.labels.manifests import Manifest, combine_manifests, filled_in
 
 SAMPLES = "samples"
 

@@ -13,7 +13,7 @@ from deepform_dagster.pipeline import settings
 from deepform_dagster.pipeline.stage import (
     Progress,
     Stage,
-    Tally,
+    StageCounts,
     inputs_by_batch,
     no_progress,
     text_column,
@@ -42,7 +42,7 @@ def read_files(
     sha256s: pa.ChunkedArray,
     progress: Progress = no_progress,
     load: Callable[[str], bytes | Path] | None = None,
-) -> Tally:
+) -> StageCounts:
     """`load` gives a PDF's bytes or a token file's path. By default, the lake's PDF."""
     tasks = STAGE.due(lake, sha256s, version())
     files = ((sha256, (load or lake.get_pdf)(sha256)) for sha256 in tasks)

@@ -7,7 +7,7 @@ import pyarrow.compute as pc
 
 from deepform_dagster.lake.lake import Lake
 from deepform_dagster.pipeline import reading, settings
-from deepform_dagster.pipeline.stage import Progress, Stage, Tally, no_progress, text_column
+from deepform_dagster.pipeline.stage import Progress, Stage, StageCounts, no_progress, text_column
 from deepform_dagster.reading.page import Page
 from deepform_dagster.reading.searchable import searchable_copy
 from deepform_dagster.schema.lake import SEARCHABLE_COPIES
@@ -28,7 +28,9 @@ def scans(lake: Lake, sha256s: pa.ChunkedArray) -> pa.ChunkedArray:
     )
 
 
-def make_copies(lake: Lake, sha256s: pa.ChunkedArray, progress: Progress = no_progress) -> Tally:
+def make_copies(
+    lake: Lake, sha256s: pa.ChunkedArray, progress: Progress = no_progress
+) -> StageCounts:
     """Writes `searchable/<sha256>.pdf` for each file."""
     tasks = STAGE.due(lake, sha256s, reading.STAGE.outcomes(lake, sha256s)["output"])
     files = (

@@ -9,7 +9,7 @@ from deepform_dagster.errors import DeepformError
 if TYPE_CHECKING:
     from deepform_dagster.lake.lake import Lake
     from deepform_dagster.models.model import Model
-    from deepform_dagster.training.registry import Registry
+    from deepform_dagster.pipeline.registry import Registry
 
 
 def home() -> Path:
@@ -68,7 +68,7 @@ def open_lake(s3_client: Any = None) -> "Lake":
 
 
 def open_registry() -> "Registry":
-    from deepform_dagster.training.registry import Registry
+    from deepform_dagster.pipeline.registry import Registry
 
     return Registry(home(), tracking_uri())
 

@@ -40,7 +40,7 @@ class Task(NamedTuple):
 
 
 @dataclass
-class Tally:
+class StageCounts:
     """What one call of a stage did."""
 
     done: int = 0
@@ -82,9 +82,9 @@ class Stage:
         tasks: Mapping[str, Task],
         results: Generator[tuple[str, Any], None, None],
         progress: Progress,
-    ) -> Tally:
+    ) -> StageCounts:
         """A result is a `Failure`, the text of an output, or tables by name to store in a batch."""
-        tally = Tally()
+        tally = StageCounts()
         started = saved_at = time.monotonic()
         unsaved: dict[str, Any] = {}
         size = 0

@@ -9,8 +9,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from deepform_dagster.errors import DeepformError
-from deepform_dagster.labeling.label import Example
-from deepform_dagster.labeling.tokens import Vocabulary, build_vocabulary, label_tokens
 from deepform_dagster.lake.lake import Lake
 from deepform_dagster.models.interface import Settings
 from deepform_dagster.models.model import load_model
@@ -23,11 +21,13 @@ from deepform_dagster.pipeline.labels import (
 )
 from deepform_dagster.pipeline.stage import BATCH_BYTES, Progress, gathered, no_progress
 from deepform_dagster.schema.labels import LABELED_TOKENS, TOKEN_VOCABULARY
-from deepform_dagster.training.promotion import Contest, challenge
 from deepform_dagster.workers import Failure, map_files
+from deepform_dagster.workshop.labels.label import Example
+from deepform_dagster.workshop.labels.tokens import Vocabulary, build_vocabulary, label_tokens
+from deepform_dagster.workshop.promotion import Contest, challenge
 
 if TYPE_CHECKING:
-    from deepform_dagster.training.registry import Registry, Version
+    from deepform_dagster.pipeline.registry import Registry, Version
 
 
 def update_vocabulary(lake: Lake) -> pa.Table:

@@ -43,7 +43,7 @@ LOAD_ERRORS = {
 _pdfium_lock = threading.RLock()
 
 
-class Sheet(NamedTuple):
+class OpenPage(NamedTuple):
     """Where one page of a file is kept: in the file itself, or in a PDF attached to it."""
 
     document: pdfium.PdfDocument
@@ -55,7 +55,7 @@ class Sheet(NamedTuple):
 
 
 @contextmanager
-def open_sheets(data: bytes, *, check_streams: bool = False) -> Iterator[list[Sheet]]:
+def open_sheets(data: bytes, *, check_streams: bool = False) -> Iterator[list[OpenPage]]:
     """The file's own pages, then those of each attached PDF."""
     with _pdfium_lock, ExitStack() as cleanup:
         portfolio = _Portfolio(cleanup, check_streams)
@@ -74,7 +74,7 @@ class _Portfolio:
     def __init__(self, cleanup: ExitStack, check_streams: bool) -> None:
         self.cleanup = cleanup
         self.check_streams = check_streams
-        self.sheets: list[Sheet] = []
+        self.sheets: list[OpenPage] = []
         self.byte_count = 0
 
     def add(self, data: bytes, depth: int) -> None:
@@ -90,7 +90,7 @@ class _Portfolio:
             raise UnreadableFileError(f"the PDF has more pages than the limit of {MAX_PAGES:,}")
         part = corrupt_part(_decrypted(data, document), MAX_BYTES) if self.check_streams else None
         document.init_forms()
-        self.sheets += [Sheet(document, position, part) for position in range(len(document))]
+        self.sheets += [OpenPage(document, position, part) for position in range(len(document))]
         for index in range(document.count_attachments()):
             self._add_attachment(document.get_attachment(index), depth + 1)
 

@@ -10,7 +10,7 @@ from deepform_dagster.reading.drawing import Drawing
 from deepform_dagster.reading.form_fields import add_form_fields
 from deepform_dagster.reading.gibberish import is_gibberish
 from deepform_dagster.reading.ocr.engine import ENGINE_VERSION
-from deepform_dagster.reading.opening import Sheet, check_size, open_sheets
+from deepform_dagster.reading.opening import OpenPage, check_size, open_sheets
 from deepform_dagster.reading.page import Page
 from deepform_dagster.reading.scans import add_unread_words, read_scan
 from deepform_dagster.reading.text_layer import read_text_layer
@@ -35,7 +35,7 @@ def read_pdf(data: bytes) -> list[Page]:
         return [_read_sheet(sheet, number) for number, sheet in enumerate(sheets, start=1)]
 
 
-def _read_sheet(sheet: Sheet, number: int) -> Page:
+def _read_sheet(sheet: OpenPage, number: int) -> Page:
     report_progress()
     try:
         with sheet.load() as pdf_page:

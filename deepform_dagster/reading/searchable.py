@@ -13,7 +13,7 @@ from pypdfium2 import PdfMatrix
 from deepform_dagster.reading.drawing import Drawing
 from deepform_dagster.reading.frame import Frame
 from deepform_dagster.reading.images import page_image
-from deepform_dagster.reading.opening import Sheet, open_sheets
+from deepform_dagster.reading.opening import OpenPage, open_sheets
 from deepform_dagster.reading.page import Page
 from deepform_dagster.workers import report_progress
 
@@ -41,7 +41,7 @@ def searchable_copy(data: bytes, pages: list[Page]) -> bytes:
     return file.getvalue()
 
 
-def _replace_text_with_picture(copy: pdfium.PdfDocument, position: int, sheet: Sheet) -> None:
+def _replace_text_with_picture(copy: pdfium.PdfDocument, position: int, sheet: OpenPage) -> None:
     """PDFium can delete text, but may lose the page's pictures when it writes the rest back."""
     with sheet.load() as original:
         drawing = Drawing(original)

@@ -23,7 +23,7 @@ from deepform_dagster.pipeline import corrections, release, settings
 OWN_COLUMNS = [
     *("sha256", "first_page", "last_page", "kind", "station", "advertiser", "agency"),
     *("contract_num", "linked_num", "invoice_num", "revision_num", "flight_from", "flight_to"),
-    *("gross_amount", "net_amount", "needs_review", "review_reason", "corrected_fields", "error"),
+    *("gross_amount", "net_amount", "needs_review", "doubts", "corrected_fields", "error"),
 ]
 LEDGER_COLUMNS = [
     *("file_id", "call_sign", "sponsor_id", "sponsor"),

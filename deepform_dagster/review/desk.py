@@ -12,7 +12,6 @@ from werkzeug.exceptions import NotFound
 
 from deepform_dagster.errors import DeepformError
 from deepform_dagster.extraction.filing import extract_filing
-from deepform_dagster.labeling.label import Section
 from deepform_dagster.lake.lake import Lake, sha256_of
 from deepform_dagster.models.model import Model, load_model
 from deepform_dagster.pipeline import reading, settings
@@ -24,6 +23,7 @@ from deepform_dagster.reading.pdf import read_pdf
 from deepform_dagster.reading.second_look import read_region
 from deepform_dagster.review.index import Index
 from deepform_dagster.schema.documents import DOCUMENTS
+from deepform_dagster.schema.kinds import Section
 from deepform_dagster.schema.table import Row
 from deepform_dagster.workers import Failure, map_files
 
@@ -34,7 +34,7 @@ _model_in = lru_cache(maxsize=1)(load_model)
 
 
 @dataclass(frozen=True)
-class Filing:
+class FileUnderReview:
     file_id: str
     file: ReviewedFile
     is_dropped: bool = False  # only looked at: it is not in the lake
@@ -48,7 +48,7 @@ class Filing:
 
 @dataclass(frozen=True)
 class _Drop:
-    filing: Filing
+    filing: FileUnderReview
     pdf: bytes
     pages: list[Page]
 
@@ -66,7 +66,7 @@ class Desk:
             lambda sha256, _version: reading.load_pages(lake, sha256)
         )
 
-    def filing(self, sha256: str) -> Filing:
+    def filing(self, sha256: str) -> FileUnderReview:
         if filing := self._stored_filing(sha256):
             return filing
         if drop := self._drops.get(sha256):
@@ -100,7 +100,9 @@ class Desk:
             if isinstance(pages, Failure):
                 raise DeepformError(f"{name} could not be read: {pages.cause}")
             rows = [row | {"sha256": sha256} for row in self.extract(pdf, pages, None)]
-            filing = Filing(name, ReviewedFile(sha256, Review(), rows, rows), is_dropped=True)
+            filing = FileUnderReview(
+                name, ReviewedFile(sha256, Review(), rows, rows), is_dropped=True
+            )
             self._drops[sha256] = _Drop(filing, pdf, pages)
             if len(self._drops) > FILES_IN_MEMORY:
                 self._drops.popitem(last=False)
@@ -109,10 +111,10 @@ class Desk:
     def changes(self) -> Changes:
         return Changes(self.lake, reviewer())
 
-    def _stored_filing(self, sha256: str) -> Filing | None:
+    def _stored_filing(self, sha256: str) -> FileUnderReview | None:
         [row] = self.index.rows("SELECT min(file_id) AS id FROM documents WHERE sha256 = ?", sha256)
         file = row["id"] and load_files(self.lake, self.index.record(), [sha256]).get(sha256)
-        return Filing(row["id"], file) if file else None
+        return FileUnderReview(row["id"], file) if file else None
 
 
 def desk() -> Desk:

@@ -7,15 +7,15 @@ from collections.abc import Iterator
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from deepform_dagster.labeling.doccano import Span
 from deepform_dagster.lake.lake import Lake
 from deepform_dagster.pipeline.current import current
 from deepform_dagster.pipeline.reading import iter_pages
 from deepform_dagster.reading.page import Box, Page
 from deepform_dagster.review.wording import as_typed
-from deepform_dagster.schema.documents import FIELDS
+from deepform_dagster.schema.fields import FIELDS
 from deepform_dagster.schema.table import Row
 from deepform_dagster.values import Value, find_dates
+from deepform_dagster.workshop.labels.doccano import Span
 
 
 def export_records(lake: Lake, only_review: bool, limit: int | None) -> Iterator[Row]:

@@ -8,7 +8,6 @@ from itertools import permutations
 from pathlib import Path
 
 from deepform_dagster.errors import DeepformError
-from deepform_dagster.labeling.doccano import AnnotatedText, read_doccano
 from deepform_dagster.lake.lake import Lake
 from deepform_dagster.pipeline import corrections
 from deepform_dagster.pipeline.corrections.changes import Changes, Fix
@@ -19,9 +18,10 @@ from deepform_dagster.reading.page import Page
 from deepform_dagster.review.doccano_export import marked_texts
 from deepform_dagster.review.entry import located, marked_value, typed_value
 from deepform_dagster.review.wording import as_typed
-from deepform_dagster.schema.documents import FIELDS
+from deepform_dagster.schema.fields import FIELDS
 from deepform_dagster.tables.read import read_json_records
 from deepform_dagster.values import Value, comparable
+from deepform_dagster.workshop.labels.doccano import AnnotatedText, read_doccano
 
 _NAMES = ("advertiser", "agency")  # they wrap, and then take a span on each line
 _FIELD_OF_TAG = {comparable(name): name for name in FIELDS}

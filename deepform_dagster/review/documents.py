@@ -7,19 +7,20 @@ from flask import Blueprint, abort, flash, redirect, render_template, request, u
 from flask.typing import ResponseReturnValue
 
 from deepform_dagster.errors import DeepformError
-from deepform_dagster.extraction.review_reasons import SURE_OF_VALUE
-from deepform_dagster.labeling.label import Section
+from deepform_dagster.extraction.doubts import SURE_OF_VALUE
 from deepform_dagster.pipeline.corrections.changes import Fix
 from deepform_dagster.pipeline.corrections.overlay import reread_lines
 from deepform_dagster.pipeline.corrections.record import rows_where
 from deepform_dagster.pipeline.corrections.reviews import section_of, sections_as_text
 from deepform_dagster.reading.page import Box, Page
-from deepform_dagster.review.desk import Filing, desk
+from deepform_dagster.review.desk import FileUnderReview, desk
 from deepform_dagster.review.entry import located, marked_value, typed_value
 from deepform_dagster.review.history import changes_in
 from deepform_dagster.review.queue import trail
 from deepform_dagster.review.wording import FIELD_NAMES, as_typed, sentence
-from deepform_dagster.schema.documents import FIELDS_OF_KIND, KINDS
+from deepform_dagster.schema.doubts import doubts_in
+from deepform_dagster.schema.fields import FIELDS_OF_KIND
+from deepform_dagster.schema.kinds import KINDS, Section
 from deepform_dagster.schema.table import Row
 
 views = Blueprint("documents", __name__)
@@ -110,14 +111,14 @@ def own_pages(document: Row) -> list[Page]:
     return desk().pages(document["sha256"])[document["first_page"] - 1 : document["last_page"]]
 
 
-def _stored(sha256: str) -> Filing:
+def _stored(sha256: str) -> FileUnderReview:
     filing = desk().filing(sha256)
     if filing.is_dropped:
         abort(400, "A dropped file is not in the lake, so it cannot be corrected.")
     return filing
 
 
-def _split_of(filing: Filing) -> str:
+def _split_of(filing: FileUnderReview) -> str:
     return sections_as_text(list(map(section_of, filing.file.documents)))
 
 
@@ -131,7 +132,9 @@ def _edits() -> dict[str, tuple[str, str]]:
     }
 
 
-def _refuse_if_changed(filing: Filing, document: Row, fields: Mapping[str, object]) -> None:
+def _refuse_if_changed(
+    filing: FileUnderReview, document: Row, fields: Mapping[str, object]
+) -> None:
     if request.form["shown"] != sections_as_text([section_of(document)]):
         raise ConflictError("this document's pages or kind changed while you were looking")
     vouched = filing.file.review.vouched(section_of(document))
@@ -172,7 +175,7 @@ def _place(text: str, document: Row) -> tuple[int, str]:
     return page, str(box)
 
 
-def _render(filing: Filing, document: Row, edits: Mapping[str, tuple[str, str]]) -> str:
+def _render(filing: FileUnderReview, document: Row, edits: Mapping[str, tuple[str, str]]) -> str:
     sha256, index = filing.file.sha256, desk().index
     if document["lines_add_up"] is None:
         reread_lines(document, desk().pages(sha256))
@@ -187,7 +190,7 @@ def _render(filing: Filing, document: Row, edits: Mapping[str, tuple[str, str]])
         for name in FIELD_NAMES
         if name in usual or name in edits or document[name] is not None
     ]
-    doubted = (document["review_reason"] or "").replace(";", " ").split()
+    doubted = [doubt.field for doubt in doubts_in(document["doubts"])]
     wanted = [request.args.get("field"), *edits, *(n for n in FIELD_NAMES if n in doubted)]
     names = [field["name"] for field in fields]
     return render_template(

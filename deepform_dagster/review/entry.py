@@ -1,15 +1,15 @@
 """From what a person typed or pointed at to a field's value and its place on the page."""
 
 from deepform_dagster.errors import DeepformError
-from deepform_dagster.labeling.manifests import parse_typed_amount
-from deepform_dagster.labeling.matching import match_values
 from deepform_dagster.ledger.entries import station_code
 from deepform_dagster.models.mentions import figures_in
 from deepform_dagster.pipeline.corrections.changes import Fix
 from deepform_dagster.reading.page import Page
 from deepform_dagster.review.wording import FIELD_NAMES
-from deepform_dagster.schema.documents import FIELD_TYPES
+from deepform_dagster.schema.fields import FIELD_TYPES
 from deepform_dagster.values import Value, find_dates, parse_date
+from deepform_dagster.workshop.labels.manifests import parse_typed_amount
+from deepform_dagster.workshop.labels.matching import match_values
 
 MAX_LENGTH = 300
 

@@ -11,7 +11,7 @@ from flask.typing import ResponseReturnValue
 from deepform_dagster.errors import DeepformError
 from deepform_dagster.review.desk import desk
 from deepform_dagster.review.paging import PAGE_ROWS, offset
-from deepform_dagster.schema.documents import KINDS
+from deepform_dagster.schema.kinds import KINDS
 from deepform_dagster.values import parse_date
 
 views = Blueprint("queue", __name__)

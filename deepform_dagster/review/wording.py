@@ -1,32 +1,19 @@
 """How names and values are written on the page."""
 
-import re
 from collections.abc import Callable
 from datetime import date
 from decimal import ROUND_HALF_UP, Decimal, localcontext
 from typing import Any
 
 from deepform_dagster.pipeline.corrections.reviews import stored_value
+from deepform_dagster.schema.doubts import doubts_in
+from deepform_dagster.schema.fields import FIELD_TITLES
 from deepform_dagster.values import Value
 
+_FIRST = ("gross_amount", "net_amount", "advertiser", "station", "contract_num")
 # In the order of the form: what a total rests on comes first.
-FIELD_NAMES = {
-    "gross_amount": "Gross",
-    "net_amount": "Net",
-    "advertiser": "Advertiser",
-    "station": "Station",
-    "contract_num": "Contract no.",
-    "flight_from": "Flight start",
-    "flight_to": "Flight end",
-    "agency": "Agency",
-    "linked_num": "Linked no.",
-    "revision_num": "Revision no.",
-    "revision_date": "Revision date",
-    "invoice_num": "Invoice no.",
-    "billing_from": "Billing start",
-    "billing_to": "Billing end",
-}
-_FIELD = re.compile(r"\b(?:{})\b".format("|".join(FIELD_NAMES)))
+FIELD_NAMES = {name: FIELD_TITLES[name] for name in (*_FIRST, "flight_from", "flight_to")}
+FIELD_NAMES |= FIELD_TITLES
 
 
 def dollars(amount: Decimal | None, places: int = 0) -> str:
@@ -54,10 +41,18 @@ def period(start: date | None, end: date | None) -> str:
     return f"{first} \N{EN DASH} {day(end)}"
 
 
-def in_words(text: str | None) -> str:
-    """A sentence that names columns, as a person would write it."""
-    named = _FIELD.sub(lambda match: FIELD_NAMES[match[0]].lower(), text or "")
-    return sentence(named.replace(" no.", " number"))
+def in_words(doubts: str | None) -> list[str]:
+    """Turns a `doubts` column into a sentence for each doubt."""
+    return [
+        sentence(doubt.in_words(FIELD_TITLES.get(doubt.field, "").lower()))
+        for doubt in doubts_in(doubts)
+    ]
+
+
+def field_titles(names: str) -> str:
+    """Turns a `corrected_fields` column into words."""
+    titles = (FIELD_TITLES.get(name, name.replace("_", " ")) for name in names.split("; "))
+    return ", ".join(titles).lower()
 
 
 def sentence(text: str | None) -> str:
@@ -79,6 +74,7 @@ FILTERS: tuple[Callable[..., Any], ...] = (
     day,
     period,
     in_words,
+    field_titles,
     sentence,
     kind_name,
     counted,

@@ -7,12 +7,12 @@ from pathlib import Path
 from random import Random
 from typing import Any
 
-from deepform_dagster.labeling.manifests import label_record
 from deepform_dagster.samples import FOLDER, LABELS, history
-from deepform_dagster.samples.content import Document, random_buy, random_lines
-from deepform_dagster.samples.filing import Filing, render
+from deepform_dagster.samples.content import SampleDocument, random_buy, random_lines
+from deepform_dagster.samples.filing import SampleFiling, render
 from deepform_dagster.samples.scan import scan
 from deepform_dagster.samples.style import Style
+from deepform_dagster.workshop.labels.manifests import label_record
 
 _BOXED = Style(
     fixed={
@@ -59,7 +59,7 @@ _SERIF = Style(
 )
 
 
-def bundled_filings() -> list[Filing]:
+def bundled_filings() -> list[SampleFiling]:
     """Four buys by three sponsors, one of which two stations spell differently."""
     senate = _buy(
         2020001,
@@ -123,12 +123,12 @@ def write_bundled(folder: Path) -> None:
     (folder / LABELS.name).write_text("".join(lines), encoding="utf-8")
 
 
-def _buy(seed: int, start: date, end: date, **fields: Any) -> Document:
+def _buy(seed: int, start: date, end: date, **fields: Any) -> SampleDocument:
     lines = random_lines(Random(seed), start, end, count=5)
     return random_buy(seed, flight_from=start, flight_to=end, lines=lines, **fields)
 
 
-def _scanned(filing: Filing) -> Filing:
+def _scanned(filing: SampleFiling) -> SampleFiling:
     pdf = scan(filing.pdf, skew=2.0, noise=0.2, is_bilevel=True)
     return replace(filing, pdf=pdf, label=replace(filing.label, is_scanned=True))
 

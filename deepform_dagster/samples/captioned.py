@@ -4,19 +4,21 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from math import ceil
 
-from deepform_dagster.samples.sheet import Sheet
+from deepform_dagster.samples.printer import Printer
 from deepform_dagster.values import Value
 
 
 @dataclass(frozen=True)
-class Entry:
+class CaptionedValue:
     caption: str
     text: str
     values: Mapping[str, Value | None] = field(default_factory=dict)  # the fields that it prints
     wraps: bool = False
 
 
-def draw_entries(sheet: Sheet, entries: Sequence[Entry], left: float, right: float) -> None:
+def draw_entries(
+    sheet: Printer, entries: Sequence[CaptionedValue], left: float, right: float
+) -> None:
     arrangement = sheet.style.pick("arrangement", ["beside"] * 5 + ["above"] * 3 + ["running"])
     if arrangement == "beside":
         draw_beside(sheet, entries, left, right, sheet.style.pick("columns", [2, 1, 2, 3, 3, 4]))
@@ -27,7 +29,7 @@ def draw_entries(sheet: Sheet, entries: Sequence[Entry], left: float, right: flo
 
 
 def draw_beside(
-    sheet: Sheet, entries: Sequence[Entry], left: float, right: float, most_columns: int
+    sheet: Printer, entries: Sequence[CaptionedValue], left: float, right: float, most_columns: int
 ) -> None:
     """Captions to the left of their values, in as many columns as fit."""
     for count in range(most_columns, 0, -1):
@@ -46,7 +48,9 @@ def draw_beside(
     sheet.y = bottom + sheet.leading
 
 
-def _draw_column(sheet: Sheet, entries: Sequence[Entry], left: float, width: float) -> None:
+def _draw_column(
+    sheet: Printer, entries: Sequence[CaptionedValue], left: float, width: float
+) -> None:
     style, top, tab = sheet.style, sheet.y, _tab(sheet, entries)
     alignment = style.pick("caption alignment", ["tabbed", "tabbed", "right", "close"])
     ruling = style.pick("ruling", ["none", "none", "none", "cells", "underline", "outline"])
@@ -67,7 +71,9 @@ def _draw_column(sheet: Sheet, entries: Sequence[Entry], left: float, width: flo
         sheet.frame(left, top - 2, width, sheet.y - top + 4)
 
 
-def draw_above(sheet: Sheet, entries: Sequence[Entry], left: float, right: float) -> None:
+def draw_above(
+    sheet: Printer, entries: Sequence[CaptionedValue], left: float, right: float
+) -> None:
     """Rows of cells, each with its caption over its value."""
     style = sheet.style
     ruling = style.pick("cell ruling", ["cells", "cells", "shaded", "none"])
@@ -94,7 +100,9 @@ def draw_above(sheet: Sheet, entries: Sequence[Entry], left: float, right: float
     sheet.y += sheet.leading
 
 
-def draw_running(sheet: Sheet, entries: Sequence[Entry], left: float, right: float) -> None:
+def draw_running(
+    sheet: Printer, entries: Sequence[CaptionedValue], left: float, right: float
+) -> None:
     """One after another along the line, as a teletype prints them."""
     widths = [
         sheet.measure(f"{_caption(sheet, entry)} {entry.text}") + sheet.size * 2.5
@@ -114,7 +122,7 @@ def draw_running(sheet: Sheet, entries: Sequence[Entry], left: float, right: flo
     sheet.y += sheet.leading
 
 
-def draw_stack(sheet: Sheet, entries: Sequence[Entry]) -> None:
+def draw_stack(sheet: Printer, entries: Sequence[CaptionedValue]) -> None:
     """Sums, one under another, with their last digits in line."""
     sheet.make_room(sheet.leading * len(entries))
     width = (
@@ -138,7 +146,9 @@ def _rows(widths: list[float], room: float, most: int) -> list[list[int]]:
     return rows
 
 
-def _draw_value(sheet: Sheet, entry: Entry, lines: list[str], x: float, y: float) -> float:
+def _draw_value(
+    sheet: Printer, entry: CaptionedValue, lines: list[str], x: float, y: float
+) -> float:
     """Returns the height that it took."""
     is_bold = not _has_bold_captions(sheet) and sheet.style.usually("bold values", 0.5)
     for number, line in enumerate(lines):
@@ -147,27 +157,27 @@ def _draw_value(sheet: Sheet, entry: Entry, lines: list[str], x: float, y: float
     return sheet.leading + (len(lines) - 1) * sheet.size * 1.15
 
 
-def _lines(sheet: Sheet, entry: Entry, width: float) -> list[str]:
+def _lines(sheet: Printer, entry: CaptionedValue, width: float) -> list[str]:
     return sheet.wrap(entry.text, width) if entry.wraps else [entry.text]
 
 
-def _caption(sheet: Sheet, entry: Entry) -> str:
+def _caption(sheet: Printer, entry: CaptionedValue) -> str:
     return entry.caption and entry.caption + sheet.style.colon
 
 
-def _has_bold_captions(sheet: Sheet) -> bool:
+def _has_bold_captions(sheet: Printer) -> bool:
     return sheet.style.usually("bold captions", 0.55)
 
 
-def _wrap_width(sheet: Sheet) -> float:
+def _wrap_width(sheet: Printer) -> float:
     return sheet.size * sheet.style.pick("wrap at", [40, 13, 17, 22, 40])
 
 
-def _tab(sheet: Sheet, entries: Sequence[Entry]) -> float:
+def _tab(sheet: Printer, entries: Sequence[CaptionedValue]) -> float:
     widest = max(sheet.measure(_caption(sheet, entry)) for entry in entries)
     return widest + sheet.size * sheet.style.pick("tab", [1, 1, 2, 4])
 
 
-def _widest_value(sheet: Sheet, entries: Sequence[Entry]) -> float:
+def _widest_value(sheet: Printer, entries: Sequence[CaptionedValue]) -> float:
     lines = (line for entry in entries for line in _lines(sheet, entry, _wrap_width(sheet)))
     return max(map(sheet.measure, lines))

@@ -8,12 +8,12 @@ from random import Random
 from typing import Any
 
 from deepform_dagster.samples.words import any_of, digits, letters, organisation
-from deepform_dagster.schema.documents import KINDS
+from deepform_dagster.schema.kinds import KINDS
 from deepform_dagster.values import CENT, monday_of
 
 
 @dataclass(frozen=True)
-class Line:
+class SampleLine:
     program: str
     rate: Decimal
     air_dates: tuple[date, ...]  # one for each spot
@@ -24,13 +24,13 @@ class Line:
     def amount(self) -> Decimal:
         return (self.rate * len(self.air_dates)).quantize(CENT)
 
-    def by_week(self) -> list["Line"]:
+    def by_week(self) -> list["SampleLine"]:
         weeks = groupby(sorted(self.air_dates), monday_of)
         return [replace(self, air_dates=tuple(days)) for _, days in weeks]
 
 
 @dataclass(frozen=True)
-class Document:
+class SampleDocument:
     """One piece of paper about one buy. Change what matters with `dataclasses.replace`."""
 
     form: str  # a kind, or one of the other kind's: makegood, payment, letter, unrelated
@@ -42,7 +42,7 @@ class Document:
     agency: str | None
     flight_from: date
     flight_to: date
-    lines: tuple[Line, ...]
+    lines: tuple[SampleLine, ...]
     entered: date
     issued: date  # the day of this revision, invoice or credit
     commission: Decimal = Decimal("0.15")
@@ -50,7 +50,7 @@ class Document:
     invoice_num: str | None = None
     billing: tuple[date, date] | None = None
     credit: Decimal = Decimal(0)  # what a credit memo gives back
-    struck_lines: tuple[Line, ...] = ()  # cancelled, but still printed
+    struck_lines: tuple[SampleLine, ...] = ()  # cancelled, but still printed
 
     @property
     def kind(self) -> str:
@@ -78,7 +78,7 @@ class Document:
         return Random(f"{self.seed} {purpose}")
 
 
-def random_buy(seed: int, *, year: int | None = None, **fields: Any) -> Document:
+def random_buy(seed: int, *, year: int | None = None, **fields: Any) -> SampleDocument:
     """A station's contract. `fields` replace what was drawn; lines and flight fit each other."""
     rng = Random(f"buy {seed}")
     year = year or rng.randint(2008, 2030)
@@ -90,7 +90,7 @@ def random_buy(seed: int, *, year: int | None = None, **fields: Any) -> Document
         advertiser, agency = advertiser.upper(), agency.upper()
     has_agency = fields.get("agency", rng.random() < 0.87)
     rep_num = rng.choice(["", "", "", "", "0", "ECR", "WOC"]) + digits(rng, 7, 8)
-    buy = Document(
+    buy = SampleDocument(
         form="contract",
         seed=seed,
         station=rng.choice("KW") + letters(rng, rng.choice([2, 3, 3, 3, 3, 3])),
@@ -108,7 +108,7 @@ def random_buy(seed: int, *, year: int | None = None, **fields: Any) -> Document
     return replace(buy, **fields)
 
 
-def random_lines(rng: Random, start: date, end: date, count: int) -> tuple[Line, ...]:
+def random_lines(rng: Random, start: date, end: date, count: int) -> tuple[SampleLine, ...]:
     days = [start + timedelta(offset) for offset in range((end - start).days + 1)]
     price_level = rng.choice([1, 5, 5, 5, 25, 25, 50])
     lines = []
@@ -121,7 +121,7 @@ def random_lines(rng: Random, start: date, end: date, count: int) -> tuple[Line,
             air_dates = [day for day in air_dates if monday_of(day) == week]
         rate = price_level * rng.randint(4, 90) + Decimal(rng.choice(["0.00"] * 15 + ["0.50"]))
         length = rng.choice([30, 30, 30, 30, 15, 60])
-        lines.append(Line(program, rate, tuple(air_dates), int(hour), length))
+        lines.append(SampleLine(program, rate, tuple(air_dates), int(hour), length))
     return tuple(lines)
 
 

@@ -4,22 +4,22 @@ from dataclasses import replace
 from random import Random
 
 from deepform_dagster.samples import entries
-from deepform_dagster.samples.captioned import Entry, draw_entries, draw_running
-from deepform_dagster.samples.content import Document
+from deepform_dagster.samples.captioned import CaptionedValue, draw_entries, draw_running
+from deepform_dagster.samples.content import SampleDocument
 from deepform_dagster.samples.grid import GridRow, draw_grid
 from deepform_dagster.samples.letterhead import draw_letterhead, draw_signatures, stamp_page_numbers
-from deepform_dagster.samples.sheet import Sheet
+from deepform_dagster.samples.printer import Printer
 from deepform_dagster.samples.words import address, any_of, person, phone, word_lists
 
 
-def draw_disclosure(sheet: Sheet, document: Document) -> None:
+def draw_disclosure(sheet: Printer, document: SampleDocument) -> None:
     style, rng, sentences = sheet.style, document.random("disclosure"), word_lists("sentences")
     statements = sorted(sentences["disclosure"], key=style.place)
     draw_letterhead(sheet, document, style.wording("title", "disclosure"))
     sheet.paragraph(style.cased(" ".join(statements[:2])))
     answers = _answers(sheet, document, rng)
     if style.sometimes("filled in by hand", 0.25):  # which OCR does not read
-        answers = [Entry(answer.caption, "") for answer in answers]
+        answers = [CaptionedValue(answer.caption, "") for answer in answers]
     if style.usually("short captions", 0.3):
         answers = [replace(answer, wraps=True) for answer in answers]
         draw_entries(sheet, answers, sheet.left, sheet.right)
@@ -41,15 +41,15 @@ def draw_disclosure(sheet: Sheet, document: Document) -> None:
     stamp_page_numbers(sheet)
 
 
-def _answers(sheet: Sheet, document: Document, rng: Random) -> list[Entry]:
+def _answers(sheet: Printer, document: SampleDocument, rng: Random) -> list[CaptionedValue]:
     """Where a form names both a candidate and their committee, the committee is the sponsor."""
     style = sheet.style
 
-    def asked(name: str, text: str) -> Entry:
-        return Entry(style.wording("form", name), text)
+    def asked(name: str, text: str) -> CaptionedValue:
+        return CaptionedValue(style.wording("form", name), text)
 
     name = document.advertiser
-    sponsor = Entry(style.wording("form", "sponsor"), name, {"advertiser": name})
+    sponsor = CaptionedValue(style.wording("form", "sponsor"), name, {"advertiser": name})
     groups = {"sponsor": [sponsor], "buyer": [asked("buyer", person(rng))]}
     if style.usually("for a candidate", 0.5):
         if style.usually("candidate and committee", 0.6):
@@ -69,13 +69,13 @@ def _answers(sheet: Sheet, document: Document, rng: Random) -> list[Entry]:
     for name in ("sponsor", "agency"):
         if name in groups and style.usually("addresses on form", 0.6):
             place = ", ".join(address(rng, any_of(rng, "city")))
-            groups[name] += [Entry("Address", place), Entry("Phone", phone(rng))]
+            groups[name] += [CaptionedValue("Address", place), CaptionedValue("Phone", phone(rng))]
     groups["officer"] = [asked("officer", person(rng))]
     groups["date"] = [asked("date", style.day(document.entered))]
     return [entry for name in sorted(groups, key=style.place) for entry in groups[name]]
 
 
-def _draw_questions(sheet: Sheet, answers: list[Entry], rng: Random) -> None:
+def _draw_questions(sheet: Printer, answers: list[CaptionedValue], rng: Random) -> None:
     """Each on its own line, with its answer on a blank after it or in a box under it."""
     style = sheet.style
     manner = style.pick("answers", ["after", "after", "under"])
@@ -100,17 +100,19 @@ def _draw_questions(sheet: Sheet, answers: list[Entry], rng: Random) -> None:
         sheet.y += sheet.leading * style.pick("question spacing", [1.6, 2, 2.5])
 
 
-def _draw_station_part(sheet: Sheet, document: Document) -> None:
+def _draw_station_part(sheet: Printer, document: SampleDocument) -> None:
     style = sheet.style
     part = [entries.station_entry(document, style)]
     if style.sometimes("order on form", 0.4):
         part.append(
-            Entry(style.caption("order"), document.order_num, {"contract_num": document.order_num})
+            CaptionedValue(
+                style.caption("order"), document.order_num, {"contract_num": document.order_num}
+            )
         )
     if style.sometimes("flight on form", 0.4):
         part += entries.flight_entries(document, style)
     if style.sometimes("charges on form", 0.4):  # never spending, so not a field
-        part.append(Entry(style.caption("gross"), style.money(document.gross)))
+        part.append(CaptionedValue(style.caption("gross"), style.money(document.gross)))
     sheet.make_room(sheet.leading * 12)
     sheet.paragraph("For the station to complete", bold=True)
     draw_entries(sheet, part, sheet.left, sheet.right)

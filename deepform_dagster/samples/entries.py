@@ -2,8 +2,8 @@
 
 from datetime import date, timedelta
 
-from deepform_dagster.samples.captioned import Entry
-from deepform_dagster.samples.content import Document
+from deepform_dagster.samples.captioned import CaptionedValue
+from deepform_dagster.samples.content import SampleDocument
 from deepform_dagster.samples.style import Style
 from deepform_dagster.samples.words import any_of, digits, letters, person, phone, word_lists
 
@@ -23,7 +23,7 @@ _REPS_ASIDES = (*_REPS_ALONE, "buyer", "office", "demographic")
 _STATIONS_ASIDES = ("billing_cycle", "terms", "commission_rate", "account")
 
 
-def number_entries(document: Document, style: Style) -> list[Entry]:
+def number_entries(document: SampleDocument, style: Style) -> list[CaptionedValue]:
     """The issuer's number for the buy, with its revision and the invoice's number."""
     if document.invoice_num is None:
         return _order_entries(document, style)
@@ -32,14 +32,16 @@ def number_entries(document: Document, style: Style) -> list[Entry]:
     values = {"invoice_num": document.invoice_num, "contract_num": stem}
     caption = style.caption(document.form)
     if not style.usually("order on invoice", 0.87):
-        return [Entry(caption, document.invoice_num, values)]
+        return [CaptionedValue(caption, document.invoice_num, values)]
     return [
-        Entry(caption, document.invoice_num, {"invoice_num": document.invoice_num}),
-        Entry(style.caption("order"), document.order_num, {"contract_num": document.order_num}),
+        CaptionedValue(caption, document.invoice_num, {"invoice_num": document.invoice_num}),
+        CaptionedValue(
+            style.caption("order"), document.order_num, {"contract_num": document.order_num}
+        ),
     ]
 
 
-def _order_entries(document: Document, style: Style) -> list[Entry]:
+def _order_entries(document: SampleDocument, style: Style) -> list[CaptionedValue]:
     is_reps = document.form == "rep_order"
     number = (is_reps and document.rep_num) or document.order_num
     caption = style.caption("rep_number" if is_reps else "order")
@@ -52,22 +54,22 @@ def _order_entries(document: Document, style: Style) -> list[Entry]:
     if manner == "slash":
         joint = style.pick("revision joint", [" / ", " / ", " / ", "/", "-", " - "])
         text = number + (joint + revision if revision else style.pick("bare", [" /", ""]))
-        return [Entry(style.caption("order_with_revision"), text, of_number | of_revision)]
+        return [CaptionedValue(style.caption("order_with_revision"), text, of_number | of_revision)]
     if manner == "bracket" and revision:
         pattern = style.pick("bracket", ["{} (Rev {})", "{} Rev {}", "{} Rev. {}", "{} Ver {}"])
-        return [Entry(caption, pattern.format(number, revision), of_number | of_revision)]
-    entries = [Entry(caption, number, of_number)]
+        return [CaptionedValue(caption, pattern.format(number, revision), of_number | of_revision)]
+    entries = [CaptionedValue(caption, number, of_number)]
     if manner == "words" and document.revision:
         words = style.pick("version", ["Highlighting Revision", "Revision", "Current State Rev"])
-        entries.append(Entry(style.cased("Version"), f"{words} {revision}", of_revision))
+        entries.append(CaptionedValue(style.cased("Version"), f"{words} {revision}", of_revision))
     elif manner == "words":
-        entries.append(Entry(style.cased("Version"), "Original Order"))
+        entries.append(CaptionedValue(style.cased("Version"), "Original Order"))
     elif manner == "apart" and revision:
-        entries.append(Entry(style.caption("revision"), revision, of_revision))
+        entries.append(CaptionedValue(style.caption("revision"), revision, of_revision))
     return entries
 
 
-def linked_entries(document: Document, style: Style) -> list[Entry]:
+def linked_entries(document: SampleDocument, style: Style) -> list[CaptionedValue]:
     if not style.usually("linked number", 0.7):
         return []
     if document.form == "rep_order":
@@ -78,57 +80,65 @@ def linked_entries(document: Document, style: Style) -> list[Entry]:
         caption, number = style.caption("rep_number_at_station"), document.rep_num
         if number and style.sometimes("estimate with rep number", 0.1):
             text = f"{digits(document.random('estimate'), 3, 4)}/{number}"
-            return [Entry(style.caption("estimate_and_rep_number"), text, {"linked_num": number})]
-    return [Entry(caption, number or "", {"linked_num": number})]
+            return [
+                CaptionedValue(
+                    style.caption("estimate_and_rep_number"), text, {"linked_num": number}
+                )
+            ]
+    return [CaptionedValue(caption, number or "", {"linked_num": number})]
 
 
-def station_entry(document: Document, style: Style) -> Entry:
+def station_entry(document: SampleDocument, style: Style) -> CaptionedValue:
     rng = document.random("station")
     if document.station is None:
-        return Entry(style.cased(style.pick("zone", ["Syscode", "Zone"])), digits(rng, 4, 4))
+        return CaptionedValue(
+            style.cased(style.pick("zone", ["Syscode", "Zone"])), digits(rng, 4, 4)
+        )
     patterns = ["{0}", "{0}", "{0}-TV", "{0}-TV", "{0}-TV {1}", "{1} ({0})", "{0} - {1}", "{0} TV"]
     if call_sign(document) != document.station:
         patterns = ["{0}", "{0}", f"{call_sign(document)} {any_of(rng, 'network')} ({{0}})"]
     text = style.pick("station", patterns).format(
         document.station, style.cased(market(document)[:-3])
     )
-    return Entry(style.caption("station"), text, {"station": document.station})
+    return CaptionedValue(style.caption("station"), text, {"station": document.station})
 
 
-def call_sign(document: Document) -> str:
+def call_sign(document: SampleDocument) -> str:
     """A subchannel's code is its station's call sign with another first letter."""
     station = document.station or ""
     return station if station[0] in "KW" else document.random("call").choice("KW") + station[1:]
 
 
-def market(document: Document) -> str:
+def market(document: SampleDocument) -> str:
     return any_of(document.random("market"), "city")
 
 
-def advertiser_entry(document: Document, style: Style) -> Entry:
+def advertiser_entry(document: SampleDocument, style: Style) -> CaptionedValue:
     text = _with_code(document, style, document.advertiser)
-    return Entry(style.caption("advertiser"), text, {"advertiser": document.advertiser}, wraps=True)
+    return CaptionedValue(
+        style.caption("advertiser"), text, {"advertiser": document.advertiser}, wraps=True
+    )
 
 
-def agency_entry(document: Document, style: Style) -> Entry:
+def agency_entry(document: SampleDocument, style: Style) -> CaptionedValue:
     if document.agency:
         text = _with_code(document, style, document.agency)
     else:
         text = style.pick("direct", ["", "", "Direct", "N/A", document.advertiser])
-    return Entry(style.caption("agency"), text, {"agency": document.agency}, wraps=True)
+    return CaptionedValue(style.caption("agency"), text, {"agency": document.agency}, wraps=True)
 
 
-def _with_code(document: Document, style: Style, name: str) -> str:
+def _with_code(document: SampleDocument, style: Style, name: str) -> str:
     pattern = style.pick("account code", [*["{0}"] * 18, *_CODED_NAMES])
     return pattern.format(name, digits(document.random(name), 5, 6))
 
 
-def flight_entries(document: Document, style: Style) -> list[Entry]:
+def flight_entries(document: SampleDocument, style: Style) -> list[CaptionedValue]:
     start, end = document.flight_from, document.flight_to
     return _period_entries(style, "flight", {"flight_from": start}, {"flight_to": end})
 
 
-def period_groups(document: Document, style: Style) -> dict[str, list[Entry]]:
+def period_groups(document: SampleDocument, style: Style) -> dict[str, list[CaptionedValue]]:
     """On an invoice that prints no flight, the billing period stands for it."""
     has_flight = style.usually("flight", 0.55 if document.billing else 0.96)
     groups = {"flight": flight_entries(document, style)} if has_flight else {}
@@ -142,44 +152,53 @@ def period_groups(document: Document, style: Style) -> dict[str, list[Entry]]:
 
 def _period_entries(
     style: Style, name: str, starts: dict[str, date], ends: dict[str, date]
-) -> list[Entry]:
+) -> list[CaptionedValue]:
     start, end = min(starts.values()), min(ends.values())
     if style.usually(f"{name} in one", 0.65):
-        return [Entry(style.caption(name), style.period(start, end), starts | ends)]
+        return [CaptionedValue(style.caption(name), style.period(start, end), starts | ends)]
     first, last = style.caption(f"{name}_pair").split("|")
-    return [Entry(first, style.day(start), starts), Entry(last, style.day(end), ends)]
+    return [
+        CaptionedValue(first, style.day(start), starts),
+        CaptionedValue(last, style.day(end), ends),
+    ]
 
 
-def date_entries(document: Document, style: Style) -> list[Entry]:
+def date_entries(document: SampleDocument, style: Style) -> list[CaptionedValue]:
     """The day of this version. Without one, the print date stands for it."""
     issued, entered = style.day(document.issued), style.day(document.entered)
     values = {"revision_date": document.issued}
     if document.invoice_num:
-        return [Entry(style.caption(f"{document.form}_date"), issued, values)]
+        return [CaptionedValue(style.caption(f"{document.form}_date"), issued, values)]
     manner = style.pick("dates", ["revised", "both", "both", "slash", "none", "none"])
     if manner == "slash":
-        return [Entry(style.caption("entered_and_revised"), f"{entered} / {issued}", values)]
-    revised = Entry(style.caption("revised"), issued + _time_of_day(document, style), values)
-    both = [Entry(style.caption("entered"), entered), revised]
+        return [
+            CaptionedValue(style.caption("entered_and_revised"), f"{entered} / {issued}", values)
+        ]
+    revised = CaptionedValue(
+        style.caption("revised"), issued + _time_of_day(document, style), values
+    )
+    both = [CaptionedValue(style.caption("entered"), entered), revised]
     return {"revised": [revised], "both": both, "none": []}[manner]
 
 
-def print_date_entry(document: Document, style: Style, *, is_only_date: bool) -> Entry:
+def print_date_entry(
+    document: SampleDocument, style: Style, *, is_only_date: bool
+) -> CaptionedValue:
     day = document.issued + timedelta(document.random("printed").choice([0, 0, 1, 3, 20]))
     caption = style.caption("printed")
     if not is_only_date and caption.lower() == "date":
         caption = style.cased("Printed")
     text = style.day(day) + _time_of_day(document, style)
-    return Entry(caption, text, {"revision_date": day} if is_only_date else {})
+    return CaptionedValue(caption, text, {"revision_date": day} if is_only_date else {})
 
 
-def _time_of_day(document: Document, style: Style) -> str:
+def _time_of_day(document: SampleDocument, style: Style) -> str:
     rng = document.random("time")
     clock = style.clock(rng.randint(8, 18), rng.randrange(60))
     return style.pick("time of day", ["", "", f" {clock}", f" at {clock}"])
 
 
-def aside_entries(document: Document, style: Style) -> dict[str, list[Entry]]:
+def aside_entries(document: SampleDocument, style: Style) -> dict[str, list[CaptionedValue]]:
     """The rest of a header: names, numbers and dates that are none of the fields."""
     rng = document.random("asides")
     estimate = digits(document.random("estimate"), 3, 4)
@@ -228,13 +247,13 @@ def aside_entries(document: Document, style: Style) -> dict[str, list[Entry]]:
         ],
     }
     return {
-        name: [Entry(style.wording("aside", name), rng.choice(choices[name]), wraps=True)]
+        name: [CaptionedValue(style.wording("aside", name), rng.choice(choices[name]), wraps=True)]
         for name in word_lists("wordings")["aside"]
         if _has_aside(name, document, style)
     }
 
 
-def _has_aside(name: str, document: Document, style: Style) -> bool:
+def _has_aside(name: str, document: SampleDocument, style: Style) -> bool:
     """A rep sells audiences in many markets, and leaves the billing to the station."""
     is_reps = document.form == "rep_order"
     if name in _USUAL_ASIDES or (is_reps and name in _REPS_ASIDES):

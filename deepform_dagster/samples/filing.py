@@ -6,20 +6,21 @@ from datetime import timedelta
 from decimal import Decimal
 from random import Random
 
-from deepform_dagster.labeling.label import Label, Section, main_index
 from deepform_dagster.samples import history, papers
-from deepform_dagster.samples.content import Document, random_buy
+from deepform_dagster.samples.content import SampleDocument, random_buy
 from deepform_dagster.samples.disclosure import draw_disclosure
 from deepform_dagster.samples.letterhead import stamp_fax_line
 from deepform_dagster.samples.orders import draw_order
-from deepform_dagster.samples.sheet import Sheet, pdf_of
+from deepform_dagster.samples.printer import Printer, pdf_of
 from deepform_dagster.samples.style import PLAIN, Style
 from deepform_dagster.samples.words import digits
+from deepform_dagster.schema.kinds import Section, main_index
 from deepform_dagster.schema.table import Row
 from deepform_dagster.values import Value, monday_of
+from deepform_dagster.workshop.labels.label import Label
 
 # Each form's drawing, and its share of random filings.
-_FORMS: dict[str, tuple[Callable[[Sheet, Document], None], int]] = {
+_FORMS: dict[str, tuple[Callable[[Printer, SampleDocument], None], int]] = {
     "contract": (draw_order, 40),
     "rep_order": (draw_order, 17),
     "invoice": (draw_order, 24),
@@ -40,7 +41,7 @@ _ODD_COMMISSION_SHARE = 0.08
 
 
 @dataclass(frozen=True)
-class Filing:
+class SampleFiling:
     pdf: bytes = field(repr=False)
     label: Label  # its values are those of the main document
     values: tuple[dict[str, Value | None], ...]  # of each of the label's sections
@@ -48,12 +49,12 @@ class Filing:
 
 
 def render(
-    documents: Document | Sequence[Document],
+    documents: SampleDocument | Sequence[SampleDocument],
     style: Style | Sequence[Style] = PLAIN,
     file_id: str = "sample",
-) -> Filing:
+) -> SampleFiling:
     """One PDF of one or several documents, in one style or in a style each."""
-    documents = [documents] if isinstance(documents, Document) else documents
+    documents = [documents] if isinstance(documents, SampleDocument) else documents
     styles = [style] * len(documents) if isinstance(style, Style) else style
     sheets, sections, line_items = [], [], []
     pages = 0
@@ -61,7 +62,7 @@ def render(
         is_landscape = its_style.sometimes(
             "landscape", 0.7 if document.form == "rep_order" else 0.25
         )
-        sheet = Sheet(its_style, is_landscape=is_landscape and document.form != "disclosure")
+        sheet = Printer(its_style, is_landscape=is_landscape and document.form != "disclosure")
         _FORMS[document.form][0](sheet, document)
         if its_style.sometimes("faxed", 0.08):
             stamp_fax_line(sheet, document)
@@ -76,10 +77,14 @@ def render(
     label = Label(
         file_id, sheets[main].values, tuple(sections), main, family="generated", is_scanned=False
     )
-    return Filing(pdf_of(sheets), label, tuple(sheet.values for sheet in sheets), tuple(line_items))
+    return SampleFiling(
+        pdf_of(sheets), label, tuple(sheet.values for sheet in sheets), tuple(line_items)
+    )
 
 
-def random_filing(seed: int, *, form: str | None = None, style: Style | None = None) -> Filing:
+def random_filing(
+    seed: int, *, form: str | None = None, style: Style | None = None
+) -> SampleFiling:
     """One document of the given form, or else anything that a file may hold, bundles included."""
     rng = Random(f"filing {seed}")
     first = random_document(
@@ -93,7 +98,7 @@ def random_filing(seed: int, *, form: str | None = None, style: Style | None = N
     return render(documents, style or [own for _, own in parts], f"generated-{seed}")
 
 
-def random_document(seed: int, form: str) -> Document:
+def random_document(seed: int, form: str) -> SampleDocument:
     rng = Random(f"document {seed}")
     buy = random_buy(seed)
     if rng.random() < _CABLE_SHARE:
@@ -117,7 +122,7 @@ def random_document(seed: int, form: str) -> Document:
     return history.rep_order(buy) if form == "rep_order" else replace(buy, form=form)
 
 
-def _varied_invoice(rng: Random, invoice: Document) -> Document:
+def _varied_invoice(rng: Random, invoice: SampleDocument) -> SampleDocument:
     """Many systems number invoices apart from orders, and many bill only the weeks that aired."""
     if rng.random() < 0.6:
         number = (
@@ -131,7 +136,7 @@ def _varied_invoice(rng: Random, invoice: Document) -> Document:
     return replace(invoice, issued=invoice.issued + timedelta(rng.choice([0, 0, 1, 3])))
 
 
-def _companion(rng: Random, first: Document, style: Style) -> tuple[Document, Style]:
+def _companion(rng: Random, first: SampleDocument, style: Style) -> tuple[SampleDocument, Style]:
     """Another buy from the same system, or another paper about the same buy."""
     seed = rng.randrange(2**32)
     if rng.random() < 0.45:

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
 
-from deepform_dagster.samples.sheet import Sheet
+from deepform_dagster.samples.printer import Printer
 from deepform_dagster.schema.table import Row
 
 _NUMERIC = frozenset({"spots", "per_week", "weeks", "rate", "amount", "charge", "rating", "net"})
@@ -18,7 +18,7 @@ class GridRow:
 
 
 def draw_grid(
-    sheet: Sheet, headings: Mapping[str, str], rows: Sequence[GridRow], *, share: float = 1.0
+    sheet: Printer, headings: Mapping[str, str], rows: Sequence[GridRow], *, share: float = 1.0
 ) -> None:
     """`headings` has the columns in order, by name; `share` is of the page's width."""
     grid = _Grid(sheet, headings, rows, share)
@@ -33,7 +33,7 @@ def draw_grid(
 
 class _Grid:
     def __init__(
-        self, sheet: Sheet, headings: Mapping[str, str], rows: Sequence[GridRow], share: float
+        self, sheet: Printer, headings: Mapping[str, str], rows: Sequence[GridRow], share: float
     ) -> None:
         self.sheet, style = sheet, sheet.style
         is_stacked = style.sometimes("stacked headings", 0.5)

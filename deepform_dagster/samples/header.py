@@ -3,25 +3,25 @@
 from collections.abc import Mapping
 
 from deepform_dagster.samples import entries
-from deepform_dagster.samples.captioned import Entry, draw_entries
-from deepform_dagster.samples.content import Document
+from deepform_dagster.samples.captioned import CaptionedValue, draw_entries
+from deepform_dagster.samples.content import SampleDocument
 from deepform_dagster.samples.letterhead import (
     draw_letterhead,
     is_from_agency,
     letterhead_kind,
     print_date_place,
 )
-from deepform_dagster.samples.sheet import Sheet
+from deepform_dagster.samples.printer import Printer
 from deepform_dagster.samples.words import address, any_of, organisation, person
 
-Block = list[Entry]  # the first entry's caption heads it; each entry is a line
+Block = list[CaptionedValue]  # the first entry's caption heads it; each entry is a line
 
 _REPEATED = ("advertiser", "flight", "station")  # on later pages, beside the numbers
 _ADDRESS_SHARE = 0.36  # of the page's width, where address blocks stand beside the values
 
 
 def draw_header(
-    sheet: Sheet, document: Document, more: Mapping[str, list[Entry]] | None = None
+    sheet: Printer, document: SampleDocument, more: Mapping[str, list[CaptionedValue]] | None = None
 ) -> None:
     """`more` has further groups of entries, by name, such as the flight and the sums."""
     style = sheet.style
@@ -57,7 +57,7 @@ def draw_header(
         sheet.continuation = draw_top if manner == "whole" and can_repeat else draw_reminder
 
 
-def _groups(document: Document, sheet: Sheet) -> dict[str, list[Entry]]:
+def _groups(document: SampleDocument, sheet: Printer) -> dict[str, list[CaptionedValue]]:
     """The entries of one group stay next to each other."""
     style = sheet.style
     groups = {
@@ -76,17 +76,23 @@ def _groups(document: Document, sheet: Sheet) -> dict[str, list[Entry]]:
 
 
 def _address_blocks(
-    document: Document, sheet: Sheet, groups: dict[str, list[Entry]]
+    document: SampleDocument, sheet: Printer, groups: dict[str, list[CaptionedValue]]
 ) -> list[Block]:
     """Decides whether the parties are named in blocks or among `groups`, which it changes."""
     style, rng = sheet.style, document.random("addresses")
     agency = entries.agency_entry(document, style)
-    lines = [Entry("", line) for line in address(rng, any_of(rng, "city"))]
+    lines = [CaptionedValue("", line) for line in address(rng, any_of(rng, "city"))]
     if style.sometimes("building", 0.1):
-        lines.insert(0, Entry("", f"{any_of(rng, 'emblem')} {rng.choice(['Plaza', 'Tower'])}"))
+        lines.insert(
+            0, CaptionedValue("", f"{any_of(rng, 'emblem')} {rng.choice(['Plaza', 'Tower'])}")
+        )
     if style.sometimes("attention", 0.4):
-        lines.insert(0, Entry("", rng.choice(["Attn: Accounts Payable", f"Attn: {person(rng)}"])))
-    payer = Entry(style.caption("bill_to"), document.agency or document.advertiser, agency.values)
+        lines.insert(
+            0, CaptionedValue("", rng.choice(["Attn: Accounts Payable", f"Attn: {person(rng)}"]))
+        )
+    payer = CaptionedValue(
+        style.caption("bill_to"), document.agency or document.advertiser, agency.values
+    )
     manner = style.pick(
         "parties", ["captions", "captions", "both", "payer", "payer", "care of", "blocks"]
     )
@@ -96,21 +102,27 @@ def _address_blocks(
     if manner in ("captions", "both"):
         groups["agency"] = [agency]
     if manner == "care of" and document.agency:
-        care_of = Entry("", f"c/o {document.agency}", agency.values)
-        blocks.append([Entry(payer.caption, document.advertiser), care_of, *lines])
+        care_of = CaptionedValue("", f"c/o {document.agency}", agency.values)
+        blocks.append([CaptionedValue(payer.caption, document.advertiser), care_of, *lines])
     elif manner == "blocks":
-        own_lines = [Entry("", line) for line in address(rng, any_of(rng, "city"))]
+        own_lines = [CaptionedValue("", line) for line in address(rng, any_of(rng, "city"))]
         blocks.append([*groups.pop("advertiser"), *own_lines])
         blocks.append([agency, *(lines if document.agency else [])])
     elif manner != "captions":
         blocks.append([payer, *lines])
     if document.form == "invoice" and style.sometimes("remit to", 0.5):
-        owner = Entry(style.caption("remit_to"), organisation(document.random("owner"), "owner"))
-        blocks.append([owner, *(Entry("", line) for line in address(rng, any_of(rng, "city")))])
+        owner = CaptionedValue(
+            style.caption("remit_to"), organisation(document.random("owner"), "owner")
+        )
+        blocks.append(
+            [owner, *(CaptionedValue("", line) for line in address(rng, any_of(rng, "city")))]
+        )
     return blocks
 
 
-def _draw_values_and_blocks(sheet: Sheet, values: list[Entry], blocks: list[Block]) -> None:
+def _draw_values_and_blocks(
+    sheet: Printer, values: list[CaptionedValue], blocks: list[Block]
+) -> None:
     place = sheet.style.pick("blocks", ["above", "left", "left", "right", "below"])
     top = sheet.y
     if blocks and place in ("left", "right"):
@@ -140,7 +152,7 @@ def _draw_values_and_blocks(sheet: Sheet, values: list[Entry], blocks: list[Bloc
         draw_entries(sheet, values, sheet.left, sheet.right)
 
 
-def _draw_block(sheet: Sheet, block: Block, left: float, width: float) -> None:
+def _draw_block(sheet: Printer, block: Block, left: float, width: float) -> None:
     style, top = sheet.style, sheet.y
     if block[0].caption:
         sheet.text(left + 3, sheet.y, block[0].caption + style.colon, bold=True)

@@ -4,22 +4,22 @@ from dataclasses import replace
 from datetime import date, timedelta
 from decimal import Decimal
 
-from deepform_dagster.samples.content import Document, Line, random_lines
+from deepform_dagster.samples.content import SampleDocument, SampleLine, random_lines
 from deepform_dagster.samples.words import digits
 from deepform_dagster.values import monday_of
 
 
-def rep_order(buy: Document) -> Document:
+def rep_order(buy: SampleDocument) -> SampleDocument:
     """A buy without a rep's number is given one, which its other documents do not print."""
     number = buy.rep_num or digits(buy.random("rep"), 7, 8)
     return replace(buy, form="rep_order", rep_num=number.lstrip("ECRWO0"))
 
 
-def disclosure(buy: Document) -> Document:
+def disclosure(buy: SampleDocument) -> SampleDocument:
     return replace(buy, form="disclosure")
 
 
-def revised(order: Document, lines: tuple[Line, ...] | None = None) -> Document:
+def revised(order: SampleDocument, lines: tuple[SampleLine, ...] | None = None) -> SampleDocument:
     """The next version, a day later: with these lines, or else with one more."""
     if lines is None:
         rng = order.random(f"revision {order.revision}")
@@ -29,11 +29,11 @@ def revised(order: Document, lines: tuple[Line, ...] | None = None) -> Document:
     return replace(order, lines=lines, revision=order.revision + 1, issued=issued)
 
 
-def cancelled(order: Document) -> Document:
+def cancelled(order: SampleDocument) -> SampleDocument:
     return revised(order, lines=())
 
 
-def invoices(order: Document) -> list[Document]:
+def invoices(order: SampleDocument) -> list[SampleDocument]:
     """One for each broadcast month in which spots aired. Together they bill the whole order."""
     months = sorted({broadcast_month(day) for line in order.lines for day in line.air_dates})
     return [
@@ -50,14 +50,16 @@ def invoices(order: Document) -> list[Document]:
     ]
 
 
-def credit_memo(invoice: Document, amount: Decimal | None = None) -> Document:
+def credit_memo(invoice: SampleDocument, amount: Decimal | None = None) -> SampleDocument:
     """Gives back `amount`, or else the price of one spot."""
     credit = invoice.lines[0].rate if amount is None else amount
     issued = invoice.issued + timedelta(9)
     return replace(invoice, form="credit_memo", credit=credit, lines=(), issued=issued)
 
 
-def history(buy: Document, *, revisions: int = 1, is_cancelled: bool = False) -> list[Document]:
+def history(
+    buy: SampleDocument, *, revisions: int = 1, is_cancelled: bool = False
+) -> list[SampleDocument]:
     """Rep order if there is a rep, contract, revisions; then invoices and a credit, or nothing."""
     versions = [buy]
     for _ in range(revisions):
@@ -76,7 +78,7 @@ def broadcast_month(day: date) -> tuple[date, date]:
     return monday_of(first), monday_of(following) - timedelta(1)
 
 
-def lines_between(order: Document, start: date, end: date) -> tuple[Line, ...]:
+def lines_between(order: SampleDocument, start: date, end: date) -> tuple[SampleLine, ...]:
     clipped = (
         replace(line, air_dates=tuple(day for day in line.air_dates if start <= day <= end))
         for line in order.lines

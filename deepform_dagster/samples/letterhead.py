@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from datetime import timedelta
 
 from deepform_dagster.samples import entries
-from deepform_dagster.samples.captioned import Entry, draw_running
-from deepform_dagster.samples.content import Document
-from deepform_dagster.samples.sheet import Align, Sheet
+from deepform_dagster.samples.captioned import CaptionedValue, draw_running
+from deepform_dagster.samples.content import SampleDocument
+from deepform_dagster.samples.printer import Align, Printer
 from deepform_dagster.samples.words import address, any_of, digits, organisation, phone
 
 
-def draw_letterhead(sheet: Sheet, document: Document, title: str) -> None:
+def draw_letterhead(sheet: Printer, document: SampleDocument, title: str) -> None:
     places: list[tuple[Align, Align]] = [
         ("left", "right"),
         ("left", "center"),
@@ -35,7 +35,7 @@ def draw_letterhead(sheet: Sheet, document: Document, title: str) -> None:
     sheet.y += sheet.leading * 0.7
 
 
-def _draw_issuer(sheet: Sheet, document: Document, align: Align) -> None:
+def _draw_issuer(sheet: Printer, document: SampleDocument, align: Align) -> None:
     style, rng = sheet.style, document.random("letterhead")
     city = entries.market(document)
     if is_from_agency(document, sheet):
@@ -65,7 +65,7 @@ def _draw_issuer(sheet: Sheet, document: Document, align: Align) -> None:
             sheet.y += sheet.size * 1.2
 
 
-def stamp_margins(sheet: Sheet, document: Document) -> None:
+def stamp_margins(sheet: Printer, document: SampleDocument) -> None:
     """The print date and page numbers, once all of the pages exist."""
     place = print_date_place(document, sheet)
     if place in ("top", "bottom"):
@@ -80,7 +80,7 @@ def stamp_margins(sheet: Sheet, document: Document) -> None:
     stamp_page_numbers(sheet)
 
 
-def stamp_page_numbers(sheet: Sheet) -> None:
+def stamp_page_numbers(sheet: Printer) -> None:
     style = sheet.style
     patterns = [
         *["Page {page} of {pages}"] * 5,
@@ -100,7 +100,7 @@ def stamp_page_numbers(sheet: Sheet) -> None:
         )
 
 
-def stamp_fax_line(sheet: Sheet, document: Document) -> None:
+def stamp_fax_line(sheet: Printer, document: SampleDocument) -> None:
     """Its date, number and page count belong to the transmission and not to the document."""
     rng = document.random("fax")
     sent = f"{document.issued + timedelta(rng.randint(0, 5)):%m/%d/%Y} {rng.randint(10, 17)}:05"
@@ -109,23 +109,25 @@ def stamp_fax_line(sheet: Sheet, document: Document) -> None:
     )
 
 
-def draw_signatures(sheet: Sheet, captions: Sequence[str]) -> None:
+def draw_signatures(sheet: Printer, captions: Sequence[str]) -> None:
     sheet.make_room(sheet.leading * 5)
     sheet.y += sheet.leading
-    draw_running(sheet, [Entry(caption, "_" * 18) for caption in captions], sheet.left, sheet.right)
+    draw_running(
+        sheet, [CaptionedValue(caption, "_" * 18) for caption in captions], sheet.left, sheet.right
+    )
 
 
-def letterhead_kind(sheet: Sheet) -> str:
+def letterhead_kind(sheet: Printer) -> str:
     return sheet.style.pick("letterhead", [*["station"] * 9, "owner", "owner", *["none"] * 3])
 
 
-def is_from_agency(document: Document, sheet: Sheet) -> bool:
+def is_from_agency(document: SampleDocument, sheet: Printer) -> bool:
     """An agency's own order names it only in the letterhead."""
     is_order = document.form == "rep_order" and bool(document.agency)
     return is_order and sheet.style.sometimes("from the agency", 0.35)
 
 
-def print_date_place(document: Document, sheet: Sheet) -> str:
+def print_date_place(document: SampleDocument, sheet: Printer) -> str:
     if document.invoice_num and not sheet.style.sometimes("invoice print date", 0.25):
         return "nowhere"
     return sheet.style.pick(

@@ -3,21 +3,21 @@
 from dataclasses import replace
 from decimal import Decimal
 
-from deepform_dagster.samples.captioned import Entry, draw_above, draw_running, draw_stack
-from deepform_dagster.samples.content import Document
+from deepform_dagster.samples.captioned import CaptionedValue, draw_above, draw_running, draw_stack
+from deepform_dagster.samples.content import SampleDocument
 from deepform_dagster.samples.entries import period_groups
 from deepform_dagster.samples.grid import GridRow, draw_grid
 from deepform_dagster.samples.header import draw_header
 from deepform_dagster.samples.history import broadcast_month, lines_between
 from deepform_dagster.samples.letterhead import draw_signatures, stamp_margins
+from deepform_dagster.samples.printer import Printer
 from deepform_dagster.samples.schedule import draw_schedule
-from deepform_dagster.samples.sheet import Sheet
 from deepform_dagster.samples.style import MONTHS, Style
 from deepform_dagster.samples.words import word_lists
 from deepform_dagster.values import CENT
 
 
-def draw_order(sheet: Sheet, document: Document) -> None:
+def draw_order(sheet: Printer, document: SampleDocument) -> None:
     style = sheet.style
     sums = _sums(document, style)
     place = style.pick(
@@ -49,32 +49,32 @@ def draw_order(sheet: Sheet, document: Document) -> None:
     _draw_small_print(sheet, document)
 
 
-def _sums(document: Document, style: Style) -> list[Entry]:
+def _sums(document: SampleDocument, style: Style) -> list[CaptionedValue]:
     gross, net = document.gross, document.net
-    sums = [Entry(style.caption("gross"), style.money(gross), {"gross_amount": gross})]
+    sums = [CaptionedValue(style.caption("gross"), style.money(gross), {"gross_amount": gross})]
     if style.usually("total spots", 0.65):
-        sums.insert(0, Entry(style.caption("spots"), str(document.spots)))
+        sums.insert(0, CaptionedValue(style.caption("spots"), str(document.spots)))
     if not _has_net(document, style):
         return sums
     if style.usually("commission", 0.75):
         commission = (gross - net) * style.pick("commission sign", [1, -1])
         share = style.pick("commission share", ["", "", f" ({document.commission:.0%})"])
-        sums.append(Entry(style.caption("commission") + share, style.money(commission)))
-    sums.append(Entry(style.caption("net"), style.money(net), {"net_amount": net}))
+        sums.append(CaptionedValue(style.caption("commission") + share, style.money(commission)))
+    sums.append(CaptionedValue(style.caption("net"), style.money(net), {"net_amount": net}))
     after = style.pick("after net", ["nothing"] * 5 + ["tax", "paid"])
     if after != "nothing":
         tax_rate = Decimal(document.random("tax").choice(["0", "0.04", "0.07875"]))
         change = (net * tax_rate).quantize(CENT) if after == "tax" else -net
-        sums.append(Entry(style.caption(after), style.money(change)))
-        sums.append(Entry(style.caption("due"), style.money(net + change)))
+        sums.append(CaptionedValue(style.caption(after), style.money(change)))
+        sums.append(CaptionedValue(style.caption("due"), style.money(net + change)))
     return sums
 
 
-def _has_net(document: Document, style: Style) -> bool:
+def _has_net(document: SampleDocument, style: Style) -> bool:
     return style.usually("net", {"rep_order": 0.25, "invoice": 0.95}.get(document.form, 0.75))
 
 
-def _draw_months(sheet: Sheet, document: Document) -> None:
+def _draw_months(sheet: Printer, document: SampleDocument) -> None:
     """Subtotals by broadcast month and their total, down the page or across it."""
     style, parts = sheet.style, {}
     days = {day for line in document.lines for day in line.air_dates}
@@ -87,7 +87,7 @@ def _draw_months(sheet: Sheet, document: Document) -> None:
     sheet.values["gross_amount"] = document.gross
     if style.sometimes("months across", 0.25):
         sheet.make_room(sheet.leading * 7)
-        cells = [Entry(name, style.money(part.gross)) for name, part in parts.items()]
+        cells = [CaptionedValue(name, style.money(part.gross)) for name, part in parts.items()]
         draw_above(sheet, cells, sheet.left, sheet.left + sheet.width * 0.7)
         return
     columns = {"month": "month", "spots": "spots", "amount": "gross"}
@@ -110,7 +110,7 @@ def _draw_months(sheet: Sheet, document: Document) -> None:
     draw_grid(sheet, headings, rows, share=0.5)
 
 
-def _draw_change_log(sheet: Sheet, document: Document) -> None:
+def _draw_change_log(sheet: Printer, document: SampleDocument) -> None:
     """The first version's total stands beside today's, and may be the larger."""
     style = sheet.style
     first = replace(document, lines=document.struck_lines or document.lines[:2] * 2).gross
@@ -126,7 +126,7 @@ def _draw_change_log(sheet: Sheet, document: Document) -> None:
     draw_grid(sheet, headings, rows, share=0.6)
 
 
-def _draw_small_print(sheet: Sheet, document: Document) -> None:
+def _draw_small_print(sheet: Printer, document: SampleDocument) -> None:
     style, terms = sheet.style, word_lists("sentences")["terms"]
     terms = sorted(terms, key=style.place)
     if style.usually("small print", 0.6):

@@ -5,8 +5,8 @@ from decimal import Decimal
 from random import Random
 
 from deepform_dagster.samples import entries
-from deepform_dagster.samples.captioned import Entry, draw_beside, draw_entries, draw_stack
-from deepform_dagster.samples.content import Document
+from deepform_dagster.samples.captioned import CaptionedValue, draw_beside, draw_entries, draw_stack
+from deepform_dagster.samples.content import SampleDocument
 from deepform_dagster.samples.grid import GridRow, draw_grid
 from deepform_dagster.samples.header import draw_header
 from deepform_dagster.samples.letterhead import (
@@ -15,8 +15,8 @@ from deepform_dagster.samples.letterhead import (
     stamp_margins,
     stamp_page_numbers,
 )
+from deepform_dagster.samples.printer import Printer
 from deepform_dagster.samples.schedule import draw_schedule
-from deepform_dagster.samples.sheet import Sheet
 from deepform_dagster.samples.words import (
     address,
     any_of,
@@ -28,12 +28,12 @@ from deepform_dagster.samples.words import (
 )
 
 
-def draw_credit_memo(sheet: Sheet, document: Document) -> None:
+def draw_credit_memo(sheet: Printer, document: SampleDocument) -> None:
     style, gross, net = sheet.style, document.gross, document.net
-    sums = [Entry(style.caption("credit"), style.money(gross), {"gross_amount": gross})]
+    sums = [CaptionedValue(style.caption("credit"), style.money(gross), {"gross_amount": gross})]
     if style.usually("net", 0.5):
-        sums.append(Entry(style.caption("commission"), style.money(net - gross)))
-        sums.append(Entry(style.caption("net"), style.money(net), {"net_amount": net}))
+        sums.append(CaptionedValue(style.caption("commission"), style.money(net - gross)))
+        sums.append(CaptionedValue(style.caption("net"), style.money(net), {"net_amount": net}))
     draw_header(sheet, document)
     reasons = [
         "Lowest unit rate rebate",
@@ -53,7 +53,7 @@ def draw_credit_memo(sheet: Sheet, document: Document) -> None:
     stamp_margins(sheet, document)
 
 
-def draw_makegood(sheet: Sheet, document: Document) -> None:
+def draw_makegood(sheet: Printer, document: SampleDocument) -> None:
     """It swaps spots and buys none, so it has no gross and no line items."""
     has_flight = sheet.style.sometimes("flight on offer", 0.6)
     flight = entries.flight_entries(document, sheet.style) if has_flight else []
@@ -68,7 +68,7 @@ def draw_makegood(sheet: Sheet, document: Document) -> None:
     stamp_margins(sheet, document)
 
 
-def draw_payment(sheet: Sheet, document: Document) -> None:
+def draw_payment(sheet: Printer, document: SampleDocument) -> None:
     style, rng = sheet.style, document.random("payment")
     draw_header(sheet, document)
     headings = {"day": "Deposit Date", "method": "Method", "check": "Check #", "amount": "Paid"}
@@ -76,16 +76,16 @@ def draw_payment(sheet: Sheet, document: Document) -> None:
     method = rng.choice(["Check", "Wire", "Credit Card", "ACH"])
     cells = [style.day(document.issued), method, digits(rng, 4, 6), style.money(document.net)]
     draw_grid(sheet, headings, [GridRow(dict(zip(headings, cells, strict=True)))])
-    total = Entry(style.caption("received"), cells[-1], {"gross_amount": document.net})
+    total = CaptionedValue(style.caption("received"), cells[-1], {"gross_amount": document.net})
     draw_stack(sheet, [total])
     stamp_margins(sheet, document)
 
 
-def draw_letter(sheet: Sheet, document: Document) -> None:
+def draw_letter(sheet: Printer, document: SampleDocument) -> None:
     style, rng = sheet.style, document.random("letter")
     draw_letterhead(sheet, document, "")
-    day = Entry("Date", style.day(document.issued), {"revision_date": document.issued})
-    subject = Entry(
+    day = CaptionedValue("Date", style.day(document.issued), {"revision_date": document.issued})
+    subject = CaptionedValue(
         style.pick("subject", ["Re", "Subject"]),
         document.advertiser,
         {"advertiser": document.advertiser},
@@ -94,7 +94,7 @@ def draw_letter(sheet: Sheet, document: Document) -> None:
     reader, writer = person(rng), person(rng)
     draw_beside(
         sheet,
-        [day, Entry("To", reader), Entry("From", writer), subject],
+        [day, CaptionedValue("To", reader), CaptionedValue("From", writer), subject],
         sheet.left,
         sheet.right,
         1,
@@ -106,7 +106,7 @@ def draw_letter(sheet: Sheet, document: Document) -> None:
         sheet.paragraph(line)
 
 
-def draw_unrelated(sheet: Sheet, document: Document) -> None:
+def draw_unrelated(sheet: Printer, document: SampleDocument) -> None:
     """No filing at all, though it may have an order number, a period and a total."""
     style, rng = sheet.style, document.random("unrelated")
     paper = style.pick("unrelated", word_lists("sentences")["unrelated"])
@@ -114,18 +114,21 @@ def draw_unrelated(sheet: Sheet, document: Document) -> None:
     sheet.paragraph(", ".join([*address(rng, any_of(rng, "city")), phone(rng)]))
     sheet.paragraph(style.cased(paper["title"]), sheet.size * 1.4, bold=True)
     filled = [
-        Entry(caption, _stray_value(sheet, document, caption, rng)) for caption in paper["captions"]
+        CaptionedValue(caption, _stray_value(sheet, document, caption, rng))
+        for caption in paper["captions"]
     ]
     draw_entries(sheet, filled, sheet.left, sheet.right)
     most_cents = rng.choice([2_000, 30_000, 900_000])
     prices = {item: Decimal(rng.randint(200, most_cents)) / 100 for item in paper["items"]}
     rows = [GridRow({"item": item, "amount": style.money(price)}) for item, price in prices.items()]
     draw_grid(sheet, {"item": "Description", "amount": style.wording("heading", "amount")}, rows)
-    draw_stack(sheet, [Entry(paper["total"], style.money(sum(prices.values(), Decimal(0))))])
+    draw_stack(
+        sheet, [CaptionedValue(paper["total"], style.money(sum(prices.values(), Decimal(0))))]
+    )
     stamp_page_numbers(sheet)
 
 
-def _stray_value(sheet: Sheet, document: Document, caption: str, rng: Random) -> str:
+def _stray_value(sheet: Printer, document: SampleDocument, caption: str, rng: Random) -> str:
     if "Period" in caption:
         return sheet.style.period(document.flight_from, document.flight_to)
     if "Date" in caption:

@@ -6,9 +6,9 @@ from dataclasses import replace
 from datetime import date, timedelta
 from decimal import Decimal
 
-from deepform_dagster.samples.content import Document, Line
+from deepform_dagster.samples.content import SampleDocument, SampleLine
 from deepform_dagster.samples.grid import GridRow, draw_grid
-from deepform_dagster.samples.sheet import Sheet
+from deepform_dagster.samples.printer import Printer
 from deepform_dagster.samples.style import Style
 from deepform_dagster.samples.words import any_of, digits, letters
 from deepform_dagster.schema.table import Row
@@ -25,7 +25,7 @@ _LAYOUTS = {
 }
 
 
-def draw_schedule(sheet: Sheet, document: Document) -> None:
+def draw_schedule(sheet: Printer, document: SampleDocument) -> None:
     style = sheet.style
     layout = style.pick("schedule", _LAYOUTS.get(document.form, ["lines"]))
     headings, rows = _TABLES[layout](document, style)
@@ -41,7 +41,7 @@ def draw_schedule(sheet: Sheet, document: Document) -> None:
     draw_grid(sheet, headings, rows)
 
 
-def _lines(document: Document, style: Style) -> Table:
+def _lines(document: SampleDocument, style: Style) -> Table:
     """A line stays whole only where the table says how many spots each of its weeks has."""
     has_per_week = style.sometimes("column per_week", 0.5)
     lines = [
@@ -57,7 +57,7 @@ def _lines(document: Document, style: Style) -> Table:
     return _line_headings(document, style, counts), rows
 
 
-def _week_rows(document: Document, style: Style) -> Table:
+def _week_rows(document: SampleDocument, style: Style) -> Table:
     """Each line is followed by a row for each of its weeks."""
     rows = []
     for number, line in enumerate(document.lines, start=1):
@@ -72,7 +72,7 @@ def _week_rows(document: Document, style: Style) -> Table:
     return {"number": style.wording("heading", "number")} | headings, rows
 
 
-def _line_headings(document: Document, style: Style, counts: list[str]) -> dict[str, str]:
+def _line_headings(document: SampleDocument, style: Style, counts: list[str]) -> dict[str, str]:
     dates = ["start", "end"] if style.usually("dates apart", 0.7) else ["dates"]
     what = ["program", "time"] if style.usually("program first", 0.5) else ["time", "program"]
     middle = [*dates, *what] if style.usually("dates first", 0.6) else [*what, *dates]
@@ -86,8 +86,8 @@ def _line_headings(document: Document, style: Style, counts: list[str]) -> dict[
     }
 
 
-def _weekly_grid(document: Document, style: Style) -> Table:
-    def item(week: Line) -> Row:
+def _weekly_grid(document: SampleDocument, style: Style) -> Table:
+    def item(week: SampleLine) -> Row:
         monday = monday_of(week.air_dates[0])
         start, end = (
             max(monday, document.flight_from),
@@ -98,14 +98,17 @@ def _weekly_grid(document: Document, style: Style) -> Table:
     return _calendar(document, style, monday_of, item)
 
 
-def _daily_grid(document: Document, style: Style) -> Table:
+def _daily_grid(document: SampleDocument, style: Style) -> Table:
     if (document.flight_to - document.flight_from).days >= _MOST_GRID_DAYS:
         return _weekly_grid(document, style)
     return _calendar(document, style, lambda day: day, _item)
 
 
 def _calendar(
-    document: Document, style: Style, column_of: Callable[[date], date], item: Callable[[Line], Row]
+    document: SampleDocument,
+    style: Style,
+    column_of: Callable[[date], date],
+    item: Callable[[SampleLine], Row],
 ) -> Table:
     length = (document.flight_to - document.flight_from).days + 1
     flight = {document.flight_from + timedelta(offset) for offset in range(length)}
@@ -127,7 +130,7 @@ def _calendar(
     return _headings(style, before) | calendar_headings | _headings(style, after), rows
 
 
-def _aired(document: Document, style: Style) -> Table:
+def _aired(document: SampleDocument, style: Style) -> Table:
     rng = document.random("aired")
     ad_id = letters(rng, 4) + digits(rng, 4, 6) + "H"
     has_remarks = style.sometimes("column remarks", 0.4)
@@ -156,7 +159,7 @@ def _aired(document: Document, style: Style) -> Table:
     return headings | ({"days": style.cased("Day")} if "days" in headings else {}), rows
 
 
-def _cells(document: Document, style: Style, line: Line, number: int) -> dict[str, str]:
+def _cells(document: SampleDocument, style: Style, line: SampleLine, number: int) -> dict[str, str]:
     start, end = min(line.air_dates), max(line.air_dates)
     weeks = line.by_week()
     per_weekday = Counter(day.weekday() for day in weeks[0].air_dates)
@@ -189,7 +192,7 @@ def _cells(document: Document, style: Style, line: Line, number: int) -> dict[st
     }
 
 
-def _item(line: Line) -> Row:
+def _item(line: SampleLine) -> Row:
     return {
         "program": line.program,
         "date_from": min(line.air_dates),
@@ -201,7 +204,7 @@ def _item(line: Line) -> Row:
     }
 
 
-def _is_regular(line: Line) -> bool:
+def _is_regular(line: SampleLine) -> bool:
     """The same weekdays in each of an unbroken run of weeks."""
     weeks = line.by_week()
     span = (monday_of(max(line.air_dates)) - monday_of(min(line.air_dates))).days // 7 + 1
@@ -209,12 +212,12 @@ def _is_regular(line: Line) -> bool:
     return len(patterns) == 1 and span == len(weeks)
 
 
-def _lead_columns(document: Document, style: Style) -> list[str]:
+def _lead_columns(document: SampleDocument, style: Style) -> list[str]:
     number = ["number"] if style.usually("column number", 0.8) else []
     return number + (["network"] if document.station is None else [])
 
 
-def _rating_share(document: Document) -> float:
+def _rating_share(document: SampleDocument) -> float:
     return 0.75 if document.form == "rep_order" else 0.15
 
 

@@ -1,43 +1,8 @@
 """The tables that extraction produces: `documents` and `line_items`."""
 
+from deepform_dagster.schema.fields import FIELD_COLUMNS, FIELDS
+from deepform_dagster.schema.kinds import KINDS
 from deepform_dagster.schema.table import Column, Table
-
-KINDS = ("contract", "rep_order", "invoice", "credit_memo", "disclosure", "other")
-FIVE_FIELDS = ("contract_num", "advertiser", "flight_from", "flight_to", "gross_amount")
-
-FIELD_COLUMNS = (
-    Column("station", "text", "Call sign or channel code, without `-TV` or a market name."),
-    Column(
-        "contract_num",
-        "text",
-        "The issuer's number for the buy, without revision. On an invoice, the order it bills.",
-    ),
-    Column("linked_num", "text", "The other party's number for the same buy."),
-    Column("invoice_num", "text", "The invoice's number, with its suffix."),
-    Column("advertiser", "text", "The sponsor as printed, without an account code."),
-    Column("agency", "text", "The buying agency. Blank for a direct buy."),
-    Column("flight_from", "date", "First day of the flight, else of the billing period."),
-    Column("flight_to", "date", "Last day of the flight, else of the billing period."),
-    Column("gross_amount", "money", "Grand total in dollars before commission. Credits are < 0."),
-    Column("net_amount", "money", "Grand total in dollars after the agency's commission."),
-    Column("revision_num", "text", "The revision or version number, in digits."),
-    Column("revision_date", "date", "The day the document was last revised, else printed."),
-    Column("billing_from", "date", "First day of an invoice's billing period."),
-    Column("billing_to", "date", "Last day of an invoice's billing period."),
-)
-FIELDS = tuple(column.name for column in FIELD_COLUMNS)
-FIELD_TYPES = {column.name: column.type for column in FIELD_COLUMNS}
-
-_BUY_FIELDS = frozenset(FIELDS)
-_ORDER_FIELDS = _BUY_FIELDS - {"invoice_num", "billing_from", "billing_to"}
-FIELDS_OF_KIND = {
-    "contract": _ORDER_FIELDS,
-    "rep_order": _ORDER_FIELDS,
-    "invoice": _BUY_FIELDS,
-    "credit_memo": _BUY_FIELDS,
-    "disclosure": _ORDER_FIELDS - {"gross_amount", "net_amount", "linked_num", "revision_num"},
-    "other": _BUY_FIELDS,
-}
 
 _BOX = "as `x0 y0 x1 y1` in points from the upright page's top left"
 
@@ -73,6 +38,7 @@ DOCUMENTS = Table(
         Column("is_scanned", "boolean", "Its first page was read by OCR."),
         Column("needs_review", "boolean", "A person should check it before relying on it."),
         Column("review_reason", "text", "Why it needs review, in words."),
+        Column("doubts", "text", "The same reasons as codes, such as `uncertain:gross_amount`."),
         Column("status", "text", "`ok` or `error`."),
         Column("error", "text", "Why the file could not be read."),
         Column("kind_confidence", "number", "Chance, 0 to 1, that `kind` is right."),
@@ -96,6 +62,12 @@ LINE_ITEMS = Table(
         Column("rate", "money", "Gross dollars per spot."),
         Column("amount", "money", "Gross dollars for the row."),
         Column("air_time", "text", "The time aired, or the time slot ordered, as printed."),
+        Column("time_from", "text", "The start of the time slot ordered, as 24-hour `HH:MM`."),
+        Column("time_to", "text", "The end of the time slot ordered, as 24-hour `HH:MM`."),
+        Column("aired_at", "text", "The time at which the spot aired, as 24-hour `HH:MM`."),
+        Column("daypart", "text", "The part of the broadcast day in which it airs."),
+        Column("time_class", "text", "The class of time or priority, as printed."),
+        Column("station", "text", "The row's own station, where its document covers several."),
         Column("length_seconds", "integer", "Length of each spot."),
         Column("ad_id", "text", "The Ad-ID or ISCI code of the copy that aired."),
         Column("page", "integer", "The page on which the row is printed."),

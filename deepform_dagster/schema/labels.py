@@ -1,6 +1,7 @@
 """The tables of the training row."""
 
-from deepform_dagster.schema.documents import FIELD_COLUMNS, FIELDS, FILE_ID
+from deepform_dagster.schema.documents import FILE_ID
+from deepform_dagster.schema.fields import FIELD_COLUMNS, FIELDS
 from deepform_dagster.schema.table import Column, Table
 
 LABEL_MANIFEST = Table(

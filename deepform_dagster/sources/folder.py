@@ -12,10 +12,14 @@ from deepform_dagster.schema.table import Row
 from deepform_dagster.sources.file_ids import file_ids, is_visible_pdf, readable
 from deepform_dagster.sources.source import SourceError
 
+Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 
-def find_pdfs(paths: Iterable[str | os.PathLike[str]]) -> list[tuple[str, Path]]:
+
+def find_pdfs(paths: Paths) -> list[tuple[str, Path]]:
     """(file id, path) of each file named and each PDF under a folder named, sorted by id."""
-    roots = [_existing(path) for path in paths]
+    roots = [
+        _existing(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)
+    ]
     found = {path.as_uri(): path for root in roots for path in _files(root)}
     if not found:
         raise DeepformError(f"no PDF files in {', '.join(map(str, roots))}")

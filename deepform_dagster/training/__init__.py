@@ -1,1 +1,1 @@
-"""Training, evaluation and the registry."""
+"""The workshop's entry points: rebuilding what ships, and loading a model through MLflow."""

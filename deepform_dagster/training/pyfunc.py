@@ -1,10 +1,12 @@
 """What MLflow calls for `mlflow.pyfunc.load_model("models:/deepform@champion")`."""
 
-from typing import NamedTuple
+from pathlib import Path
+from typing import NamedTuple, cast
 
 import pandas as pd
 
-from deepform_dagster.api import Paths, extract
+from deepform_dagster.extraction.files import extract_files
+from deepform_dagster.sources.folder import Paths, find_pdfs
 
 
 class Extractor(NamedTuple):
@@ -12,7 +14,8 @@ class Extractor(NamedTuple):
 
     def predict(self, model_input: Paths) -> pd.DataFrame:
         """The `documents` table for PDFs or folders of them."""
-        return extract(model_input, model=self.folder)
+        documents, _ = extract_files(find_pdfs(model_input), Path(self.folder))
+        return cast(pd.DataFrame, documents.to_pandas())
 
 
 def _load_pyfunc(data_path: str) -> Extractor:

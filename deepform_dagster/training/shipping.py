@@ -10,14 +10,14 @@ from pathlib import Path
 import typer
 
 from deepform_dagster.errors import DeepformError
-from deepform_dagster.labeling.files import find_files
-from deepform_dagster.labeling.label import Example
-from deepform_dagster.labeling.manifests import read_manifests
 from deepform_dagster.models.model import SHIPPED_FOLDER
 from deepform_dagster.reading.page import Page
 from deepform_dagster.reading.pdf import read_file, read_pdf
-from deepform_dagster.training.recipe import train_model
 from deepform_dagster.workers import Failure, map_files
+from deepform_dagster.workshop.labels.files import find_files
+from deepform_dagster.workshop.labels.label import Example
+from deepform_dagster.workshop.labels.manifests import read_manifests
+from deepform_dagster.workshop.recipe import train_model
 
 
 def read_examples(manifest: Path, pdfs: Path) -> list[Example]:

@@ -7,9 +7,10 @@ import pytest
 
 import deepform_dagster
 from deepform_dagster import samples
-from deepform_dagster.labeling.manifests import read_manifests
-from deepform_dagster.schema.documents import DOCUMENTS, FIVE_FIELDS
+from deepform_dagster.schema.documents import DOCUMENTS
+from deepform_dagster.schema.fields import FIVE_FIELDS
 from deepform_dagster.tables import read_rows
+from deepform_dagster.workshop.labels.manifests import read_manifests
 
 DEEPFORM = Path(sys.executable).with_name("deepform")
 ORDER = samples.FOLDER / "bridges-kxqw-order.pdf"

@@ -7,15 +7,16 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from deepform_dagster.extraction.filing import extract_filing
-from deepform_dagster.labeling.label import Section
 from deepform_dagster.models.model import shipped_model
 from deepform_dagster.reading.page import Box
 from deepform_dagster.reading.pdf import read_pdf
 from deepform_dagster.samples import history
 from deepform_dagster.samples.content import random_buy
 from deepform_dagster.samples.filing import random_filing, render
-from deepform_dagster.schema.documents import DOCUMENTS, FIELDS, LINE_ITEMS
-from deepform_dagster.training.evaluation import report_on
+from deepform_dagster.schema.documents import DOCUMENTS, LINE_ITEMS
+from deepform_dagster.schema.fields import FIELDS
+from deepform_dagster.schema.kinds import Section
+from deepform_dagster.workshop.evaluation import report_on
 from deepform_dagster_tests.models.pages import page_of
 
 UNSEEN = 1_000_000  # training uses the seeds from 0

@@ -12,10 +12,10 @@ from deepform_dagster.cli import app
 from deepform_dagster.errors import DeepformError
 from deepform_dagster.ledger.fec import read_committees
 from deepform_dagster.ledger.linking.donors import FIELDS
-from deepform_dagster.ledger.linking.generated_donors import generate_contributions
 from deepform_dagster.ledger.linking.people import Person
 from deepform_dagster.ledger.linking.scores import b_cubed, b_cubed_terms
 from deepform_dagster.tables import read_rows, write_table
+from deepform_dagster.workshop.names.donors import generate_contributions
 
 GIFTS = """\
 NAME,CITY,STATE,ZIP_CODE,EMPLOYER,OCCUPATION,who

@@ -6,7 +6,7 @@ import pytest
 from deepform_dagster.models.cells import sheet_of
 from deepform_dagster.models.page_features import page_numbering
 from deepform_dagster.models.sections import find_sections
-from deepform_dagster.schema.documents import KINDS
+from deepform_dagster.schema.kinds import KINDS
 from deepform_dagster_tests.models.pages import page_of
 
 

@@ -14,8 +14,8 @@ import pytest
 
 from deepform_dagster.extraction.filing import extract_filing
 from deepform_dagster.models.model import load_model
-from deepform_dagster.schema.documents import FIVE_FIELDS
-from deepform_dagster.training.recipe import fit
+from deepform_dagster.schema.fields import FIVE_FIELDS
+from deepform_dagster.workshop.recipe import fit
 from deepform_dagster_tests.models.pages import page_of
 
 ARCHIVE = Path(__file__).with_name("model-format-1.zip")

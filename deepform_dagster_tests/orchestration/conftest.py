@@ -4,7 +4,7 @@ import dagster as dg
 import pytest
 
 from deepform_dagster.orchestration.build import build_definitions
-from deepform_dagster.training.registry import Registry
+from deepform_dagster.pipeline.registry import Registry
 from deepform_dagster_tests.pipeline.conftest import fcc, home, lake, s3  # noqa: F401
 
 

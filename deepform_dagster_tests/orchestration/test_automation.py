@@ -16,8 +16,8 @@ from deepform_dagster.pipeline.corrections import record
 from deepform_dagster.pipeline.current import current
 from deepform_dagster.sources.fcc.source import EASTERN
 from deepform_dagster.sources.opening import open_source
-from deepform_dagster.training.evaluation import Report
-from deepform_dagster.training.recipe import Trained
+from deepform_dagster.workshop.evaluation import Report
+from deepform_dagster.workshop.recipe import Trained
 from deepform_dagster_tests.pipeline.helpers import filing, folder_with, ingest
 
 

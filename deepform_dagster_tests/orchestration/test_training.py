@@ -7,8 +7,6 @@ import pyarrow.parquet as pq
 import pytest
 
 from deepform_dagster.errors import DeepformError
-from deepform_dagster.labeling.label import Example
-from deepform_dagster.labeling.manifests import label_record
 from deepform_dagster.lake.lake import sha256_of
 from deepform_dagster.models.model import SHIPPED_FOLDER, load_model, shipped_model
 from deepform_dagster.orchestration.jobs import config_of
@@ -16,10 +14,12 @@ from deepform_dagster.pipeline import labels, reading, settings, training
 from deepform_dagster.reading.pdf import read_pdf
 from deepform_dagster.reading.token_table import token_table
 from deepform_dagster.schema.labels import LABELED_TOKENS
-from deepform_dagster.training import promotion
-from deepform_dagster.training import registry as registry_module
-from deepform_dagster.training.evaluation import Report
-from deepform_dagster.training.recipe import Trained, fit
+from deepform_dagster.workshop import promotion
+from deepform_dagster.workshop import registry as registry_module
+from deepform_dagster.workshop.evaluation import Report
+from deepform_dagster.workshop.labels.label import Example
+from deepform_dagster.workshop.labels.manifests import label_record
+from deepform_dagster.workshop.recipe import Trained, fit
 from deepform_dagster_tests.orchestration.test_jobs import facts, failed_checks
 from deepform_dagster_tests.pipeline.helpers import filing, folder_with, ingest
 
@@ -142,7 +142,7 @@ def test_filings_that_neither_has_seen_decide_both_ways(poor_model, monkeypatch)
     contest = promotion.challenge(poor_model, examples, "ranker", QUICK)
     assert contest.is_won and f"{len(unseen)} filings that neither has seen" in contest.reason
     champion = contest.challenger.model
-    assert not any(map(champion.has_seen, unseen))
+    assert not any(example.was_seen_by(champion) for example in unseen)
 
     misled = [
         example(n, values={"gross_amount": filing(n).label.values["net_amount"]}) for n in (1, 2)

@@ -14,7 +14,6 @@ from pathlib import Path
 
 import pyarrow.parquet as pq
 
-from deepform_dagster.labeling.manifests import label_record
 from deepform_dagster.lake.lake import Lake
 from deepform_dagster.pipeline import corrections, labels, reading, release, training
 from deepform_dagster.pipeline.corrections.changes import Changes, Fix
@@ -26,6 +25,7 @@ from deepform_dagster.schema import labels as label_tables
 from deepform_dagster.schema import lake as lake_tables
 from deepform_dagster.schema.ledger import SPONSORS
 from deepform_dagster.schema.table import Table
+from deepform_dagster.workshop.labels.manifests import label_record
 from deepform_dagster_tests.lake.s3_server import S3Server
 from deepform_dagster_tests.pipeline.helpers import filing, folder_with, ingest, publish
 

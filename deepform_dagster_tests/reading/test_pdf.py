@@ -13,7 +13,7 @@ from deepform_dagster.reading.images import render_upright
 from deepform_dagster.reading.pdf import read_pdf
 from deepform_dagster.reading.second_look import read_region
 from deepform_dagster.samples.scan import scan
-from deepform_dagster.schema.documents import FIVE_FIELDS
+from deepform_dagster.schema.fields import FIVE_FIELDS
 from deepform_dagster_tests.reading import awkward
 
 SAME_TEXT = {

@@ -6,8 +6,8 @@ import pytest
 from deepform_dagster.reading.page import Page
 from deepform_dagster.reading.pdf import read_pdf
 from deepform_dagster.reading.typewriting import with_whole_figures
+from deepform_dagster.samples.printer import Printer, pdf_of
 from deepform_dagster.samples.scan import scan
-from deepform_dagster.samples.sheet import Sheet, pdf_of
 from deepform_dagster.samples.style import Style
 from deepform_dagster.values import parse_amount
 
@@ -51,7 +51,7 @@ def test_narrow_spaces_are_real_in_other_type():
 
 def test_a_scanned_typewriters_points_and_commas_stay_in_their_figures():
     amounts = [f"{2214.25 + 3717.5 * row:,.2f}" for row in range(30)]
-    sheet = Sheet(Style(fixed={"font": ("Courier", "Courier-Bold"), "size": 8}))
+    sheet = Printer(Style(fixed={"font": ("Courier", "Courier-Bold"), "size": 8}))
     for row, amount in enumerate(amounts):
         sheet.text(60, 60 + 14 * row, f"CONTRACT TOTAL      {amount}")
     [page] = read_pdf(scan(pdf_of([sheet]), skew=1.5, is_bilevel=True))

@@ -6,14 +6,14 @@ from decimal import Decimal
 
 import pytest
 
-from deepform_dagster.labeling.label import Section
 from deepform_dagster.pipeline import corrections
 from deepform_dagster.pipeline.corrections.reviews import section_of
 from deepform_dagster.pipeline.current import current
 from deepform_dagster.pipeline.training import training_examples
 from deepform_dagster.review.app import create_app
-from deepform_dagster.schema.documents import FIELDS
-from deepform_dagster.training.recipe import train_model
+from deepform_dagster.schema.fields import FIELDS
+from deepform_dagster.schema.kinds import Section
+from deepform_dagster.workshop.recipe import train_model
 from deepform_dagster_tests.pipeline.helpers import ingest
 from deepform_dagster_tests.review.helpers import (
     BUNDLE,

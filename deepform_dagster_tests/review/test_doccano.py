@@ -10,7 +10,7 @@ from deepform_dagster.cli import app as cli
 from deepform_dagster.errors import DeepformError
 from deepform_dagster.pipeline import corrections
 from deepform_dagster.pipeline.current import current
-from deepform_dagster.schema.documents import FIELDS
+from deepform_dagster.schema.fields import FIELDS
 from deepform_dagster_tests.review.helpers import INVOICE, ORDER, documents_of, hash_of, url_of
 
 

@@ -1,7 +1,7 @@
-from deepform_dagster.labeling.manifests import read_manifests
 from deepform_dagster.reading.pdf import read_pdf
 from deepform_dagster.samples import FOLDER, LABELS
 from deepform_dagster.samples.bundled import write_bundled
+from deepform_dagster.workshop.labels.manifests import read_manifests
 
 
 def test_the_bundled_samples_are_what_the_generator_makes(tmp_path):

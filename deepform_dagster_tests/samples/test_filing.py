@@ -9,14 +9,15 @@ from hashlib import sha256
 import numpy as np
 import pytest
 
-from deepform_dagster.labeling.matching import match_values
 from deepform_dagster.reading.pdf import read_pdf
 from deepform_dagster.samples import history
-from deepform_dagster.samples.content import Line, random_buy
+from deepform_dagster.samples.content import SampleLine, random_buy
 from deepform_dagster.samples.filing import random_filing, render
 from deepform_dagster.samples.style import Style
-from deepform_dagster.schema.documents import FIELDS, KINDS
+from deepform_dagster.schema.fields import FIELDS
+from deepform_dagster.schema.kinds import KINDS
 from deepform_dagster.values import comparable, monday_of
+from deepform_dagster.workshop.labels.matching import match_values
 
 
 @pytest.fixture(scope="module")
@@ -84,7 +85,7 @@ def test_a_seed_gives_the_same_bytes_in_another_process():
 
 
 def test_the_plain_style_prints_the_content_that_was_set():
-    line = Line("News", Decimal(100), (date(2020, 10, 9), date(2020, 10, 12)))
+    line = SampleLine("News", Decimal(100), (date(2020, 10, 9), date(2020, 10, 12)))
     fields = {"station": "WQXZ", "advertiser": "Peña (D) for Mayor", "agency": None}
     buy = random_buy(1, order_num="0042", revision=2, lines=(line,), **fields)
     filing = render(buy)

@@ -70,7 +70,7 @@ Piece = tuple[Kind, str, Any, int, int]
 
 
 @dataclass(eq=False, slots=True)
-class Cell:
+class ScheduleCell:
     kind: Kind
     text: str
     value: Any  # by kind: a date, Decimal, int, Days or None

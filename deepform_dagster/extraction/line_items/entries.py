@@ -6,7 +6,7 @@ from datetime import date, timedelta
 
 from deepform_dagster.extraction.line_items import wording
 from deepform_dagster.extraction.line_items.captions import MONEY_ROLES
-from deepform_dagster.extraction.line_items.cells import Cell
+from deepform_dagster.extraction.line_items.cells import ScheduleCell
 from deepform_dagster.extraction.line_items.days import Days
 from deepform_dagster.extraction.line_items.figures import MAX_SPOTS, Figures, read_figures
 from deepform_dagster.extraction.line_items.headers import Header
@@ -16,7 +16,7 @@ _MARK = re.compile(r"[xy*\u2713]|[mtwfs][a-z]?", re.IGNORECASE)
 
 
 @dataclass(eq=False, slots=True)
-class Entry:
+class ScheduleEntry:
     """A schedule line, one of its weeks, an aired spot, or a heading above such rows."""
 
     row: PrintedRow
@@ -25,11 +25,11 @@ class Entry:
     dates: list[date]  # none, one, or the first and last
     days: Days | None
     grid: dict[date, int]  # spots under each dated column
-    program: list[Cell]
+    program: list[ScheduleCell]
     air_time: str | None
     slot: str | None
     length: int | None
-    parent: "Entry | None" = None  # the line or heading that it stands under
+    parent: "ScheduleEntry | None" = None  # the line or heading that it stands under
     dated_by: PrintedRow | None = None  # the heading that gave it its dates
     nearby: list[PrintedRow] = field(default_factory=list)  # its wrapped text and remarks
 
@@ -68,7 +68,7 @@ class Entry:
         return self.dates[-1] - self.dates[0] if self.dates else timedelta.max
 
 
-def read_entry(row: PrintedRow, header: Header | None) -> Entry | None:
+def read_entry(row: PrintedRow, header: Header | None) -> ScheduleEntry | None:
     """None for a row of totals or of nothing that belongs to a schedule."""
     cells = row.cells
     # A programme can have "Total" in its name, but then the row has a length or a time too.
@@ -90,10 +90,12 @@ def read_entry(row: PrintedRow, header: Header | None) -> Entry | None:
     air_time, slot = wording.times_of(cells, header)
     slot = slot or next((cell.text for cell in program if cell.kind == "slot"), None)
     length = wording.length_of(cells)
-    return Entry(row, header, figures, _dates(cells), days, grid, program, air_time, slot, length)
+    return ScheduleEntry(
+        row, header, figures, _dates(cells), days, grid, program, air_time, slot, length
+    )
 
 
-def stands_in_table(entry: Entry) -> bool:
+def stands_in_table(entry: ScheduleEntry) -> bool:
     """Its price is under a caption for one, and so is when it airs or how often."""
     roles = {cell.role for cell in entry.row.cells if cell.kind in ("money", "number")}
     if entry.grid and roles & {"grid", *MONEY_ROLES}:
@@ -113,7 +115,7 @@ def stands_in_table(entry: Entry) -> bool:
     return is_dated and (is_described or is_credit or "rate" in roles)
 
 
-def speaks_for_itself(entry: Entry) -> bool:
+def speaks_for_itself(entry: ScheduleEntry) -> bool:
     """It is a schedule row whatever header it is under, or with none."""
     if not entry.dates or not entry.is_priced:
         return False
@@ -123,7 +125,7 @@ def speaks_for_itself(entry: Entry) -> bool:
     return {"time", "money"} <= kinds and wording.ad_id_of(entry.row.cells, None) is not None
 
 
-def _dates(cells: list[Cell]) -> list[date]:
+def _dates(cells: list[ScheduleCell]) -> list[date]:
     every = [c for c in cells if c.kind in ("date", "day") and c.role != "other_date"]
     found = [cell for cell in every if cell.kind == "date"]
     if len(every) == 2 and every[0].word == every[1].word:
@@ -134,7 +136,7 @@ def _dates(cells: list[Cell]) -> list[date]:
     return [cell.value for cell in found[:2]]
 
 
-def _grid(cells: list[Cell], header: Header) -> dict[date, int]:
+def _grid(cells: list[ScheduleCell], header: Header) -> dict[date, int]:
     grid = {column.day: 0 for column in header.grid if column.day}
     for cell in cells:
         if cell.role == "grid" and (day := header.nearest(cell)[0].day):
@@ -145,7 +147,7 @@ def _grid(cells: list[Cell], header: Header) -> dict[date, int]:
     return grid
 
 
-def _days(cells: list[Cell], header: Header | None) -> Days | None:
+def _days(cells: list[ScheduleCell], header: Header | None) -> Days | None:
     marks, is_counted = [0] * 7, True
     named: Days | None = None
     for cell in cells:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from deepform_dagster.extraction.line_items.captions import COUNT_ROLES, MONEY_ROLES
-from deepform_dagster.extraction.line_items.cells import Cell
+from deepform_dagster.extraction.line_items.cells import ScheduleCell
 from deepform_dagster.reading.page import Page
 from deepform_dagster.values import CENT
 
@@ -37,10 +37,10 @@ def exact_spots(amount: Decimal, rate: Decimal) -> int | None:
     return int(spots) if not rest and 0 <= spots <= MAX_SPOTS else None
 
 
-def read_figures(cells: list[Cell], counted: int | None, page: Page) -> Figures:
+def read_figures(cells: list[ScheduleCell], counted: int | None, page: Page) -> Figures:
     """`counted` is the number of spots in the row's grid or day columns, if it has them."""
-    prices: list[Cell] = []
-    numbers: list[Cell] = []
+    prices: list[ScheduleCell] = []
+    numbers: list[ScheduleCell] = []
     for cell in cells:
         if cell.kind == "money":
             if cell.role != "other_money" and (cell.role in MONEY_ROLES or cell.value):
@@ -67,11 +67,11 @@ def read_figures(cells: list[Cell], counted: int | None, page: Page) -> Figures:
     return figures
 
 
-def _dollars(cell: Cell) -> Decimal:
+def _dollars(cell: ScheduleCell) -> Decimal:
     return Decimal(cell.value).quantize(CENT)
 
 
-def _by_caption(prices: list[Cell], numbers: list[Cell]) -> Figures:
+def _by_caption(prices: list[ScheduleCell], numbers: list[ScheduleCell]) -> Figures:
     # Where a revision prints the old value beside the new, the new one comes last.
     counts = {cell.role: cell.value for cell in numbers if cell.role in COUNT_ROLES}
     money = {cell.role: _dollars(cell) for cell in prices}
@@ -88,7 +88,7 @@ def _by_caption(prices: list[Cell], numbers: list[Cell]) -> Figures:
     return figures
 
 
-def _by_arithmetic(figures: Figures, prices: list[Cell], counts: list[int | None]) -> None:
+def _by_arithmetic(figures: Figures, prices: list[ScheduleCell], counts: list[int | None]) -> None:
     """Takes two prices and a count that multiply out, whatever captions they stand under."""
     pairs = [(a, b) for a in prices for b in reversed(prices) if a is not b and a.value]
     for count in filter(None, counts):

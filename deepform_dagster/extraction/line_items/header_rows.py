@@ -10,7 +10,7 @@ from deepform_dagster.extraction.line_items.captions import (
     word_parts,
 )
 from deepform_dagster.extraction.line_items.cells import without_year
-from deepform_dagster.extraction.line_items.headers import Column, Header
+from deepform_dagster.extraction.line_items.headers import Header, ScheduleColumn
 from deepform_dagster.extraction.line_items.rows import PrintedRow
 
 STACK_HEIGHT = 2.1  # line heights between the rows of one header
@@ -87,21 +87,21 @@ def _is_calendar(row: PrintedRow) -> bool:
     return is_days or 2 * len(_grid_columns(row)) >= row.figure_count
 
 
-def _grid_columns(row: PrintedRow) -> list[Column]:
+def _grid_columns(row: PrintedRow) -> list[ScheduleColumn]:
     """Dates used as captions. Of a range, `2/3-2/9`, the first stands for both."""
-    columns: list[Column] = []
+    columns: list[ScheduleColumn] = []
     is_range = False
     for cell in row.cells if row.figure_count else ():
         if cell.kind in ("date", "day") and is_range:
             columns[-1].x1 = cell.x1
         elif cell.kind in ("date", "day"):
-            columns.append(Column("grid", cell.text, cell.x0, cell.x1, cell.value))
+            columns.append(ScheduleColumn("grid", cell.text, cell.x0, cell.x1, cell.value))
         is_range = bool(columns) and cell.text == "-"
     steps = {(b.day - a.day).days for a, b in pairwise(columns) if a.day and b.day}
     return columns if len(columns) == 1 or steps & _GRID_STEPS else []
 
 
-def _caption_columns(row: PrintedRow) -> list[Column]:
+def _caption_columns(row: PrintedRow) -> list[ScheduleColumn]:
     columns = []
     for start, phrase in row.phrases():
         parts = []
@@ -112,13 +112,15 @@ def _caption_columns(row: PrintedRow) -> list[Column]:
                 parts.append((part, x0, x0 := x0 + letter_width * len(part)))
         texts, lefts, rights = zip(*parts, strict=True)
         columns += [
-            Column(role or "unknown", " ".join(texts[first : last + 1]), lefts[first], rights[last])
+            ScheduleColumn(
+                role or "unknown", " ".join(texts[first : last + 1]), lefts[first], rights[last]
+            )
             for role, first, last in split_captions(texts)
         ]
     return columns
 
 
-def _overlapping(columns: list[Column], other: Column) -> Column | None:
+def _overlapping(columns: list[ScheduleColumn], other: ScheduleColumn) -> ScheduleColumn | None:
     best = max(columns, key=lambda c: min(c.x1, other.x1) - max(c.x0, other.x0), default=None)
     return best if best and best.x0 < other.x1 and other.x0 < best.x1 else None
 
@@ -142,14 +144,14 @@ def _header(stack: list[PrintedRow]) -> Header | None:
     return Header(columns, main.sheet.page.line_height) if _heads_a_table(columns) else None
 
 
-def _heads_a_table(columns: list[Column]) -> bool:
+def _heads_a_table(columns: list[ScheduleColumn]) -> bool:
     roles = {column.role for column in columns} - {"unknown", "other", "month", "line"}
     if "grid" in roles and not roles & {"program", "network", "slot", "length", "days"}:
         return False
     return bool(roles & MONEY_ROLES) and len(roles) >= (2 if "other_money" in roles else 3)
 
 
-def _join(column: Column, part: Column, *, is_above: bool) -> None:
+def _join(column: ScheduleColumn, part: ScheduleColumn, *, is_above: bool) -> None:
     """`Spots/` over `Week` is one caption, and `OCT` over `05` is one date."""
     text = f"{part.text} {column.text}" if is_above else f"{column.text} {part.text}"
     if role := role_of(text):

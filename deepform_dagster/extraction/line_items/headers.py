@@ -10,7 +10,7 @@ from deepform_dagster.extraction.line_items.captions import (
     MONEY_ROLES,
     plain,
 )
-from deepform_dagster.extraction.line_items.cells import Cell
+from deepform_dagster.extraction.line_items.cells import ScheduleCell
 from deepform_dagster.extraction.line_items.days import weekday_of
 
 REACH = 3.0  # line heights that a cell may lie beside its caption
@@ -25,7 +25,7 @@ _PLACES = {
 
 
 @dataclass(slots=True)
-class Column:
+class ScheduleColumn:
     role: str
     text: str
     x0: float
@@ -35,7 +35,7 @@ class Column:
 
 
 class Header:
-    def __init__(self, columns: list[Column], line_height: float) -> None:
+    def __init__(self, columns: list[ScheduleColumn], line_height: float) -> None:
         self.columns = sorted(columns, key=lambda column: column.x0)
         self.line_height = line_height
         self._settle_weekdays()
@@ -45,7 +45,7 @@ class Header:
         self.grid = [column for column in self.columns if column.role == "grid"]
         self.roles = {column.role for column in columns}
         self.is_summary = not self.roles & (_DETAIL_ROLES | _DAY_ROLES)  # such as a bill plan
-        self._found: dict[tuple[int, int, bool], tuple[Column, float]] = {}
+        self._found: dict[tuple[int, int, bool], tuple[ScheduleColumn, float]] = {}
 
     def _settle_weekdays(self) -> None:
         columns = [column for column in self.columns if column.role == "weekday"]
@@ -82,7 +82,7 @@ class Header:
         is_repeated = [column.text for column in left] == [column.text for column in right]
         return [Header(half, self.line_height) for half in (left, right)] if is_repeated else []
 
-    def nearest(self, cell: Cell) -> tuple[Column, float]:
+    def nearest(self, cell: ScheduleCell) -> tuple[ScheduleColumn, float]:
         """The cell's column, and by how many line heights it misses the caption."""
         is_money = cell.kind == "money"
         key = (int(cell.x0), int(cell.x1), is_money)
@@ -102,13 +102,13 @@ class Header:
             found = self._found[key] = best, least / self.line_height
         return found
 
-    def label(self, cells: list[Cell]) -> None:
+    def label(self, cells: list[ScheduleCell]) -> None:
         for cell in cells:
             column, gap = self.nearest(cell)
             cell.role = column.role if gap < REACH else "unknown"
 
 
-def best_fitting(headers: list[Header], cells: list[Cell]) -> Header | None:
+def best_fitting(headers: list[Header], cells: list[ScheduleCell]) -> Header | None:
     """The first under whose captions the most cells of an unmistakable kind stand."""
     if len(headers) < 2:
         return headers[0] if headers else None

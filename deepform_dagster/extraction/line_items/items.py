@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from deepform_dagster.extraction.line_items import wording
 from deepform_dagster.extraction.line_items.cells import NO_YEAR
-from deepform_dagster.extraction.line_items.entries import Entry
+from deepform_dagster.extraction.line_items.entries import ScheduleEntry
 from deepform_dagster.extraction.line_items.neighbors import days_of, program_of
 from deepform_dagster.extraction.line_items.readings import Charge
 from deepform_dagster.extraction.line_items.weeks import Share, by_week, spread
@@ -48,7 +48,7 @@ def without_misread_dates(charges: list[Charge], flight: Flight) -> list[Charge]
     return [replace(c, entry=replace(c.entry, dates=[])) if id(c) in strays else c for c in charges]
 
 
-def _is_stray(entry: Entry, flight: Flight) -> bool:
+def _is_stray(entry: ScheduleEntry, flight: Flight) -> bool:
     if not entry.row.sheet.page.is_ocr or entry.air_time or not (flight.first and flight.last):
         return False
     first, last = _dates(entry, flight) or (flight.first, flight.last)
@@ -100,7 +100,7 @@ def _shares(charge: Charge, flight: Flight) -> list[Share]:
     return spread(Share(first, last, spots), days, entry.figures.per_week)
 
 
-def _dates(entry: Entry, flight: Flight) -> tuple[date, date] | None:
+def _dates(entry: ScheduleEntry, flight: Flight) -> tuple[date, date] | None:
     """A week is cut to its line's dates, and a line without dates has the flight's."""
     if not entry.dates:
         return (flight.first, flight.last) if flight.first and flight.last else None
@@ -125,14 +125,14 @@ def _within(first: date, last: date, start: date | None, end: date | None) -> tu
     return first, max(first, last)
 
 
-def _names_a_week(entry: Entry) -> bool:
+def _names_a_week(entry: ScheduleEntry) -> bool:
     if entry.air_time:
         return False
     captions = [c.text for c in entry.header.columns if c.role == "date"] if entry.header else []
     return any(map(wording.WEEK.search, [(entry.dated_by or entry.row).text, *captions]))
 
 
-def _grid_shares(entry: Entry, flight: Flight) -> list[Share]:
+def _grid_shares(entry: ScheduleEntry, flight: Flight) -> list[Share]:
     """A column is a day if the next one is the day after, else a week."""
     columns = sorted((day, n) for d, n in entry.grid.items() if (day := flight.dated(d)))
     is_daily = any((b - a).days == 1 for (a, _), (b, _) in pairwise(columns))

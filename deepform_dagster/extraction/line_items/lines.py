@@ -4,22 +4,22 @@ from dataclasses import dataclass, field
 from datetime import timedelta
 
 from deepform_dagster.extraction.line_items import wording
-from deepform_dagster.extraction.line_items.entries import Entry
+from deepform_dagster.extraction.line_items.entries import ScheduleEntry
 
 WEEK = timedelta(days=7)
 
 
 @dataclass(eq=False)
-class Line:
-    entry: Entry
-    weeks: list[Entry] = field(default_factory=list)
-    changes: list[Entry] = field(default_factory=list)  # single spots taken out or put in
+class ScheduleLine:
+    entry: ScheduleEntry
+    weeks: list[ScheduleEntry] = field(default_factory=list)
+    changes: list[ScheduleEntry] = field(default_factory=list)  # single spots taken out or put in
 
 
-def group(entries: list[Entry]) -> tuple[list[Line], list[Entry]]:
+def group(entries: list[ScheduleEntry]) -> tuple[list[ScheduleLine], list[ScheduleEntry]]:
     """The lines, and the rows that each stand for one dated spot."""
-    lines: list[Line] = []
-    spots: list[Entry] = []
+    lines: list[ScheduleLine] = []
+    spots: list[ScheduleEntry] = []
     for entry in _join_grid_blocks(entries):
         line = lines[-1] if lines else None
         if line and entry.number and _is_printed_again(entry, line.entry):
@@ -35,13 +35,13 @@ def group(entries: list[Entry]) -> tuple[list[Line], list[Entry]]:
         else:
             if line and not (entry.program or entry.slot or entry.number):  # left blank for "ditto"
                 entry.program, entry.slot = line.entry.program, line.entry.slot
-            lines.append(Line(entry))
+            lines.append(ScheduleLine(entry))
             continue
         entry.parent = line.entry if line else None
     return lines, spots
 
 
-def _is_printed_again(entry: Entry, last: Entry) -> bool:
+def _is_printed_again(entry: ScheduleEntry, last: ScheduleEntry) -> bool:
     """A line or week whose details run over the page is repeated at the top of the next."""
     return (
         entry.row.sheet is not last.row.sheet
@@ -50,13 +50,13 @@ def _is_printed_again(entry: Entry, last: Entry) -> bool:
     )
 
 
-def _has_amounts_per_line(entry: Entry) -> bool:
+def _has_amounts_per_line(entry: ScheduleEntry) -> bool:
     """In such a table, a lone price is a line whose other figures are blank."""
     header = entry.header
     return header is not None and not entry.air_time and {"rate", "amount"} <= header.roles
 
 
-def _is_change(entry: Entry, line: Entry) -> bool:
+def _is_change(entry: ScheduleEntry, line: ScheduleEntry) -> bool:
     figures = entry.figures
     if entry.has_count or entry.grid or figures.rate is None or figures.amount is not None:
         return False
@@ -65,7 +65,7 @@ def _is_change(entry: Entry, line: Entry) -> bool:
     )
 
 
-def _is_week(entry: Entry, line: Entry) -> bool:
+def _is_week(entry: ScheduleEntry, line: ScheduleEntry) -> bool:
     if not entry.dates or not (entry.is_priced or entry.has_count) or entry.grid:
         return False
     if wording.WEEK.match(entry.row.cells[0].text) and not entry.length:
@@ -80,10 +80,10 @@ def _is_week(entry: Entry, line: Entry) -> bool:
     )
 
 
-def _join_grid_blocks(entries: list[Entry]) -> list[Entry]:
+def _join_grid_blocks(entries: list[ScheduleEntry]) -> list[ScheduleEntry]:
     """A grid too wide for the page repeats its lines under later dates, with the totals last."""
     joined = []
-    waiting: dict[str, list[Entry]] = {}
+    waiting: dict[str, list[ScheduleEntry]] = {}
     for entry in entries:
         if entry.header and entry.header.grid:
             edge = entry.header.grid[0].x0

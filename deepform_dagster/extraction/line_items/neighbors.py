@@ -2,9 +2,9 @@
 
 import re
 
-from deepform_dagster.extraction.line_items.cells import Cell
+from deepform_dagster.extraction.line_items.cells import ScheduleCell
 from deepform_dagster.extraction.line_items.days import Days
-from deepform_dagster.extraction.line_items.entries import Entry
+from deepform_dagster.extraction.line_items.entries import ScheduleEntry
 from deepform_dagster.extraction.line_items.wording import joined
 
 ALIGNED = 2.0  # points by which the edges of one column's lines may differ
@@ -12,7 +12,7 @@ ALIGNED = 2.0  # points by which the edges of one column's lines may differ
 _NAME = re.compile(r"(?:prog(?:ram(?:me)?)? ?: ?)?(?P<name>\w[^:]+)", re.IGNORECASE)
 
 
-def days_of(entry: Entry) -> Days | None:
+def days_of(entry: ScheduleEntry) -> Days | None:
     """In a narrow column the days can be on a line of their own."""
     if entry.days or entry.header is None:
         return entry.days
@@ -24,7 +24,7 @@ def days_of(entry: Entry) -> Days | None:
     return None
 
 
-def program_of(entry: Entry) -> str | None:
+def program_of(entry: ScheduleEntry) -> str | None:
     """With the lines that it wraps on to. A line that had room to spare is not wrapped."""
     program, header = entry.program, entry.header
     if not program:
@@ -45,7 +45,7 @@ def program_of(entry: Entry) -> str | None:
     return " ".join(map(joined, lines))
 
 
-def _named_below(entry: Entry) -> str | None:
+def _named_below(entry: ScheduleEntry) -> str | None:
     """An order without a column of programmes can name each under its line."""
     if entry.header is None or "program" in entry.header.roles or entry.air_time:
         return None
@@ -60,7 +60,7 @@ def _named_below(entry: Entry) -> str | None:
     return named["name"] if named else None
 
 
-def _in_column(cells: list[Cell], entry: Entry, edge: float) -> list[Cell]:
+def _in_column(cells: list[ScheduleCell], entry: ScheduleEntry, edge: float) -> list[ScheduleCell]:
     """The whole phrase, if any, that starts where the programme's cell does and fits in it."""
     first = entry.program[0]
     starts = [c.x0 for c in entry.row.cells if c.word in (first.word - 1, first.word)]

@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 from datetime import date
 from decimal import Decimal
 
-from deepform_dagster.extraction.line_items.entries import Entry
+from deepform_dagster.extraction.line_items.entries import ScheduleEntry
 from deepform_dagster.extraction.line_items.figures import exact_rate, exact_spots, is_one_slip_from
-from deepform_dagster.extraction.line_items.lines import Line
+from deepform_dagster.extraction.line_items.lines import ScheduleLine
 from deepform_dagster.extraction.line_items.remarks import (
     is_cancelled,
     is_makegood,
@@ -20,7 +20,7 @@ from deepform_dagster.extraction.line_items.remarks import (
 class Charge:
     """Spots that cost money, before they are spread over weeks."""
 
-    entry: Entry
+    entry: ScheduleEntry
     spots: int | None
     rate: Decimal | None
     amount: Decimal
@@ -31,7 +31,7 @@ def total(charges: list[Charge]) -> Decimal:
     return sum((charge.amount for charge in charges), Decimal("0.00"))
 
 
-def readings(lines: list[Line], spots: list[Entry]) -> list[list[Charge]]:
+def readings(lines: list[ScheduleLine], spots: list[ScheduleEntry]) -> list[list[Charge]]:
     """Most likely first. Each applies one rule to the whole table, never to chosen rows."""
     aired = _aired(_with_dollar_signs([_one_spot(spot) for spot in spots]))
     live = [line for line in lines if not is_cancelled(line.entry)]
@@ -59,7 +59,7 @@ def _of_main_table(charges: list[Charge]) -> list[Charge]:
     return max(tables.values(), key=len, default=[])
 
 
-def _one_spot(entry: Entry) -> Charge:
+def _one_spot(entry: ScheduleEntry) -> Charge:
     figures = entry.figures
     price = figures.amount if figures.amount is not None else figures.rate or Decimal("0.00")
     return Charge(entry, 1, price, price)
@@ -94,7 +94,7 @@ def _at_their_lines_rates(spots: list[Charge]) -> list[Charge]:
     return mended
 
 
-def _leading_number(entry: Entry) -> str | None:
+def _leading_number(entry: ScheduleEntry) -> str | None:
     text = entry.row.cells[0].text
     return text if text.replace(".", "").isdigit() else None
 
@@ -115,7 +115,7 @@ def _aired(listed: list[Charge]) -> list[Charge]:
     ]
 
 
-def _own_charge(entry: Entry) -> Charge | None:
+def _own_charge(entry: ScheduleEntry) -> Charge | None:
     """What the row's own figures come to."""
     figures = entry.figures
     spots, rate, amount = figures.spots, figures.rate, figures.amount
@@ -137,7 +137,7 @@ def _own_charge(entry: Entry) -> Charge | None:
     return Charge(entry, spots, rate, amount)
 
 
-def _week_charges(line: Line) -> list[Charge]:
+def _week_charges(line: ScheduleLine) -> list[Charge]:
     """A line's weeks, less the spots taken out, and with those moved, repriced or made good."""
     charges = [charge for week in line.weeks if (charge := _own_charge(week))]
     added = []
@@ -152,14 +152,14 @@ def _week_charges(line: Line) -> list[Charge]:
     return charges + added
 
 
-def _week_of(change: Entry, weeks: list[Charge]) -> Charge | None:
+def _week_of(change: ScheduleEntry, weeks: list[Charge]) -> Charge | None:
     day = change.dates[0] if change.dates else None
     return next(
         (w for w in weeks if day and w.spots and w.entry.dates[0] <= day <= w.entry.dates[-1]), None
     )
 
 
-def _line_charges(line: Line) -> list[Charge]:
+def _line_charges(line: ScheduleLine) -> list[Charge]:
     """Its weeks if they agree with its amount, else the line as it is printed."""
     own = _own_charge(line.entry)
     parts = _week_charges(line)

@@ -3,7 +3,7 @@
 import re
 from datetime import date
 
-from deepform_dagster.extraction.line_items.entries import Entry
+from deepform_dagster.extraction.line_items.entries import ScheduleEntry
 
 _MAKEGOOD = r"(?:m/?g|ma[kd]e[ -]?good)"
 _NOT_RUN = re.compile(
@@ -15,13 +15,13 @@ _REPLACES = re.compile(rf"(?<!see )\b{_MAKEGOOD} ?(?:for|of)\b", re.IGNORECASE)
 _CANCELLED = re.compile(r"CAN|DEL|(?i:cxl|canc|cancell?ed|deleted|void)")
 
 
-def _remarks(entry: Entry) -> str:
+def _remarks(entry: ScheduleEntry) -> str:
     """Without the programme, whose name can hold any word."""
     own = (c.text for c in entry.row.cells if c.kind == "word" and c not in entry.program)
     return " ".join([*own, *(row.text for row in entry.nearby)])
 
 
-def is_withdrawn(entry: Entry) -> bool:
+def is_withdrawn(entry: ScheduleEntry) -> bool:
     """A spot that was pre-empted or credited; its price is still printed, often struck out."""
     remarks = _remarks(entry)
     if _REPLACES.search(remarks):
@@ -29,17 +29,17 @@ def is_withdrawn(entry: Entry) -> bool:
     return bool(_NOT_RUN.search(remarks))
 
 
-def is_makegood(entry: Entry) -> bool:
+def is_makegood(entry: ScheduleEntry) -> bool:
     return bool(_REPLACES.search(_remarks(entry)))
 
 
-def missed_days(entry: Entry) -> list[date]:
+def missed_days(entry: ScheduleEntry) -> list[date]:
     """The days that a makegood says it stands in for: `MG for 1.4 04/21`."""
     rows = [row for row in entry.nearby if _REPLACES.search(row.text)]
     return [cell.value for row in rows for cell in row.cells if cell.kind in ("day", "date")]
 
 
-def is_cancelled(entry: Entry) -> bool:
+def is_cancelled(entry: ScheduleEntry) -> bool:
     """A line marked so in its margin or status column."""
     return any(
         _CANCELLED.fullmatch(cell.text) and cell not in entry.program

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from deepform_dagster.extraction.line_items.captions import MONEY_ROLES, role_of, word_parts
-from deepform_dagster.extraction.line_items.cells import Cell, cut
+from deepform_dagster.extraction.line_items.cells import ScheduleCell, cut
 from deepform_dagster.reading.page import Box, Page
 
 # A word's traits are powers of this, so that one sum counts each trait over a row.
@@ -29,7 +29,7 @@ def _traits(word: str) -> int:
     return traits + _TOTAL * bool(_SAYS_TOTAL.fullmatch(word))
 
 
-class Sheet:
+class SchedulePage:
     """A page's geometry as views, which are quicker than arrays to read one by one."""
 
     def __init__(self, page: Page) -> None:
@@ -48,14 +48,14 @@ class Sheet:
 
 @dataclass(eq=False, slots=True)
 class PrintedRow:
-    sheet: Sheet
+    sheet: SchedulePage
     words: list[int]
     caption_count: int
     figure_count: int
     has_money: bool
     says_total: bool
     says_price: bool  # a caption such as Rate or Amount
-    _cells: list[Cell] | None = None
+    _cells: list[ScheduleCell] | None = None
 
     @property
     def middle(self) -> float:
@@ -84,7 +84,7 @@ class PrintedRow:
         return any(c.word in self.words[:3] for c in self.dates)
 
     @property
-    def dates(self) -> list[Cell]:
+    def dates(self) -> list[ScheduleCell]:
         return [cell for cell in self.cells if cell.kind in ("date", "day")]
 
     @property
@@ -100,19 +100,21 @@ class PrintedRow:
         return [(i, " ".join(words[i : ends[i]])) for i in self.words if i in ends]
 
     @property
-    def cells(self) -> list[Cell]:
+    def cells(self) -> list[ScheduleCell]:
         if self._cells is None:
             self._cells = self._cut()
         return self._cells
 
-    def _cut(self) -> list[Cell]:
+    def _cut(self) -> list[ScheduleCell]:
         x0, x1, is_ocr = self.sheet.x0, self.sheet.x1, self.sheet.page.is_ocr
         return [
-            Cell(kind, text, value, x0[start + first], x1[start + last], start + first, start)
+            ScheduleCell(
+                kind, text, value, x0[start + first], x1[start + last], start + first, start
+            )
             for start, phrase in self.phrases()
             for kind, text, value, first, last in cut(phrase, is_ocr)
         ]
 
 
 def printed_rows(page: Page) -> list[PrintedRow]:
-    return list(map(Sheet(page).row, page.rows)) if page.words else []
+    return list(map(SchedulePage(page).row, page.rows)) if page.words else []

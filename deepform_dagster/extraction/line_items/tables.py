@@ -3,7 +3,7 @@
 from deepform_dagster.extraction.line_items import wording
 from deepform_dagster.extraction.line_items.captions import MONEY_ROLES
 from deepform_dagster.extraction.line_items.entries import (
-    Entry,
+    ScheduleEntry,
     read_entry,
     speaks_for_itself,
     stands_in_table,
@@ -19,7 +19,7 @@ WRAP_DISTANCE = 1.7  # line heights from a row to the next line of its text
 WRAP_LINES = 4
 
 
-def read_entries(pages: list[Page]) -> list[Entry]:
+def read_entries(pages: list[Page]) -> list[ScheduleEntry]:
     walk = _Walk()
     for page in pages:
         walk.read(printed_rows(page))
@@ -33,7 +33,7 @@ class _Walk:
     """What has been read so far, which carries over to the next page."""
 
     def __init__(self) -> None:
-        self.entries: list[Entry] = []
+        self.entries: list[ScheduleEntry] = []
         self._finder = HeaderFinder()
         self._in_force: list[Header] = []  # the latest first
         self._date_heading: PrintedRow | None = None
@@ -41,7 +41,7 @@ class _Walk:
     def read(self, rows: list[PrintedRow]) -> None:
         headers = self._finder.find(rows)
         top = min((i for i, header in headers.items() if not header.is_summary), default=0)
-        found: dict[int, Entry] = {}
+        found: dict[int, ScheduleEntry] = {}
         for index, row in enumerate(rows):
             if header := headers.get(index):
                 others = [other for other in self._in_force if other.roles != header.roles]
@@ -63,7 +63,9 @@ class _Walk:
                     self._join_rows(rows, index, found, is_in_table=is_in_table)
         _attach_nearby_rows(rows, found, headers)
 
-    def _entry(self, row: PrintedRow, headers: list[Header], *, is_in_table: bool) -> Entry | None:
+    def _entry(
+        self, row: PrintedRow, headers: list[Header], *, is_in_table: bool
+    ) -> ScheduleEntry | None:
         if not is_in_table and row.figure_count < (3 if row.has_money else 5):
             return None
         if row.is_prose or not (is_in_table or row.dates):
@@ -91,7 +93,12 @@ class _Walk:
         return entry if belongs else None
 
     def _join_rows(
-        self, rows: list[PrintedRow], index: int, found: dict[int, Entry], *, is_in_table: bool
+        self,
+        rows: list[PrintedRow],
+        index: int,
+        found: dict[int, ScheduleEntry],
+        *,
+        is_in_table: bool,
     ) -> None:
         """A line can take two rows, with its prices on one and its dates on the other."""
         above, row, upper, lower = (
@@ -111,7 +118,7 @@ class _Walk:
 
 
 def _is_one_line(
-    above: PrintedRow, row: PrintedRow, upper: Entry | None, lower: Entry | None
+    above: PrintedRow, row: PrintedRow, upper: ScheduleEntry | None, lower: ScheduleEntry | None
 ) -> bool:
     priced, other, dated = (lower, upper, above) if row.has_money else (upper, lower, row)
     if (other and other.has_count) or (upper and upper.row is not above):
@@ -140,13 +147,13 @@ def _panes(row: PrintedRow, in_force: list[Header]) -> list[tuple[PrintedRow, li
     return [(sheet.row(words), [pane]) for words, pane in halves if words]
 
 
-def _is_subtotal(entry: Entry) -> bool:
+def _is_subtotal(entry: ScheduleEntry) -> bool:
     if entry.dates or entry.grid or entry.is_on_air or not entry.is_priced:
         return False
     return entry.figures.rate is None or entry.figures.is_rate_or_amount
 
 
-def _without_stray_numbers(entries: list[Entry]) -> list[Entry]:
+def _without_stray_numbers(entries: list[ScheduleEntry]) -> list[ScheduleEntry]:
     """Where prices are printed as money, an undated row's bare number is not a price."""
     prices = {
         entry: "".join(
@@ -168,19 +175,19 @@ def _may_be_unpriced_entry(row: PrintedRow) -> bool:
     return has_figures or cells[0].kind == "number"
 
 
-def _is_further_week(entry: Entry, previous: Entry | None) -> bool:
+def _is_further_week(entry: ScheduleEntry, previous: ScheduleEntry | None) -> bool:
     """More dates and spots at the rate of the line above."""
     is_same_table = previous is not None and previous.header is entry.header
     return is_same_table and bool(entry.dates) and entry.has_count and not entry.program
 
 
-def _is_heading(entry: Entry) -> bool:
+def _is_heading(entry: ScheduleEntry) -> bool:
     """A numbered line without a price, which names the programme of the rows below it."""
     return entry.number is not None and bool(entry.program) and not entry.is_priced
 
 
 def _attach_nearby_rows(
-    rows: list[PrintedRow], entries: dict[int, Entry], headers: dict[int, Header]
+    rows: list[PrintedRow], entries: dict[int, ScheduleEntry], headers: dict[int, Header]
 ) -> None:
     """Gives each entry the loose rows that hang from it, or that are nearer to it from above."""
     claimed = entries.keys() | headers.keys()

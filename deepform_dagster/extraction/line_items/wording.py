@@ -5,7 +5,7 @@ from functools import lru_cache
 from itertools import groupby
 
 from deepform_dagster.extraction.line_items.captions import role_of
-from deepform_dagster.extraction.line_items.cells import Cell, seconds_of
+from deepform_dagster.extraction.line_items.cells import ScheduleCell, seconds_of
 from deepform_dagster.extraction.line_items.headers import Header
 
 WEEK = re.compile(r"^(?:week|wk)(?!day|end\b)|\b(?:week|wk) (?:of|ending)\b", re.IGNORECASE)
@@ -16,7 +16,7 @@ _TIME_ROLES = ("slot", "air_time")
 _SECTIONS = range(1, 4)  # Sec can also mean a section of the rate card
 
 
-def joined(cells: list[Cell]) -> str:
+def joined(cells: list[ScheduleCell]) -> str:
     """Cells cut from one word are put together again."""
     text, word = "", None
     for cell in cells:
@@ -25,7 +25,7 @@ def joined(cells: list[Cell]) -> str:
     return text.strip()
 
 
-def _texts(cells: list[Cell]) -> list[list[Cell]]:
+def _texts(cells: list[ScheduleCell]) -> list[list[ScheduleCell]]:
     """The phrases, less their dates, money and lengths."""
     runs = groupby(cells, lambda cell: -1 if cell.kind in _FIGURES else cell.phrase)
     return [list(run) for phrase, run in runs if phrase >= 0]
@@ -43,18 +43,18 @@ def _edges(header: Header, role: str) -> tuple[float, float]:
     return left, right
 
 
-def column_text(cells: list[Cell], header: Header, role: str) -> list[Cell]:
+def column_text(cells: list[ScheduleCell], header: Header, role: str) -> list[ScheduleCell]:
     left, right = _edges(header, role)
     inside = [c for c in cells if c.x0 < right and (c.x0 > left or c.role == role)]
     runs = [run for run in _texts(inside) if run[-1].x1 > left]
     return runs[0] if len(runs) == 1 else max([[], *runs], key=lambda run: _rank(run, role))
 
 
-def _rank(run: list[Cell], role: str) -> tuple[bool, int]:
+def _rank(run: list[ScheduleCell], role: str) -> tuple[bool, int]:
     return any(c.role == role for c in run), sum(len(c.text) for c in run if c.kind == "word")
 
 
-def program_cells(cells: list[Cell], header: Header | None) -> list[Cell]:
+def program_cells(cells: list[ScheduleCell], header: Header | None) -> list[ScheduleCell]:
     """On cable, a network is bought in place of a programme."""
     for role in ("program", "network"):
         if header and role in header.roles:
@@ -74,11 +74,11 @@ def program_cells(cells: list[Cell], header: Header | None) -> list[Cell]:
     return max(worded, key=lambda run: (run[0].role == "slot", len(joined(run))), default=[])
 
 
-def _is_daypart_name(run: list[Cell]) -> bool:
+def _is_daypart_name(run: list[ScheduleCell]) -> bool:
     return run[0].role == "slot" and all(cell.kind != "slot" for cell in run)
 
 
-def times_of(cells: list[Cell], header: Header | None) -> tuple[str | None, str | None]:
+def times_of(cells: list[ScheduleCell], header: Header | None) -> tuple[str | None, str | None]:
     """The time aired and the time slot ordered, of which a row can have both."""
     found = [cell for cell in cells if cell.kind in ("time", "slot")]
     aired = [cell for cell in found if cell.kind == "time"]
@@ -99,7 +99,7 @@ def times_of(cells: list[Cell], header: Header | None) -> tuple[str | None, str 
     return aired[0].text if aired else None, slot
 
 
-def length_of(cells: list[Cell]) -> int | None:
+def length_of(cells: list[ScheduleCell]) -> int | None:
     seconds = None
     for cell in cells:
         if cell.kind == "length":
@@ -109,7 +109,7 @@ def length_of(cells: list[Cell]) -> int | None:
     return None if seconds in _SECTIONS else seconds
 
 
-def ad_id_of(cells: list[Cell], header: Header | None) -> str | None:
+def ad_id_of(cells: list[ScheduleCell], header: Header | None) -> str | None:
     if header and "ad_id" in header.roles:
         return joined(column_text(cells, header, "ad_id")) or None
     return next((cell.text for cell in cells if _AD_ID.fullmatch(cell.text)), None)

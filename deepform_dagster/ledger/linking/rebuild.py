@@ -12,15 +12,15 @@ import typer
 from deepform_dagster.ledger.fec import Committee, read_committees, registered_names
 from deepform_dagster.ledger.linking import linker
 from deepform_dagster.ledger.linking.donors import DONOR_MODEL, FIELDS, Contributions
-from deepform_dagster.ledger.linking.generated_donors import generate_contributions
-from deepform_dagster.ledger.linking.generated_sponsors import (
-    SponsorGenerator,
-    with_some_acronyms,
-)
 from deepform_dagster.ledger.linking.people import Person, parse_person, plain
 from deepform_dagster.ledger.linking.spellings import SPONSOR_MODEL, Spelling, Spellings
 from deepform_dagster.ledger.linking.sponsor_features import Registered
 from deepform_dagster.tables import read_rows
+from deepform_dagster.workshop.names.donors import generate_contributions
+from deepform_dagster.workshop.names.sponsors import (
+    SponsorGenerator,
+    with_some_acronyms,
+)
 
 Example = tuple[linker.Comparisons, Sequence[str | None]]
 

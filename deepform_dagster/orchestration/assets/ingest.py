@@ -18,7 +18,8 @@ from deepform_dagster.pipeline import download, extraction, listing, reading, se
 from deepform_dagster.pipeline.stage import Progress
 from deepform_dagster.pipeline.status import account, distinct, listed_with_hashes
 from deepform_dagster.reading.token_table import TOKENS
-from deepform_dagster.schema.documents import DOCUMENTS, FIVE_FIELDS
+from deepform_dagster.schema.documents import DOCUMENTS
+from deepform_dagster.schema.fields import FIVE_FIELDS
 from deepform_dagster.schema.lake import LISTED_FILES
 
 

@@ -9,7 +9,6 @@ from typing import Any
 import dagster as dg
 from pydantic import Field
 
-from deepform_dagster.labeling.manifests import Manifest
 from deepform_dagster.lake.lake import Lake
 from deepform_dagster.orchestration import reports
 from deepform_dagster.orchestration.failures import RETRIES, plain_failures
@@ -17,9 +16,10 @@ from deepform_dagster.orchestration.partitions import MANIFESTS, keys_of
 from deepform_dagster.orchestration.resources import Models, Storage
 from deepform_dagster.pipeline import labels, training
 from deepform_dagster.pipeline.stage import Progress
-from deepform_dagster.schema.documents import FIVE_FIELDS
+from deepform_dagster.schema.fields import FIVE_FIELDS
 from deepform_dagster.schema.labels import LABEL_MANIFEST, LABELED_TOKENS, TOKEN_VOCABULARY
 from deepform_dagster.schema.lake import TRAINING_FILES
+from deepform_dagster.workshop.labels.manifests import Manifest
 
 ACCURACY_FLOOR = 80.0  # percent of the five main fields
 FOUND_FLOOR = 70.0  # percent of labelled values; far fewer means labels of other files

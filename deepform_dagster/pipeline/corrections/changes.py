@@ -4,7 +4,6 @@ import uuid
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from deepform_dagster.labeling.label import Section
 from deepform_dagster.lake.lake import Lake
 from deepform_dagster.pipeline.corrections import record
 from deepform_dagster.pipeline.corrections.overlay import ReviewedFile, bases
@@ -14,7 +13,8 @@ from deepform_dagster.pipeline.corrections.reviews import (
     value_as_text,
 )
 from deepform_dagster.schema.corrections import REVIEWED_DOCUMENTS
-from deepform_dagster.schema.documents import FIELDS
+from deepform_dagster.schema.fields import FIELDS
+from deepform_dagster.schema.kinds import Section
 from deepform_dagster.schema.table import Row
 from deepform_dagster.values import Value
 

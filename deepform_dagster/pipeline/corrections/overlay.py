@@ -7,7 +7,6 @@ from typing import NamedTuple
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from deepform_dagster.extraction.document import KINDS_WITH_LINES
 from deepform_dagster.extraction.line_items import read_schedule
 from deepform_dagster.lake.lake import Lake
 from deepform_dagster.lake.shards import ShardedTable
@@ -17,6 +16,7 @@ from deepform_dagster.pipeline.extraction import load_extractions
 from deepform_dagster.pipeline.reading import iter_pages
 from deepform_dagster.reading.page import Page
 from deepform_dagster.schema.corrections import REVIEWED_DOCUMENTS
+from deepform_dagster.schema.kinds import KINDS_WITH_LINES
 from deepform_dagster.schema.table import Row
 
 

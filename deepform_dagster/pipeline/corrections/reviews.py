@@ -7,9 +7,10 @@ from decimal import Decimal
 
 import pyarrow as pa
 
-from deepform_dagster.labeling.label import Section
 from deepform_dagster.pipeline.corrections.record import in_force
-from deepform_dagster.schema.documents import FIELD_TYPES, FIELDS
+from deepform_dagster.schema.doubts import doubt_columns, doubts_in
+from deepform_dagster.schema.fields import FIELD_TYPES, FIELDS
+from deepform_dagster.schema.kinds import Section
 from deepform_dagster.schema.table import Row
 from deepform_dagster.values import Value
 
@@ -93,18 +94,10 @@ class Review:
             row[f"{name}_confidence"] = 1.0
         if any(row[name] != document[name] for name in SCHEDULE_FIELDS):
             row["lines_add_up"] = None
-        reasons = [
-            reason
-            for reason in (document["review_reason"] or "").split("; ")
-            if reason and vouched.keys().isdisjoint(reason.split())
-        ]
+        doubts = [doubt for doubt in doubts_in(document["doubts"]) if doubt.field not in vouched]
         if self.is_accepted(section):
-            reasons, row["kind_confidence"] = [], 1.0
-        return row | {
-            "needs_review": bool(reasons),
-            "review_reason": "; ".join(reasons) or None,
-            "corrected_fields": "; ".join(marks) or None,
-        }
+            doubts, row["kind_confidence"] = [], 1.0
+        return row | doubt_columns(doubts) | {"corrected_fields": "; ".join(marks) or None}
 
     def _moved(self, section: Section) -> list[str]:
         """Which of a document's kind and pages differ from what the model had found."""

@@ -2,15 +2,16 @@
 
 from collections.abc import Iterator
 
-from deepform_dagster.labeling.label import Example, Label, Section
 from deepform_dagster.lake.lake import Lake
 from deepform_dagster.pipeline import settings
 from deepform_dagster.pipeline.corrections.overlay import ReviewedFile, load_files
 from deepform_dagster.pipeline.corrections.record import in_force, table
 from deepform_dagster.pipeline.corrections.reviews import section_of
 from deepform_dagster.pipeline.reading import iter_pages
+from deepform_dagster.schema.kinds import Section
 from deepform_dagster.schema.table import Row
 from deepform_dagster.values import Value
+from deepform_dagster.workshop.labels.label import Example, Label
 
 
 def labels(lake: Lake) -> dict[str, Label]:

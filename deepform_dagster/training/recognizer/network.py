@@ -24,7 +24,7 @@ def _layer(
     return nn.Sequential(convolution, nn.BatchNorm2d(after), nn.ReLU(inplace=True))
 
 
-class Network(nn.Module):
+class PhraseNetwork(nn.Module):
     """Convolutions only, so one call reads a strip of any length and 8-bit arithmetic is safe."""
 
     def __init__(self) -> None:
@@ -50,7 +50,7 @@ class Network(nn.Module):
         return outputs.permute(0, 2, 3, 1).reshape(strips.shape[0], -1, OUTPUTS)
 
 
-def export(network: Network, calibration: Iterable[Tensor], path: Path) -> None:
+def export(network: PhraseNetwork, calibration: Iterable[Tensor], path: Path) -> None:
     """Weights get 7 bits, because processors without VNNI overflow on 8."""
     feeds = ({"strips": strips.contiguous().numpy()} for strips in calibration)
     with tempfile.TemporaryDirectory() as folder:

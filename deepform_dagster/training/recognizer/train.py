@@ -15,7 +15,7 @@ from torch import Tensor, nn
 from deepform_dagster.reading.ocr.deskew import Image
 from deepform_dagster.reading.ocr.strip import ALPHABET, FRAME, GAP_SHADE
 from deepform_dagster.training.recognizer.degrade import degrade
-from deepform_dagster.training.recognizer.network import Network, export
+from deepform_dagster.training.recognizer.network import PhraseNetwork, export
 from deepform_dagster.training.recognizer.typeset import ZOOM, typeset_strip
 
 WIDTH = 384
@@ -54,7 +54,7 @@ def _images(batch: list[Strip]) -> Tensor:
     return images.contiguous(memory_format=torch.channels_last)
 
 
-def _loss(network: Network, batch: list[Strip]) -> Tensor:
+def _loss(network: PhraseNetwork, batch: list[Strip]) -> Tensor:
     with torch.autocast("cpu", torch.bfloat16):
         outputs = network(_images(batch))
     outputs = outputs.float()
@@ -77,7 +77,7 @@ def train(output: Path, steps: int = 24_000, seed: int = 0) -> None:
     torch.manual_seed(seed)
     torch.set_num_threads(1)
     cv2.setNumThreads(1)
-    network = Network().to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+    network = PhraseNetwork().to(memory_format=torch.channels_last)  # type: ignore[call-overload]
     # Muon wants matrices, so it gets flat views of the inner kernels.
     kernels = [weights for weights in network.parameters() if weights.ndim == 4][1:-1]
     matrices = [kernel.detach().permute(0, 2, 3, 1).view(len(kernel), -1) for kernel in kernels]

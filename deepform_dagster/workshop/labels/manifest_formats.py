@@ -1,0 +1,88 @@
+"""The label manifests that can be read, and how each maps onto our fields."""
+
+import json
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from deepform_dagster.schema.fields import FIELDS
+from deepform_dagster.tables.read import TextRow
+
+_ABOUT_THE_FILE = ("documents", "main", "year", "url", "fold", "family", "is_scanned")
+_COLUMNS_2012 = {
+    "file_id": "dc_slug",
+    "contract_num": "contract_number",
+    "advertiser": "committee",
+    "agency": "agency",
+    "station": "callsign",
+    "gross_amount": "gross_amount",
+    "url": "url",
+}
+_COLUMNS_2014 = {
+    "file_id": "id",
+    "linked_num": "alt_order_no",
+    "advertiser": "advertiser",
+    "agency": "agency_name",
+    "flight_from": "flight_from",
+    "flight_to": "flight_to",
+    "revision_date": "revision_date",
+}
+
+
+@dataclass(frozen=True)
+class Format:
+    marker: str  # a column that only this format has
+    translate: Callable[[TextRow], TextRow]  # to our column names, leaving out what is unknown
+
+
+def _ours(row: TextRow) -> TextRow:
+    """Also Deepform's 2020 CSV. A blank cell is unknown unless the file is labelled in full."""
+    is_full = bool(row.get("documents"))
+    return {name: text or None for name, text in row.items() if text != "" or is_full}
+
+
+def _renamed(row: TextRow, columns: dict[str, str]) -> TextRow:
+    return {ours: row[theirs] for ours, theirs in columns.items() if row.get(theirs)}
+
+
+def _propublica_2012(row: TextRow) -> TextRow:
+    return _renamed(row, _COLUMNS_2012) | {"year": "2012"}
+
+
+def _byrnes_2014(row: TextRow) -> TextRow:
+    # `advertiser` was tidied for analysis; `advertiser_original` is nearer to the print.
+    known = _renamed(row, _COLUMNS_2014) | _renamed(row, {"advertiser": "advertiser_original"})
+    station, underscore, _ = (row.get("id") or "").partition("_")
+    if underscore:
+        known["station"] = station
+    order, *revision = re.split(r" [-/] ", row.get("order_revision") or "", maxsplit=1)
+    if order:
+        known["contract_num"] = order.replace(" ", "")  # gaps left by OCR
+    if revision:
+        known["revision_num"] = revision[0]
+    return known | {"year": "2014"}
+
+
+def _due(row: TextRow) -> TextRow:
+    annotations = json.loads(row.get("annotations") or "[]")
+    known: TextRow = {
+        entry["key"]: str(entry["values"][0]["value"]) for entry in annotations if entry["values"]
+    }
+    return known | {"file_id": row.get("name")}
+
+
+FORMATS = (
+    Format("dc_slug", _propublica_2012),
+    Format("order_revision", _byrnes_2014),
+    Format("annotations", _due),
+    Format("file_id", _ours),
+)
+COLUMNS = (
+    *(manifest_format.marker for manifest_format in FORMATS),
+    *FIELDS,
+    *_ABOUT_THE_FILE,
+    *_COLUMNS_2012.values(),
+    *_COLUMNS_2014.values(),
+    "advertiser_original",
+    "name",
+)

@@ -1,0 +1,1 @@
+"""Generated names of sponsors and donors, from which the linkers learn."""
