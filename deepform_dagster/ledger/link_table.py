@@ -14,6 +14,7 @@ from deepform_dagster.errors import DeepformError
 from deepform_dagster.ledger.linking import linker
 from deepform_dagster.ledger.linking.donors import Contributions
 from deepform_dagster.ledger.linking.spellings import Spelling, Spellings
+from deepform_dagster.ledger.references import References
 from deepform_dagster.ledger.sponsors import link_spellings
 from deepform_dagster.tables.read import read_table, read_text
 from deepform_dagster.values import comparable
@@ -86,7 +87,9 @@ def with_sponsors(
         model = _adjusted(model, spellings.compared, spellings.true_ids(truth))
     if previous is not None:
         previous = pa.table({"advertiser": previous[column], "sponsor_id": previous["sponsor_id"]})
-    sponsors = link_spellings(counts, previous=previous, overrides=overrides, fec=fec, model=model)
+    sponsors = link_spellings(
+        counts, previous=previous, overrides=overrides, references=References(fec), model=model
+    )
     found = sponsors.take(pc.index_in(table[column], sponsors["advertiser"].combine_chunks()))
     return _with_columns(table, {name: found[name] for name in _SPONSOR_COLUMNS}), model
 

@@ -11,7 +11,7 @@ import pyarrow as pa
 from deepform_dagster.errors import DeepformError
 from deepform_dagster.ledger.files import conformed
 from deepform_dagster.ledger.linking.spellings import Cluster, Spelling
-from deepform_dagster.schema.ledger import OVERRIDES
+from deepform_dagster.schema.sponsors import OVERRIDES
 from deepform_dagster.schema.table import Row
 from deepform_dagster.tables import read_table
 from deepform_dagster.values import comparable
@@ -37,6 +37,13 @@ def read_overrides(path: Path) -> pa.Table:
     except DeepformError as error:
         raise DeepformError(f"{path}: {error}") from error
     return table
+
+
+def unmatched_overrides(overrides: pa.Table, spellings: pa.Table) -> list[str]:
+    """The advertisers in the overrides that no document prints, which are likely mistyped."""
+    printed = {comparable(_tidied(each)) for each in spellings["advertiser"].unique().to_pylist()}
+    listed = map(_tidied, overrides["advertiser"].to_pylist())
+    return list(dict.fromkeys(each for each in listed if comparable(each) not in printed))
 
 
 class Overrides:

@@ -5,12 +5,12 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
-from pathlib import Path
 
 import lightgbm as lgb
+import numpy as np
 import pyarrow as pa
 
-from deepform_dagster.ledger.fec import Committee, read_committees, registered_names
+from deepform_dagster.ledger.fec import Committee, registered_names
 from deepform_dagster.ledger.files import conformed, query
 from deepform_dagster.ledger.linking.linker import load_model
 from deepform_dagster.ledger.linking.spellings import (
@@ -22,7 +22,9 @@ from deepform_dagster.ledger.linking.spellings import (
 )
 from deepform_dagster.ledger.linking.sponsor_text import without_codes
 from deepform_dagster.ledger.overrides import BY_OVERRIDE, Overrides, Sponsor
-from deepform_dagster.schema.ledger import FILES, OVERRIDES, SPONSORS
+from deepform_dagster.ledger.references import References
+from deepform_dagster.schema.ledger import FILES
+from deepform_dagster.schema.sponsors import OVERRIDES, SPELLINGS
 from deepform_dagster.schema.table import Row
 from deepform_dagster.values import comparable
 
@@ -36,9 +38,9 @@ def link_sponsors(
     *,
     previous: pa.Table | None = None,
     overrides: pa.Table | None = None,
-    fec: Path | None = None,
+    references: References | None = None,
 ) -> pa.Table:
-    """SPONSORS for the documents. Passing the last result as `previous` keeps its ids."""
+    """SPELLINGS for the documents. Passing the last result as `previous` keeps its ids."""
     printed = query(
         """
         SELECT coalesce(advertiser, '') AS advertiser, coalesce(buyer, '') AS buyer,
@@ -53,7 +55,25 @@ def link_sponsors(
     counts: Counter[Spelling] = Counter()
     for advertiser, buyer, files in zip(*printed.to_pydict().values(), strict=True):
         counts[spelling_in_folder(advertiser, buyer)] += files
-    return link_spellings(counts, previous=previous, overrides=overrides, fec=fec)
+    return link_spellings(counts, previous=previous, overrides=overrides, references=references)
+
+
+def sponsors_of(documents: pa.Table, spellings: pa.Table) -> pa.Table:
+    """Gives each document's `sponsor_id`, `sponsor` and FEC ids."""
+    return query(
+        """
+        SELECT sponsor_id, sponsor, fec_committee_id, fec_candidate_id
+        FROM documents LEFT JOIN spellings
+            ON spellings.advertiser IS NOT DISTINCT FROM documents.advertiser
+            AND (spellings.buyer IS NULL OR spellings.buyer = documents.buyer)
+        QUALIFY row_number() OVER (PARTITION BY row ORDER BY spellings.buyer NULLS LAST) = 1
+        ORDER BY row
+        """,
+        documents=documents.select(["advertiser", "buyer"]).append_column(
+            "row", pa.array(np.arange(len(documents)))
+        ),
+        spellings=spellings,
+    )
 
 
 def link_spellings(
@@ -61,14 +81,14 @@ def link_spellings(
     *,
     previous: pa.Table | None = None,
     overrides: pa.Table | None = None,
-    fec: Path | None = None,
+    references: References | None = None,
     model: lgb.Booster | None = None,
 ) -> pa.Table:
     decisions = Overrides(OVERRIDES.from_rows([]) if overrides is None else overrides)
-    committees = read_committees(fec) if fec else {}
+    committees = (references or References()).committees
     before = {
         Spelling(row["advertiser"] or "", row["buyer"] or ""): row
-        for row in ([] if previous is None else conformed(previous, SPONSORS).to_pylist())
+        for row in ([] if previous is None else conformed(previous, SPELLINGS).to_pylist())
     }
     # Spellings that have gone are linked too, so that their sponsor's id outlives them.
     spellings = Spellings(filter(any, [*counts, *before]), registered_names(committees.values()))
@@ -89,7 +109,7 @@ def link_spellings(
         for sponsor, sponsor_id, name in zip(sponsors, ids, names, strict=True)
         for spelling, linked_by in sponsor.spellings.items()
     )
-    return SPONSORS.from_rows(rows).sort_by([("advertiser", "ascending"), ("buyer", "ascending")])
+    return SPELLINGS.from_rows(rows).sort_by([("advertiser", "ascending"), ("buyer", "ascending")])
 
 
 def _candidate_id(committee: Committee | None) -> str | None:

@@ -20,13 +20,14 @@ from deepform_dagster.lake.store import StorageError
 from deepform_dagster.ledger.build import Ledger, build_ledger
 from deepform_dagster.ledger.files import possible_years
 from deepform_dagster.ledger.overrides import read_overrides
+from deepform_dagster.ledger.references import References
 from deepform_dagster.ledger.sponsors import link_sponsors
 from deepform_dagster.pipeline import corrections, settings
 from deepform_dagster.pipeline.current import Current, current, lake_version
 from deepform_dagster.pipeline.stage import Progress, no_progress
 from deepform_dagster.publishing.release import Parts, content_hash, write_release
 from deepform_dagster.schema.lake import BUILDS
-from deepform_dagster.schema.ledger import OVERRIDES, SPONSORS
+from deepform_dagster.schema.sponsors import OVERRIDES, SPELLINGS
 from deepform_dagster.schema.table import Row
 from deepform_dagster.values import comparable
 
@@ -58,7 +59,7 @@ def build(lake: Lake) -> Ledger:
 
 def known_years(lake: Lake) -> list[str]:
     """The years that could have files when the sponsors were last linked, and those published."""
-    linked = _last_build(lake, SPONSORS.name).get("years", [])
+    linked = _last_build(lake, SPELLINGS.name).get("years", [])
     return sorted({*linked, *filter(is_year, lake.store.published(FOLDER))})
 
 
@@ -70,13 +71,13 @@ def update_sponsors(lake: Lake) -> pa.Table:
     if are_sponsors_stale(lake):
         inputs = inputs_version(lake)
         now = current(lake)
-        lake.table(SPONSORS).replace(_link(lake, now))
-        _record(lake, SPONSORS.name, inputs, {"years": possible_years(now.documents, now.listing)})
-    return lake.table(SPONSORS).read()
+        lake.table(SPELLINGS).replace(_link(lake, now))
+        _record(lake, SPELLINGS.name, inputs, {"years": possible_years(now.documents, now.listing)})
+    return lake.table(SPELLINGS).read()
 
 
 def are_sponsors_stale(lake: Lake) -> bool:
-    return _last_build(lake, SPONSORS.name).get("inputs") != inputs_version(lake)
+    return _last_build(lake, SPELLINGS.name).get("inputs") != inputs_version(lake)
 
 
 def stale_years(lake: Lake, years: Sequence[str]) -> list[str]:
@@ -98,10 +99,10 @@ def update_releases(
         if stale := stale_years(lake, years):
             progress("Publishing years", 0, len(stale))
             now = current(lake)
-            sponsors = lake.table(SPONSORS).read()
+            sponsors = lake.table(SPELLINGS).read()
             if are_sponsors_stale(lake):  # files have arrived since
                 sponsors = _link(lake, now)
-                lake.table(SPONSORS).replace(sponsors)
+                lake.table(SPELLINGS).replace(sponsors)
                 inputs = ""
             ledger = _count(now, sponsors)
             files = ledger.files.filter(pc.field("election_year").isin(stale))
@@ -150,9 +151,9 @@ def _link(lake: Lake, now: Current) -> pa.Table:
     return link_sponsors(
         now.documents,
         now.listing,
-        previous=lake.table(SPONSORS).read(),
+        previous=lake.table(SPELLINGS).read(),
         overrides=_overrides(lake),
-        fec=fec_folder() if any(fec_folder().glob("*")) else None,
+        references=References.in_home(settings.home()),
     )
 
 
@@ -213,7 +214,7 @@ def _is_in_place(lake: Lake, year: str, build: Row) -> bool:
 
 
 def _release_inputs(lake: Lake) -> str:
-    return f"{inputs_version(lake)} {lake.table(SPONSORS).version()}"
+    return f"{inputs_version(lake)} {lake.table(SPELLINGS).version()}"
 
 
 def _last_build(lake: Lake, name: str) -> Row:

@@ -2,15 +2,11 @@
 
 from deepform_dagster.schema.documents import DOCUMENTS, FILE_ID, LINE_ITEMS
 from deepform_dagster.schema.listing import FCC_COLUMNS
+from deepform_dagster.schema.sponsors import CANDIDATE, COMMITTEE, SPONSOR, SPONSOR_ID
 from deepform_dagster.schema.table import Column, Table
 
 UNKNOWN_YEAR = "unknown"
 
-_ADVERTISER = Column("advertiser", "text", "The sponsor's name as a document prints it.")
-_SPONSOR_ID = Column("sponsor_id", "text", "The sponsor's id, kept from one release to the next.")
-_SPONSOR = Column("sponsor", "text", "One name for all of the sponsor's spellings.")
-_COMMITTEE = Column("fec_committee_id", "text", "The sponsor's FEC committee, where it is clear.")
-_CANDIDATE = Column("fec_candidate_id", "text", "The FEC candidate whose own committee it is.")
 _BUY_ID = Column("buy_id", "text", "Joins a buy to its documents within a release.")
 _STATION = Column("station", "text", "The FCC facility's call sign, else the station as printed.")
 _YEAR = Column("election_year", "text", f"An even year, or `{UNKNOWN_YEAR}`.")
@@ -24,30 +20,6 @@ FILES = Table(
         *(column for column in FCC_COLUMNS if column.name != "changed_at"),
         Column("is_withdrawn", "boolean", "The file has since been removed from its source."),
         _YEAR,
-    ),
-)
-
-SPONSORS = Table(
-    "sponsors",
-    "One row per spelling of a sponsor's name.",
-    (
-        _ADVERTISER,
-        Column("buyer", "text", "The FCC folder's name, where it completed the spelling."),
-        _SPONSOR_ID,
-        _SPONSOR,
-        _COMMITTEE,
-        _CANDIDATE,
-        Column("linked_by", "text", "`model`, `override` or `follows override`."),
-    ),
-)
-
-OVERRIDES = Table(
-    "sponsor_overrides",
-    "Spellings whose sponsor a person has decided.",
-    (
-        _ADVERTISER,
-        Column("sponsor", "text", "The sponsor's name or id. Equal ones merge, others stay apart."),
-        Column("fec_committee_id", "text", "The sponsor's FEC committee, or `none`. Optional."),
     ),
 )
 
@@ -65,9 +37,9 @@ RELEASED_DOCUMENTS = Table(
     (
         *DOCUMENTS.columns,
         Column("corrected_fields", "text", "The fields whose values a person has corrected."),
-        _SPONSOR_ID,
-        _SPONSOR,
-        _COMMITTEE,
+        SPONSOR_ID,
+        SPONSOR,
+        COMMITTEE,
         *VERDICT_COLUMNS,
         *FILES.columns[1:],
     ),
@@ -100,8 +72,8 @@ BUYS = Table(
         _STATION,
         Column("contract_num", "text", "The station's order number, else the rep's."),
         Column("rep_num", "text", "The rep firm's or agency's number for the buy."),
-        _SPONSOR_ID,
-        _SPONSOR,
+        SPONSOR_ID,
+        SPONSOR,
         Column("ordered_amount", "money", "Gross dollars of the latest version of the order."),
         Column("invoiced_amount", "money", "Gross dollars of distinct invoices, less credits."),
         Column("credited_amount", "money", "The credits within `invoiced_amount`; below zero."),
@@ -118,8 +90,8 @@ BUYS = Table(
         Column("note", "text", "How its documents were joined, and anything else worth knowing."),
         Column("channel", "text", "The station or channel codes that its documents print."),
         Column("agency", "text", "The buying agency."),
-        _COMMITTEE,
-        _CANDIDATE,
+        COMMITTEE,
+        CANDIDATE,
         _FCC["facility_id"],
         _FCC["market"],
         _YEAR,
@@ -130,8 +102,8 @@ SPENDING = Table(
     "spending",
     "One row per sponsor, station and broadcast week. Never add ordered to invoiced dollars.",
     (
-        _SPONSOR_ID,
-        _SPONSOR,
+        SPONSOR_ID,
+        SPONSOR,
         _STATION,
         Column("week", "date", "The broadcast week's Monday. Blank if no document gives dates."),
         Column("ordered_amount", "money", "Gross dollars ordered for the week."),
@@ -141,7 +113,7 @@ SPENDING = Table(
         _estimated("invoiced"),
         _in_doubt("ordered"),
         _in_doubt("invoiced"),
-        _COMMITTEE,
+        COMMITTEE,
         _FCC["facility_id"],
         _FCC["market"],
         _YEAR,

@@ -7,8 +7,8 @@ import pyarrow as pa
 
 from deepform_dagster.ledger.build import build_ledger
 from deepform_dagster.schema.documents import DOCUMENTS, LINE_ITEMS
-from deepform_dagster.schema.ledger import SPONSORS
 from deepform_dagster.schema.listing import LISTING
+from deepform_dagster.schema.sponsors import SPELLINGS
 
 LISTED = LISTING.arrow.append(pa.field("file_id", pa.string()))
 
@@ -77,7 +77,7 @@ def ledger_of(*papers):
     """Each spelling is a sponsor of its own."""
     names = {row["advertiser"] for row in papers} - {None}
     sponsors = [dict.fromkeys(["advertiser", "sponsor_id", "sponsor"], name) for name in names]
-    return build_ledger(*tables_of(papers), SPONSORS.from_rows(sponsors))
+    return build_ledger(*tables_of(papers), SPELLINGS.from_rows(sponsors))
 
 
 def totals(ledger):

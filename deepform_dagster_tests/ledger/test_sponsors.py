@@ -8,8 +8,9 @@ from deepform_dagster.ledger.build import build_ledger
 from deepform_dagster.ledger.linking.scores import b_cubed, b_cubed_terms
 from deepform_dagster.ledger.linking.spellings import Spelling
 from deepform_dagster.ledger.overrides import read_overrides
+from deepform_dagster.ledger.references import References
 from deepform_dagster.ledger.sponsors import link_spellings, link_sponsors
-from deepform_dagster.schema.ledger import OVERRIDES
+from deepform_dagster.schema.sponsors import OVERRIDES
 from deepform_dagster_tests.ledger.papers import contract, tables_of
 
 QUILL = [
@@ -22,10 +23,12 @@ QUILL = [
 BRIDGES = ["Brighter Bridges Action", "ISS/Brighter Bridges Action PAC-A"]
 
 
-def link(*names, overrides=(), **options):
+def link(*names, overrides=(), fec=None, **options):
     rows = [dict(zip(OVERRIDES.names, row, strict=False)) for row in overrides]
     counts = Counter(map(Spelling, names))
-    return link_spellings(counts, overrides=OVERRIDES.from_rows(rows), **options)
+    return link_spellings(
+        counts, overrides=OVERRIDES.from_rows(rows), references=References(fec), **options
+    )
 
 
 def column(table, name="sponsor_id"):

@@ -23,7 +23,7 @@ from deepform_dagster.reading.token_table import TOKENS
 from deepform_dagster.schema import corrections as correction_tables
 from deepform_dagster.schema import labels as label_tables
 from deepform_dagster.schema import lake as lake_tables
-from deepform_dagster.schema.ledger import SPONSORS
+from deepform_dagster.schema.sponsors import SPELLINGS
 from deepform_dagster.schema.table import Table
 from deepform_dagster.workshop.labels.manifests import label_record
 from deepform_dagster_tests.lake.s3_server import S3Server
@@ -40,7 +40,7 @@ def test_the_first_format_opens_whole(home):
 
     modules = (lake_tables, label_tables, correction_tables)
     declared = [value for module in modules for value in vars(module).values()]
-    tables = {table.name: table for table in (*declared, SPONSORS) if isinstance(table, Table)}
+    tables = {table.name: table for table in (*declared, SPELLINGS) if isinstance(table, Table)}
     for manifest in (home / "lake").rglob("manifest.json"):
         name, *partition = manifest.parent.relative_to(home / "lake").parts
         stored = sum(shard["rows"] for shard in json.loads(manifest.read_text())["shards"])
@@ -67,7 +67,7 @@ def test_the_first_format_opens_whole(home):
         "order-2",
     ]
 
-    sponsors = lake.table(SPONSORS).read()["sponsor_id"].to_pylist()
+    sponsors = lake.table(SPELLINGS).read()["sponsor_id"].to_pylist()
     assert publish(lake)["2020"]["buys"] == 2
     assert set(release.build(lake).buys["sponsor_id"].to_pylist()) <= set(sponsors)
 

@@ -9,7 +9,8 @@ from deepform_dagster.orchestration.partitions import YEARS, add_keys, check_yea
 from deepform_dagster.orchestration.resources import Storage
 from deepform_dagster.pipeline import release
 from deepform_dagster.pipeline.stage import Progress
-from deepform_dagster.schema.ledger import BUYS, SPONSORS
+from deepform_dagster.schema.ledger import BUYS
+from deepform_dagster.schema.sponsors import SPELLINGS
 
 
 @dg.asset(
@@ -17,7 +18,7 @@ from deepform_dagster.schema.ledger import BUYS, SPONSORS
     group_name="release",
     pool="release",
     retry_policy=RETRIES,
-    metadata=reports.columns(SPONSORS),
+    metadata=reports.columns(SPELLINGS),
     check_specs=reports.checks("sponsors", "schema"),
 )
 @plain_failures()
@@ -34,7 +35,7 @@ def sponsors(context: dg.AssetExecutionContext, storage: Storage) -> reports.Res
             "sponsors": len(pc.unique(rows["sponsor_id"])),
             "preview": reports.preview(rows, ["advertiser", "sponsor", "fec_committee_id"]),
         },
-        check_results=[reports.schema_check([rows], SPONSORS.arrow, ["sponsor_id", "sponsor"])],
+        check_results=[reports.schema_check([rows], SPELLINGS.arrow, ["sponsor_id", "sponsor"])],
     )
 
 

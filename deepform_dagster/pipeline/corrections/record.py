@@ -11,7 +11,7 @@ from deepform_dagster.errors import DeepformError
 from deepform_dagster.lake.lake import Lake
 from deepform_dagster.lake.shards import ShardedTable
 from deepform_dagster.schema.corrections import CORRECTIONS
-from deepform_dagster.schema.ledger import OVERRIDES
+from deepform_dagster.schema.sponsors import OVERRIDES
 from deepform_dagster.schema.table import Row
 
 

@@ -1,0 +1,1 @@
+"""Resolves each document to its licensed station."""

@@ -1,0 +1,1 @@
+"""Says who a sponsor is, and whose side a buy is on."""

@@ -1,0 +1,29 @@
+"""Where an ad aired: the licensed station, and the FCC's table of them."""
+
+from deepform_dagster.schema.table import Column, Table
+
+PLACE_COLUMNS = (
+    Column(
+        "call_sign",
+        "text",
+        "The licensed station that carries the printed channel, or the cable operator. "
+        "A radio station keeps its band, as in `WBZ-AM`.",
+    ),
+    Column("facility_id", "text", "The FCC's id of that station or cable system."),
+    Column("service", "text", "`TV`, `CABLE`, `FM` or `AM`."),
+    Column("market", "text", "The station's television market, in one spelling for all sources."),
+    Column("state", "text", "The state of the station's community of licence."),
+    Column("network", "text", "The network of the station's main channel."),
+)
+
+PLACES = Table("places", "One row per document, in the documents' order.", PLACE_COLUMNS)
+
+FACILITIES = Table(
+    "facilities",
+    "One row per licensed TV or radio station in the FCC's facility table.",
+    (
+        *PLACE_COLUMNS,
+        Column("city", "text", "The station's community of licence."),
+        Column("is_low_power", "boolean", "It is a low-power or Class A station, or a translator."),
+    ),
+)
