@@ -33,12 +33,10 @@ class Model:
     def version(self) -> str:
         """The name and a hash of the stored model."""
         if self.folder:
-            return str(json.loads((self.folder / CARD).read_text())["version"])
-        digest = hashlib.sha256(json.dumps(self._card()).encode())
+            return stored_version(self.folder)
         with tempfile.TemporaryDirectory() as folder:
-            for path in self._save_parts(Path(folder)):
-                digest.update(path.read_bytes())
-        return f"{self.name}-{digest.hexdigest()[:12]}"
+            self._save_parts(Path(folder))
+            return _version_of(self._card(), Path(folder))
 
     def save(self, folder: Path) -> None:
         self._save_parts(folder)
@@ -55,13 +53,31 @@ class Model:
             "trained_on": sorted(self.trained_on),
         }
 
-    def _save_parts(self, folder: Path) -> list[Path]:
-        files: list[Path] = []
+    def _save_parts(self, folder: Path) -> None:
         for name, part in (("splitter", self.splitter), ("scorer", self.scorer)):
             (folder / name).mkdir(parents=True, exist_ok=True)
             part.save(folder / name)
-            files += sorted(filter(Path.is_file, (folder / name).rglob("*")))
-        return files
+
+
+def stored_version(folder: Path) -> str:
+    return str(json.loads((folder / CARD).read_text())["version"])
+
+
+def is_intact(folder: Path) -> bool:
+    """Tells whether the folder holds a whole model, by the hash in its version."""
+    try:
+        card = json.loads((folder / CARD).read_text())
+        return bool(card.pop("version") == _version_of(card, folder))
+    except (OSError, ValueError, LookupError):
+        return False
+
+
+def _version_of(card: dict[str, Any], folder: Path) -> str:
+    digest = hashlib.sha256(json.dumps(card).encode())
+    for part in ("splitter", "scorer"):
+        for path in sorted(filter(Path.is_file, (folder / part).rglob("[!.]*"))):
+            digest.update(path.read_bytes())
+    return f"{card['name']}-{digest.hexdigest()[:12]}"
 
 
 def load_model(folder: Path) -> Model:

@@ -4,20 +4,30 @@ import json
 import logging
 import os
 import platform
+import re
+import shutil
+import sqlite3
 import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from importlib.metadata import distributions
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
-from urllib.parse import quote
+from urllib.parse import quote, unquote
 
 import yaml
 from filelock import FileLock
 
 from deepform_dagster.errors import DeepformError
 from deepform_dagster.lake.store import StorageError
-from deepform_dagster.models.model import CARD, Model, shipped_model
+from deepform_dagster.models.model import (
+    SHIPPED_FOLDER,
+    Model,
+    is_intact,
+    shipped_model,
+    stored_version,
+)
+from deepform_dagster.pipeline.registry_file import move_artifacts, reset_if_unused
 
 # MLflow reads these as it is imported.
 os.environ["MLFLOW_DISABLE_TELEMETRY"] = "true"
@@ -29,6 +39,7 @@ import mlflow
 from mlflow.entities import Metric, Param
 from mlflow.entities.model_registry import ModelVersion
 from mlflow.exceptions import MlflowException
+from sqlalchemy import make_url
 from sqlalchemy.exc import SQLAlchemyError
 
 if TYPE_CHECKING:
@@ -53,10 +64,17 @@ class Registry:
         folder = home / "mlflow"
         folder.mkdir(parents=True, exist_ok=True)
         self.uri = uri
-        self._artifacts = quote(str(folder / "artifacts")) if uri.startswith("sqlite:") else None
+        self._artifacts = folder / "artifacts"
+        self._database = Path(make_url(uri).database or "") if uri.startswith("sqlite:") else None
         logging.getLogger("alembic").setLevel(logging.WARNING)
         with self._reaching(), FileLock(folder / "setup.lock"):
-            self.client = mlflow.MlflowClient(uri, uri)
+            try:
+                self._connect()
+            except (MlflowException, SQLAlchemyError, ValueError):
+                if not (self._database and reset_if_unused(self._database)):
+                    raise
+                self._connect()
+            self._follow_home()
             self._seed()
 
     def champion(self) -> Version:
@@ -78,15 +96,26 @@ class Registry:
         raise DeepformError(f"there is no model {name!r} in the registry, which has {known}")
 
     def folder(self, version: Version) -> Path:
-        """The model's files, downloaded once."""
+        """The model's files. They are downloaded once, and again if that copy is damaged."""
+        if version.model_version == stored_version(SHIPPED_FOLDER):
+            return SHIPPED_FOLDER
         folder = self._models / version.model_version
-        if not folder.is_dir():
-            self._models.mkdir(parents=True, exist_ok=True)
-            with self._reaching(), tempfile.TemporaryDirectory(dir=self._models) as partial:
-                self.client.download_artifacts(version.run_id, "model", partial)
-                with suppress(OSError):  # another process was quicker
-                    next(Path(partial).rglob(CARD)).parent.rename(folder)
-        return folder
+        self._models.mkdir(parents=True, exist_ok=True)
+        with self._reaching(), FileLock(self._models / "download.lock"):
+            if is_intact(folder):
+                return folder
+            with tempfile.TemporaryDirectory(dir=self._models) as partial:
+                with suppress(FileNotFoundError):
+                    self.client.download_artifacts(version.run_id, "model", partial)
+                fetched = Path(partial, "model", "data")
+                if not is_intact(fetched):
+                    source = self.client.get_run(version.run_id).info.artifact_uri
+                    raise DeepformError(
+                        f"model {version.number} in {source} is damaged: restore that folder, "
+                        "or run `deepform promote shipped` and train again"
+                    )
+                shutil.rmtree(folder, ignore_errors=True)
+                return fetched.rename(folder)
 
     def set_champion(self, version: Version) -> None:
         with self._reaching():
@@ -141,7 +170,7 @@ class Registry:
         experiment = self.client.get_experiment_by_name(NAME)
         if experiment:
             return str(experiment.experiment_id)
-        return self.client.create_experiment(NAME, self._artifacts)
+        return self.client.create_experiment(NAME, self._database and quote(str(self._artifacts)))
 
     def _register(self, model: Model, run_id: str) -> Version:
         with self._reaching(), tempfile.TemporaryDirectory() as folder:
@@ -151,29 +180,50 @@ class Registry:
             about = {"model": model.name, "model_version": model.version}
             return _version(self.client.create_model_version(NAME, source, run_id, about))
 
-    def _seed(self) -> None:
-        """After an upgrade, the new shipped model succeeds the old one, but not one of yours."""
+    def _connect(self) -> None:
+        self.client = mlflow.MlflowClient(self.uri, self.uri)
         if not self.client.search_registered_models(f"name = '{NAME}'"):
             self.client.create_registered_model(NAME, description="Reads political ad filings.")
-        aliases, model = self._aliases(), shipped_model()
-        if SHIPPED in aliases and model.version in {v.model_version for v in self.versions()}:
-            return
-        version = self._register(model, self.log(model.version, _params(model), {}, {}))
-        self.note(version, "Ships with the package.")
-        if CHAMPION not in aliases or aliases[CHAMPION] == aliases.get(SHIPPED):
-            self.set_champion(version)
-        self.client.set_registered_model_alias(NAME, SHIPPED, str(version.number))
 
-    def _aliases(self) -> dict[str, object]:
+    def _follow_home(self) -> None:
+        """Makes a moved or copied home use its own artifacts. MLflow stores absolute paths."""
+        experiment = self.client.get_experiment_by_name(NAME)
+        if not (self._database and experiment):
+            return
+        old, new = experiment.artifact_location, quote(str(self._artifacts))
+        is_in_home = self._database.parent == self._artifacts.parent
+        if old != new and (is_in_home or not Path(unquote(old)).exists()):
+            move_artifacts(self._database, old, new)
+
+    def _seed(self) -> None:
+        """Registers the shipped model. It succeeds an earlier shipped champion, but not yours."""
+        aliases, wanted = self._aliases(), stored_version(SHIPPED_FOLDER)
+        version = next((each for each in self.versions() if each.model_version == wanted), None)
+        if version is None:
+            model = shipped_model()
+            version = self._register(model, self.log(model.version, _params(model), {}, {}))
+            self.note(version, "Ships with the package.")
+        if aliases.get(SHIPPED) != version.number:
+            if aliases.get(CHAMPION) in (None, aliases.get(SHIPPED)):
+                self.set_champion(version)
+            self.client.set_registered_model_alias(NAME, SHIPPED, str(version.number))
+
+    def _aliases(self) -> dict[str, int]:
         with self._reaching():
-            return dict(self.client.get_registered_model(NAME).aliases)
+            aliases = self.client.get_registered_model(NAME).aliases
+        return {alias: int(number) for alias, number in aliases.items()}
 
     @contextmanager
     def _reaching(self) -> Iterator[None]:
         try:
             yield
-        except (MlflowException, SQLAlchemyError) as error:
+        except (MlflowException, SQLAlchemyError, sqlite3.Error) as error:
             cause = " ".join(str(getattr(error, "orig", error)).split())
+            if self._database and re.search("not a database|malformed", cause):
+                raise DeepformError(
+                    f"{self._database} is damaged: restore it, or move it away to start again "
+                    "from the shipped model"
+                ) from error
             raise StorageError(f"cannot use the MLflow registry: {cause}") from error
 
 

@@ -1,6 +1,8 @@
 """Where state lives. All of it comes from the environment, so that every process agrees."""
 
+import json
 import os
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -31,8 +33,12 @@ def cache_folder() -> Path:
 
 
 def tracking_uri() -> str:
+    return os.environ.get("MLFLOW_TRACKING_URI") or _own_tracking_uri()
+
+
+def _own_tracking_uri() -> str:
     database = str(home() / "mlflow" / "mlflow.db").replace("%", "%25").replace("?", "%3F")
-    return os.environ.get("MLFLOW_TRACKING_URI") or f"sqlite:///{database}"
+    return f"sqlite:///{database}"
 
 
 def drop_folder() -> str:
@@ -67,17 +73,40 @@ def open_lake(s3_client: Any = None) -> "Lake":
     return Lake.at(lake_root(), s3_client)
 
 
-def open_registry() -> "Registry":
+def open_registry(uri: str | None = None) -> "Registry":
     from deepform_dagster.pipeline.registry import Registry
 
-    return Registry(home(), tracking_uri())
+    return Registry(home(), uri or tracking_uri())
+
+
+def champion_folder(uri: str | None = None) -> Path:
+    """The champion's files. MLflow is loaded only if its database changed since the last call."""
+    from deepform_dagster.models.model import SHIPPED_FOLDER, is_intact, stored_version
+
+    uri = uri or tracking_uri()
+    database, note = home() / "mlflow" / "mlflow.db", cache_folder() / "champion.json"
+
+    def state() -> str:
+        with database.open("rb") as file:  # SQLite counts its changes in its header
+            stamp = file.read(100).hex(), database.stat().st_mtime_ns
+        return repr([uri, str(database), *stamp, SHIPPED_FOLDER, stored_version(SHIPPED_FOLDER)])
+
+    before = state() if uri == _own_tracking_uri() and database.exists() else None
+    with suppress(OSError, ValueError, KeyError):
+        if is_intact(folder := Path(json.loads(note.read_text())[before])):
+            return folder
+    registry = open_registry(uri)
+    before = state() if uri == _own_tracking_uri() else None
+    folder = registry.folder(registry.champion())
+    if before:
+        note.write_text(json.dumps({before: str(folder)}))
+    return folder
 
 
 def champion_model() -> "Model":
     from deepform_dagster.models.model import load_model
 
-    registry = open_registry()
-    return load_model(registry.folder(registry.champion()))
+    return load_model(champion_folder())
 
 
 def registered_model_folder(name: str) -> Path:
@@ -85,6 +114,8 @@ def registered_model_folder(name: str) -> Path:
     from deepform_dagster.models.model import SHIPPED_FOLDER, shipped_model
 
     if os.environ.get("MLFLOW_TRACKING_URI") or (home() / "mlflow").is_dir():
+        if name.removeprefix("@") == "champion":
+            return champion_folder()
         registry = open_registry()
         return registry.folder(registry.find(name))
     if name.removeprefix("@") in ("champion", "shipped", "1", shipped_model().name):

@@ -11,11 +11,11 @@ from deepform_dagster.lake.lake import sha256_of
 from deepform_dagster.models.model import SHIPPED_FOLDER, load_model, shipped_model
 from deepform_dagster.orchestration.jobs import config_of
 from deepform_dagster.pipeline import labels, reading, settings, training
+from deepform_dagster.pipeline import registry as registry_module
 from deepform_dagster.reading.pdf import read_pdf
 from deepform_dagster.reading.token_table import token_table
 from deepform_dagster.schema.labels import LABELED_TOKENS
 from deepform_dagster.workshop import promotion
-from deepform_dagster.workshop import registry as registry_module
 from deepform_dagster.workshop.evaluation import Report
 from deepform_dagster.workshop.labels.label import Example
 from deepform_dagster.workshop.labels.manifests import label_record
@@ -68,13 +68,15 @@ def test_the_shipped_model_seeds_an_empty_registry_once(registry):
 
 
 def test_an_upgrade_replaces_the_shipped_champion_but_not_your_own(
-    registry, poor_model, monkeypatch
+    registry, poor_model, monkeypatch, tmp_path
 ):
-    monkeypatch.setattr(registry_module, "shipped_model", lambda: poor_model)
-    assert settings.open_registry().champion().model_version == poor_model.version
+    poor_model.save(tmp_path / "shipped")
+    with monkeypatch.context() as patch:
+        patch.setattr(registry_module, "shipped_model", lambda: poor_model)
+        patch.setattr(registry_module, "SHIPPED_FOLDER", tmp_path / "shipped")
+        assert settings.open_registry().champion().model_version == poor_model.version
     mine = register(registry, replace(poor_model, file_count=1))
     registry.set_champion(mine)
-    monkeypatch.setattr(registry_module, "shipped_model", shipped_model)
     assert settings.open_registry().champion() == mine
 
 
