@@ -1,11 +1,12 @@
-"""Dates, amounts and identifiers: parsed and compared in one place.
+"""The one lexer: dates, times, amounts and identifiers are found, parsed and compared here.
 
+The patterns in capitals are for building larger ones; compile them to ignore case.
 Filings are American, so 01/02/20 is the second of January.
 """
 
 import re
 from collections.abc import Iterator
-from datetime import date, timedelta
+from datetime import date, time, timedelta
 from decimal import Decimal
 from functools import lru_cache
 
@@ -13,8 +14,9 @@ Value = str | date | Decimal
 
 CENT = Decimal("0.01")
 YEARS = range(1990, 2070)
+NO_YEAR = 1904  # a leap year, which a date printed without a year has until it is given its own
 _MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
-_MONTH = (
+MONTH = (
     r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
     r"|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)"
 )
@@ -23,27 +25,62 @@ _DATE = re.compile(
     rf"""(?<![\d/])(?:
         (?P<m1>\d\d?)(?P<mark>[/.-])(?P<d1>\d\d?)(?P=mark)(?P<y1>{_YEAR})
       | (?P<y2>(?:19|20)\d\d)[/.-](?P<m2>\d\d?)[/.-](?P<d2>\d\d?)
-      | (?<![a-z])(?P<m3>{_MONTH})[./ -]{{0,2}}(?P<d3>\d\d?)(?:st|nd|rd|th)?
+      | (?<![a-z])(?P<m3>{MONTH})[./ -]{{0,2}}(?P<d3>\d\d?)(?:st|nd|rd|th)?
         (?:[,/-]\ ?|\ (?=\d{{4}}))(?P<y3>{_YEAR})(?!,\ ?\d{{4}}\b)
-      | (?<![a-z])(?P<d4>\d\d?)[ -]?(?P<m4>{_MONTH})(?:-|,?\ (?=\d{{4}})|(?=\d))(?P<y4>{_YEAR})
+      | (?<![a-z])(?P<d4>\d\d?)[ -]?(?P<m4>{MONTH})(?:-|,?\ (?=\d{{4}})|(?=\d))(?P<y4>{_YEAR})
     )(?![\d:])""",
     re.IGNORECASE | re.VERBOSE | re.ASCII,
 )
 _SHORT_RANGE = re.compile(
-    rf"""(?<![\w/])(?P<first>(?P<month>{_MONTH}\.?\ ?|\d\d?/)\d\d?)
+    rf"""(?<![\w/])(?P<first>(?P<month>{MONTH}\.?\ ?|\d\d?/)\d\d?)
         \ ?(?:-|\N{{EN DASH}}|to|thru|through)\ ?
-        (?P<last>(?P<other_month>{_MONTH}\.?\ ?|\d\d?/)?\d\d?(?P<year>,\ ?\d{{4}}|/{_YEAR}))
+        (?P<last>(?P<other_month>{MONTH}\.?\ ?|\d\d?/)?\d\d?(?P<year>,\ ?\d{{4}}|/{_YEAR}))
         (?![\d/])""",
     re.IGNORECASE | re.VERBOSE | re.ASCII,
 )
+DAY_WITHOUT_YEAR = rf"(?:[01]?\d/[0-3]?\d|{MONTH}\.?[ -]?[0-3]?\d|[0-3]?\d-?{MONTH}|[01]\d-[0-3]\d)"
+
+CLOCK = r"[012]?\d(?:[:.]?[0-5]\d){0,2}"
+_MERIDIEM = r"(?:\ ?[apx]\.?m\.?|[apnmx]|\ [ap](?![\w+-]))"  # XM and X are after midnight
+TIME = rf"(?:{CLOCK}{_MERIDIEM}|[012]?\d(?::[0-5]\d){{1,2}}|(?:12\ ?)?(?:noon|mid(?:night)?))"
+SLOT = rf"(?:{TIME}\ ?(?:-|\u2013|to)\ ?(?:{TIME}|{CLOCK})|{CLOCK}\ ?-\ ?{TIME})"
+_TIME_PARTS = re.compile(
+    r"(?:(?P<hour>\d\d??)(?:[:.]?(?P<minute>[0-5]\d))?(?:[:.]?[0-5]\d)?)?"
+    r" ?(?:(?P<half>[apnmx])[a-z.]*)?",
+    re.ASCII,
+)
+_SLOT_DASH = re.compile(r" ?(?:-|\u2013|to) ?")
+_NOON, _DAY_MINUTES = 12 * 60, 24 * 60
+
+AMOUNT = (
+    r"\(?-?(?:\$\ ?\(?-?[\d.,:]*\d(?:\ ,\d{3}(?:\.\d\d)?)?|\d[\d,.]*[.,]\d{2,3}(?![\d%]))\)?"
+    r"(?:-$|\ ?cr\b)?"
+)
+_AMOUNT_IN_TEXT = re.compile(AMOUNT, re.IGNORECASE)
 # OCR reads a decimal point as a comma or colon and a thousands comma as a period, so the marks
 # are told apart by the number of digits that follow them.
 _AMOUNT = re.compile(
     r"""(?P<open>\()?(?P<minus>-)?(?P<dollar>\$\ ?)?(?P<inner>[(-])?
         (?P<whole>\d{1,3}(?:[,.]\d{3}){1,3}|\d{1,10}|(?=\.\d\d))
         (?:(?P<point>[.,:])(?P<cents>\d\d?))?
-        (?P<close>\))?(?P<credit>-|\ ?CR)?""",
-    re.VERBOSE | re.ASCII,
+        (?P<close>\))?(?P<credit>-|\ ?cr\.?)?""",
+    re.IGNORECASE | re.VERBOSE | re.ASCII,
+)
+_THOUSANDS_SPACE = re.compile(r"(?<=\d) (?=,?\d{3}\b)")
+# What OCR makes of a table's rules, dashes, the spaces around a date, a dollar sign, 0 and 1.
+_MISREADINGS = (
+    (re.compile(r"[|\[\]{}_~\u2018\u201c]"), " "),
+    (re.compile(r"[\u2014\u2013]"), "-"),
+    (re.compile(r"^1(?=\d\d/\d\d/\d\d)"), ""),
+    (re.compile(r"^\d+(?=[01]\d/\d\d/\d\d)"), r"\g<0> "),
+    (re.compile(r"/\d\d/(?:20)?\d\d(?=\d\d?:\d\d|\d\d/\d\d/)"), r"\g<0> "),
+    (re.compile(r"(?<=[A-Z])\$(?=\d+[A-Z])"), "S"),
+    (re.compile(r"(?<=\d)\$(?=\d*\.\d\d$)"), "5"),
+    (re.compile(r"^(\$\d+)/(?=\d+\.\d\d$)"), r"\1"),
+    (re.compile(r"(?<=\d)[.,]{2}(?=\d\d)"), "."),
+    (re.compile(r"(?<!\w)[S\u00a7](?=[\d,]+[.,]\d\d\b)"), "$"),
+    (re.compile(r"(?<=[\d$,./])[Oo](?=[\dOo,./]|\b)|\b[Oo](?=\d/)|^O$"), "0"),
+    (re.compile(r"(?<=[\d$/])[lI](?=[\d,./])|^[lI]$"), "1"),
 )
 _NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
 
@@ -90,10 +127,61 @@ def _date_of(text: str) -> date | None:
         return None
 
 
+def parse_day_without_year(text: str) -> date | None:
+    """A date such as `10/5` or `Oct 5`, in the year `NO_YEAR`."""
+    day = parse_date(f"{text}/2020") or parse_date(f"{text}-2020")
+    return day and day.replace(year=NO_YEAR)
+
+
+@lru_cache(maxsize=16384)
+def parse_time(text: str) -> time | None:
+    """The time of day, to the minute. Without AM or PM it is on the 24-hour clock."""
+    minutes = _minutes(text)
+    return _time_at(minutes[0]) if minutes else None
+
+
+@lru_cache(maxsize=16384)
+def parse_slot(text: str) -> tuple[time, time] | None:
+    """The start and end of a slot. An end without AM or PM (`11-1p`) makes the shorter slot."""
+    starts, ends, *rest = [*map(_minutes, _SLOT_DASH.split(text.lower())), []]
+    if len(rest) != 1 or not starts or not ends:
+        return None
+    if len(starts) == len(ends):  # both say which half of the day, or it is a 24-hour clock
+        return _time_at(starts[0]), _time_at(ends[0])
+    pairs = ((start, end) for start in starts for end in ends)
+    start, end = min(pairs, key=lambda pair: (pair[1] - pair[0] - 1) % _DAY_MINUTES)
+    return _time_at(start), _time_at(end)
+
+
+def _minutes(text: str) -> list[int]:
+    """Minutes after midnight that a time could mean, with the 24-hour reading first."""
+    match = _TIME_PARTS.fullmatch(text.strip().lower())
+    if match is None or not (match["hour"] or match["half"] in ("n", "m")):
+        return []
+    hour, half = int(match["hour"] or 12), match["half"]
+    minutes = hour * 60 + int(match["minute"] or 0)
+    if hour >= 30:  # a broadcast day's clock runs on past 24:00
+        return []
+    if not half or hour > 12:
+        return [minutes, minutes + _NOON] if 0 < hour <= 12 else [minutes]
+    return [minutes % _NOON + _NOON * (half in "pn")]
+
+
+def _time_at(minutes: int) -> time:
+    return time(*divmod(minutes % _DAY_MINUTES, 60))
+
+
+def find_amounts(text: str) -> Iterator[tuple[Decimal, int, int]]:
+    """Each amount that has a dollar sign, cents or thousands, with its start and end offsets."""
+    for match in _AMOUNT_IN_TEXT.finditer(text):
+        if (amount := parse_amount(match.group())) is not None:
+            yield amount, match.start(), match.end()
+
+
 @lru_cache(maxsize=16384)
 def parse_amount(text: str) -> Decimal | None:
     """Dollars to the cent. Brackets, a minus sign or CR make a credit, which is negative."""
-    match = _AMOUNT.fullmatch(text.strip())
+    match = _AMOUNT.fullmatch(_THOUSANDS_SPACE.sub("", text.strip()).replace("\N{MINUS SIGN}", "-"))
     if match is None or (match["point"] == ":" and not match["dollar"]):  # 10:30 is a time
         return None
     whole = match["whole"].replace(",", "").replace(".", "") or "0"
@@ -101,6 +189,14 @@ def parse_amount(text: str) -> Decimal | None:
     is_bracketed = match["close"] and (match["open"] or match["inner"] == "(")
     is_credit = is_bracketed or match["minus"] or match["inner"] == "-" or match["credit"]
     return -amount if is_credit and amount else amount
+
+
+@lru_cache(maxsize=32768)
+def mend_figures(word: str) -> str:
+    """Undoes OCR's usual slips in a word that may hold a date, a time or an amount."""
+    for misreading, meant in _MISREADINGS:
+        word = misreading.sub(meant, word)
+    return word
 
 
 def comparable(value: Value | None) -> str:

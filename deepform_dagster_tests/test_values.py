@@ -1,4 +1,4 @@
-from datetime import date, timedelta
+from datetime import date, time, timedelta
 from decimal import Decimal
 
 import pytest
@@ -7,11 +7,14 @@ from hypothesis import strategies as st
 
 from deepform_dagster.values import (
     comparable,
+    find_amounts,
     find_dates,
     find_short_ranges,
     monday_of,
     parse_amount,
     parse_date,
+    parse_slot,
+    parse_time,
 )
 
 DAYS = st.dates(date(1990, 1, 1), date(2069, 12, 31))
@@ -100,3 +103,43 @@ def test_values_compare_without_case_or_punctuation():
 def test_a_week_starts_on_the_monday_before(day):
     assert monday_of(day).weekday() == 0
     assert 0 <= (day - monday_of(day)).days < 7
+
+
+@pytest.mark.parametrize("text", ["$1,325.00 cr", "1,325.00Cr", "\N{MINUS SIGN}1 325.00"])
+def test_a_credit_as_people_print_or_type_it(text):
+    assert parse_amount(text) == Decimal("-1325.00")
+
+
+def test_amounts_are_found_in_text_with_their_signs():
+    found = find_amounts("Gross $1,325.00 cr on 3 spots, 15.00% off, $9 ,400.00 credit card")
+    assert [amount for amount, _, _ in found] == [-1325, 9400]
+
+
+@given(st.times(), st.sampled_from(["%H:%M", "%H:%M:%S", "%I:%M %p", "%-I%M%p", "%I:%M:%S%p"]))
+def test_a_time_is_read_in_every_style(moment, style):
+    assert parse_time(moment.strftime(style)) == time(moment.hour, moment.minute)
+
+
+@pytest.mark.parametrize(
+    ("text", "slot"),
+    [
+        ("5a-6a", "05:00-06:00"),
+        ("530-7am", "05:30-07:00"),
+        ("11-1p", "11:00-13:00"),
+        ("11-12N", "11:00-12:00"),
+        ("10p-1035", "22:00-22:35"),
+        ("1135P-1237XM", "23:35-00:37"),
+        ("7p to Midnight", "19:00-00:00"),
+        ("20:00-24:00", "20:00-00:00"),
+        ("09:00-16:00", "09:00-16:00"),
+        ("06:00:00a to 03:00:00p", "06:00-15:00"),
+        ("5a-5a", "05:00-05:00"),
+    ],
+)
+def test_a_slot_has_two_times(text, slot):
+    assert "{:%H:%M}-{:%H:%M}".format(*parse_slot(text)) == slot
+
+
+@given(st.text("0123456789:.-apmnto "))
+def test_no_time_raises(text):
+    assert not (parse_slot(text) and parse_time(text))

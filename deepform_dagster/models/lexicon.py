@@ -7,8 +7,7 @@ others, and they cannot memorize a sponsor's name. `a_b` is the two words "a b".
 import re
 from functools import lru_cache
 
-from rapidfuzz import process
-from rapidfuzz.distance import Levenshtein
+from deepform_dagster.vocabulary import WORDS, respelled
 
 CAPTIONS = {
     "advertiser": "advertiser adv advt advertisers client sponsor account_name customer "
@@ -18,8 +17,8 @@ CAPTIONS = {
     "addressee": "bill_to billed_to sold_to mail_to credit_to billing_address invoice_to between",
     "remit": "remit remittance payment_to payable_to pay_to",
     "name": "name",
-    "station": "station stations sta stn vendor property call_letters call_sign callsign outlet",
-    "channel": "channel ch network system syscode zone",
+    "station": WORDS["station"] + " call_letters call_sign",
+    "channel": WORDS["system"] + " channel ch network",
     "market": "market mkt dma",
     "contract": "contract con cont ctr agreement confirmation conf",
     "order": "order orders ord insertion proposal booking buy_id buy_# buy_no io",
@@ -30,7 +29,7 @@ CAPTIONS = {
     "linked": "alt alt_order alternate alternate_order external ext external_order customer_order",
     "rep": "rep rep_order rep_contract headline hdln hl national_order",
     "traffic": "traffic trf traffic_order station_order station_contract",
-    "number": "# no num number nbr id",
+    "number": WORDS["number"] + " id",
     "estimate": "estimate est cpe",
     "code": "code codes ref reference deal dare idb transaction external_id "
     "agency_order agy_order e_order buyer_order advertiser_id agency_id client_id "
@@ -46,23 +45,23 @@ CAPTIONS = {
     "contract_dates contract_period order_period order_term",
     "period": "period cycle",
     "month": "month monthly",
-    "start": "start starts starting begin begins beginning from first_air",
-    "end": "end ends ending stop thru through until last_air",
-    "week": "week weeks wk wks weekly",
+    "start": WORDS["start"] + " first_air",
+    "end": WORDS["end"] + " last_air",
+    "week": WORDS["week"],
     "gross": "gross",
     "net": "net",
-    "total": "total totals tot",
+    "total": WORDS["total"],
     "grand": "grand",
     "subtotal": "subtotal sub_total",
-    "amount": "amount amt cost dollars value price $ charges",
+    "amount": f"{WORDS['amount']} {WORDS['price']}",
     "due": "due balance pay owed",
-    "commission": "commission agency_commission discount agency_discount agency_comm less",
+    "commission": WORDS["commission"] + " agency_commission agency_discount agency_comm less",
     "tax": "tax taxes",
     "payment": "payment paid prepaid prepayment deposit check",
     "card": "card credit_card surcharge",
-    "rate": "rate rates unit",
-    "spots": "spots spot spts units qty",
-    "rating": "rating ratings rtg grp grps cpp cpm share impressions budget survey nielsen",
+    "rate": WORDS["rate"] + " unit",
+    "spots": WORDS["spots"],
+    "rating": WORDS["rating"] + " share budget survey nielsen",
     "audience": "demo demos demographic",
     "product": "product prod brand title description desc campaign",
     "person": "salesperson executive exec slsp ae contact attn attention rep_name "
@@ -72,10 +71,11 @@ CAPTIONS = {
     "billing": "billing bill billed",
     "phone": "phone fax tel ph fx main",
     "page": "page pg",
-    "other_caption": "type types status terms priority calendar separation handling comments "
-    "comment notes note remarks package revenue service category class sales account acct "
+    "other_caption": f"{WORDS['remark']} type types status terms priority calendar separation "
+    "handling package revenue service category class sales account acct "
     "special last credit_status credit_limit credit_risk approved_by",
-    "schedule_column": "line ln program pgm length len dur days day time isci daypart weekdays air",
+    "schedule_column": f"{WORDS['line']} {WORDS['program']} {WORDS['length']} "
+    "days day time isci daypart weekdays air",
 }
 # Words of names and addresses.
 NAME_WORDS = {
@@ -142,8 +142,4 @@ def concepts_in(text: str, is_ocr: bool) -> tuple[int, float]:
 
 @lru_cache(maxsize=65536)
 def _respelled(word: str) -> str:
-    if len(word) < 5 or word in _BIT_OF_TERM:
-        return word
-    slips = 1 if len(word) < 11 else 2
-    match = process.extractOne(word, _LONG_WORDS, scorer=Levenshtein.distance, score_cutoff=slips)
-    return match[0] if match else word
+    return respelled(word, _LONG_WORDS)

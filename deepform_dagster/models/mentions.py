@@ -10,14 +10,13 @@ from deepform_dagster.values import (
     CENT,
     Value,
     comparable,
+    find_amounts,
     find_dates,
     find_short_ranges,
-    parse_amount,
 )
 
 PHONE = re.compile(r"\(?\d{3}[).-] ?\d{3}[.-]\d{4}")
 CALL_SIGN = re.compile(r"\b[KW][A-Z]{2,3}\b")
-_MONEY = re.compile(r"\(?-?(?:\$ ?\(?-?[\d.,:]*\d|\d[\d,.]*[.,]\d{2,3}(?![\d%]))\)?(?:-$| ?CR\b)?")
 _IDENTIFIER = re.compile(
     r"(?<![\w$.,])(?:[A-Z]{1,5}[_-]?)?(?:\d\d-(?=\d{4}))?\d{3}[\w-]*(?![\w%]|[.,:]\d)"
 )
@@ -54,9 +53,8 @@ def figures_in(text: str) -> Iterator[Mention]:
         for day, start, end in find(text):
             yield _mention("date", day, (start, end))
             text = text[:start] + " " * (end - start) + text[end:]
-    for match in _MONEY.finditer(text):
-        if (amount := parse_amount(match.group())) is not None:
-            yield _mention("amount", amount, match.span())
+    for amount, start, end in find_amounts(text):
+        yield _mention("amount", amount, (start, end))
     if PHONE.search(text):
         return
     for match in _IDENTIFIER.finditer(text):

@@ -2,13 +2,11 @@
 
 from deepform_dagster.errors import DeepformError
 from deepform_dagster.ledger.entries import station_code
-from deepform_dagster.models.mentions import figures_in
 from deepform_dagster.pipeline.corrections.changes import Fix
 from deepform_dagster.reading.page import Page
 from deepform_dagster.review.wording import FIELD_NAMES
 from deepform_dagster.schema.fields import FIELD_TYPES
-from deepform_dagster.values import Value, find_dates, parse_date
-from deepform_dagster.workshop.labels.manifests import parse_typed_amount
+from deepform_dagster.values import Value, find_amounts, find_dates, parse_amount, parse_date
 from deepform_dagster.workshop.labels.matching import match_values
 
 MAX_LENGTH = 300
@@ -24,7 +22,7 @@ def typed_value(field: str, text: str) -> Value | None:
     if len(text) > MAX_LENGTH:
         raise DeepformError(f"{FIELD_NAMES[field]} is longer than {MAX_LENGTH} characters")
     if FIELD_TYPES[field] == "money":
-        value, example = parse_typed_amount(text), "an amount, such as $1,250.00"
+        value, example = parse_amount(text), "an amount, such as $1,250.00"
     elif FIELD_TYPES[field] == "date":
         value, example = parse_date(text), "a date with the month first, such as 10/27/2020"
     elif field == "revision_num":
@@ -43,7 +41,7 @@ def marked_value(field: str, text: str) -> Value | None:
         dates = [day for day, _, _ in find_dates(text)]
         found = list(dates[-1:] if field.endswith("_to") else dates[:1])
     elif FIELD_TYPES[field] == "money":
-        found = [figure.value for figure in figures_in(text) if figure.type == "amount"]
+        found = [amount for amount, _, _ in find_amounts(text)]
     return found[0] if len(found) == 1 else typed_value(field, text.strip(" #:;,|"))
 
 

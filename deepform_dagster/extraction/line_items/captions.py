@@ -3,14 +3,13 @@
 import re
 from functools import lru_cache
 
-from rapidfuzz.distance import Levenshtein
-from rapidfuzz.process import extractOne
+from deepform_dagster.extraction.line_items.days import DAY_NAME
+from deepform_dagster.values import MONTH
+from deepform_dagster.vocabulary import any_word, respelled
 
-from deepform_dagster.extraction.line_items.days import DAY_NAME, MONTH_NAME
-
-_SPOTS = r"(?:spots?|spts?|units?|anncs?|announcements|ads|bdcsts?|airings|runs|insertions)"
-_TOTAL = r"(?:total|totl?|ttl|ext|extended)"
-_PRICE = r"(?:cost|price|charges?)"
+_SPOTS = rf"(?:{any_word('spots')}|unit|runs)"
+_TOTAL = rf"(?:{any_word('total')}|ext|extended)"
+_PRICE = any_word("price")
 
 # The first role whose wording fits is taken.
 _WORDINGS = {
@@ -23,7 +22,7 @@ _WORDINGS = {
     "weeks": r"(?:(?:#|no|run) )?(?:of )?(?:weeks|wks)",
     "rate": rf"(?:(?:gross|unit|spot) )?rate(?: per spot| spot| billed)?|per spot|each"
     rf"|(?:unit|spot|item) {_PRICE}|(?:{_PRICE}|\$) (?:per )?(?:spot|unit|each)",
-    "length": r"(?:spot )?(?:length|len|lgth|lngth|duration|dur)|secs?|seconds",
+    "length": rf"(?:spot )?{any_word('length')}|secs?|seconds",
     "ad_id": r"(?:ad ?id|isci|copy|creative|film|material|cart|tape)(?: (?:ad ?id|isci|id|code|#))*"
     r"|(?:spot|commercial) (?:id|code)",
     "other": r"(?:line|break) type|spot (?:type|title|name|#)|(?:daypart|rate|mod) (?:code|class)"
@@ -44,10 +43,10 @@ _WORDINGS = {
     "days": r"weekdays|(?:scheduled? )?days?(?: to run)?|mtwth?fss|rotation",
     "program": r"(?:program(?:me)?s?|programming|show)(?: (?:name|title|description))?"
     r"|(?:buy line )?descriptions?|desc|pgm|inventory(?: code)?|(?:selling )?title|selling name",
-    "remark": r"comments?|remarks?|notes?|reasons?|reconciliation",
+    "remark": rf"{any_word('remark')}|reasons?|reconciliation",
     "line": r"(?:buy )?(?:line|ln|item)(?: (?:#|no))?|#|no",
     "weekday": DAY_NAME,
-    "month": MONTH_NAME,
+    "month": MONTH,
 }
 _CAPTION = re.compile(  # OCR often loses the spaces
     "|".join(f"(?P<{role}>{wording.replace(' ', ' ?')})" for role, wording in _WORDINGS.items())
@@ -78,11 +77,7 @@ def role_of(caption: str) -> str | None:
 @lru_cache(maxsize=4096)
 def role_of_misread(caption: str) -> str | None:
     """Allows each longer word one wrong letter."""
-    words = []
-    for word in plain(caption).split():
-        near = extractOne(word, _LONG_WORDS, scorer=Levenshtein.distance, score_cutoff=1)
-        words.append(near[0] if near else word)
-    return role_of(" ".join(words))
+    return role_of(" ".join(respelled(word, _LONG_WORDS) for word in plain(caption).split()))
 
 
 @lru_cache(maxsize=16384)

@@ -8,7 +8,6 @@ DAY_NAME = (
     r"(?:m(?:o(?:n(?:day)?)?)?|th(?:u(?:rs?(?:day)?)?)?|t(?:u(?:es?(?:day)?)?)?"
     r"|w(?:e(?:d(?:nesday)?)?)?|f(?:r(?:i(?:day)?)?)?|su(?:n(?:day)?)?|s(?:a(?:t(?:urday)?)?)?)"
 )
-MONTH_NAME = r"(?:jan|feb|ma[ry]|apr|ju[nl]|aug|sept?|oct|nov|dec)"
 _NAME_OR_DASH = re.compile(rf"{DAY_NAME}|-", re.IGNORECASE)
 _STARTS = {"m": 0, "t": 1, "w": 2, "th": 3, "f": 4, "s": 5, "su": 6}
 _SEVEN_MARKS = re.compile(r"[-.\dMTWRFSUXYN]{7}", re.IGNORECASE)

@@ -9,9 +9,9 @@ from deepform_dagster.extraction.line_items.captions import (
     split_captions,
     word_parts,
 )
-from deepform_dagster.extraction.line_items.cells import without_year
 from deepform_dagster.extraction.line_items.headers import Header, ScheduleColumn
 from deepform_dagster.extraction.line_items.rows import PrintedRow
+from deepform_dagster.values import parse_day_without_year
 
 STACK_HEIGHT = 2.1  # line heights between the rows of one header
 _GRID_STEPS = {1, 7, 8, 14, 15, 21, 22}  # in days; a date with no year has a leap day
@@ -156,7 +156,7 @@ def _join(column: ScheduleColumn, part: ScheduleColumn, *, is_above: bool) -> No
     text = f"{part.text} {column.text}" if is_above else f"{column.text} {part.text}"
     if role := role_of(text):
         column.role, column.text = role, text
-    elif "month" in (column.role, part.role) and (day := without_year(text)):
+    elif "month" in (column.role, part.role) and (day := parse_day_without_year(text)):
         column.role, column.day = "grid", day
     elif column.role == "unknown":
         column.role, column.text = part.role, part.text

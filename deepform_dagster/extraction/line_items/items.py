@@ -6,13 +6,12 @@ from datetime import date, timedelta
 from itertools import pairwise
 
 from deepform_dagster.extraction.line_items import wording
-from deepform_dagster.extraction.line_items.cells import NO_YEAR
 from deepform_dagster.extraction.line_items.entries import ScheduleEntry
 from deepform_dagster.extraction.line_items.neighbors import days_of, program_of
 from deepform_dagster.extraction.line_items.readings import Charge
 from deepform_dagster.extraction.line_items.weeks import Share, by_week, spread
 from deepform_dagster.schema.table import Row
-from deepform_dagster.values import monday_of
+from deepform_dagster.values import NO_YEAR, monday_of
 
 MAX_STRAYS = 0.2  # the share of a document's lines that can be taken as misdated
 

@@ -6,7 +6,6 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
-from decimal import Decimal
 from pathlib import Path
 from typing import Any, NamedTuple
 from unicodedata import normalize
@@ -148,15 +147,10 @@ def _date(text: str) -> date | None:
     return parse_date(_MIDNIGHT.sub("", text))
 
 
-def parse_typed_amount(text: str) -> Decimal | None:
-    """People and spreadsheets also write a true minus sign, and spaces between thousands."""
-    return parse_amount(re.sub(r"(?<=\d) (?=\d{3}\b)", "", text).replace("\N{MINUS SIGN}", "-"))
-
-
 _PARSERS: dict[str, Callable[[str], Value | None]] = {
     "text": lambda text: None if _ROUNDED_NUMBER.fullmatch(text) else text,
     "date": _date,
-    "money": parse_typed_amount,
+    "money": parse_amount,
 }
 
 
