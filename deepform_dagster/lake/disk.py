@@ -4,14 +4,15 @@ import hashlib
 import os
 import shutil
 import uuid
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from stat import S_ISREG
 
 import pyarrow as pa
 from filelock import FileLock
 
-from deepform_dagster.lake.store import StorageError
+from deepform_dagster.lake.store import Stamp, StorageError
 
 
 class DiskStore:
@@ -48,7 +49,7 @@ class DiskStore:
         return data, hashlib.sha256(data).hexdigest()
 
     def swap(self, key: str, tag: str | None, data: bytes) -> bool:
-        with _locked(self._root / key):
+        with locked(self._root / key):
             found = self.get_tagged(key)
             if (found and found[1]) != tag:
                 return False
@@ -57,32 +58,37 @@ class DiskStore:
 
     def delete(self, key: str) -> None:
         (self._root / key).unlink(missing_ok=True)
+        with suppress(OSError):  # it holds other files
+            for folder in Path(key).parents[:-2]:
+                (self._root / folder).rmdir()
 
-    def publish(self, folder: Path, key: str, last: str) -> None:
-        """The published name is a link, because a link can be replaced in one step."""
-        link = self._root / key
-        with _locked(link):
-            _remove_unlinked_versions(link)
-            version = _versions(link) / uuid.uuid4().hex
-            version.parent.mkdir(parents=True, exist_ok=True)
+    def files(self, folder: str) -> dict[str, Stamp]:
+        found, top = {}, self._root / folder
+        for path in top.rglob("[!.]*"):
+            with suppress(OSError):  # deleted meanwhile, or a link that leads nowhere
+                if S_ISREG((facts := path.stat()).st_mode):
+                    found[path.relative_to(top).as_posix()] = Stamp(facts.st_size, facts.st_mtime)
+        return found
+
+    def put_files(self, local: Path, names: Sequence[str], folder: str) -> None:
+        """All are brought to this disk first, so that a full one leaves the old files whole."""
+        targets = [self._root / folder / name for name in names]
+        partials = [target.with_name(f".{target.name}.partial") for target in targets]
+        with _writing(targets[-1]):
             try:
-                shutil.move(folder, version)
-                new_link = version.with_suffix(".link")
-                new_link.symlink_to(version.relative_to(link.parent))
-                if link.is_dir() and not link.is_symlink():  # copied by a tool that follows links
-                    link.rename(version.with_suffix(".old"))
-                new_link.replace(link)
+                for name, partial in zip(names, partials, strict=True):
+                    partial.parent.mkdir(parents=True, exist_ok=True)
+                    shutil.move(local / name, partial)
+                targets[-1].unlink(missing_ok=True)
+                for partial, target in zip(partials, targets, strict=True):
+                    partial.replace(target)
             finally:
-                _remove_unlinked_versions(link)
+                for partial in partials:
+                    partial.unlink(missing_ok=True)
 
-    def unpublish(self, key: str) -> None:
-        link = self._root / key
-        with _locked(link):
-            _remove(link)
-            _remove_unlinked_versions(link)
-
-    def published(self, key: str) -> list[str]:
-        return sorted(path.name for path in (self._root / key).glob("[!.]*") if path.is_dir())
+    def move(self, key: str, new_key: str) -> None:
+        with _writing(self._root / new_key):
+            (self._root / key).rename(self._root / new_key)
 
 
 @contextmanager
@@ -95,24 +101,7 @@ def _writing(path: Path) -> Iterator[None]:
 
 
 @contextmanager
-def _locked(path: Path) -> Iterator[None]:
-    """The system drops the lock when its holder dies."""
+def locked(path: Path) -> Iterator[None]:
+    """Takes turns at a file with other processes. The system drops a dead holder's lock."""
     with _writing(path), FileLock(path.with_name(f".{path.name}.lock")):
         yield
-
-
-def _versions(link: Path) -> Path:
-    return link.parent / ".versions" / link.name
-
-
-def _remove_unlinked_versions(link: Path) -> None:
-    for version in _versions(link).glob("*"):
-        if version.name != link.resolve().name:
-            _remove(version)
-
-
-def _remove(path: Path) -> None:
-    if path.is_dir() and not path.is_symlink():
-        shutil.rmtree(path)
-    else:
-        path.unlink(missing_ok=True)

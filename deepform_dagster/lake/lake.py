@@ -1,7 +1,6 @@
 """Everything that the pipeline stores, under one root."""
 
 import hashlib
-import json
 import re
 import uuid
 from collections.abc import Mapping
@@ -12,12 +11,10 @@ import pyarrow as pa
 
 from deepform_dagster.errors import DeepformError
 from deepform_dagster.lake.disk import DiskStore
+from deepform_dagster.lake.formats import bring_up_to_date
 from deepform_dagster.lake.shards import ShardedTable, Where, read_shard, write_shard
 from deepform_dagster.lake.store import StorageError, Store
 from deepform_dagster.schema.table import Table
-
-FORMAT_VERSION = 1
-_FORMAT_KEY = "lake/format.json"
 
 
 def sha256_of(data: bytes) -> str:
@@ -26,16 +23,9 @@ def sha256_of(data: bytes) -> str:
 
 class Lake:
     def __init__(self, store: Store) -> None:
-        """Creates the lake if there is none, and refuses one that a newer version wrote."""
+        """Creates the lake if there is none, and upgrades one that an earlier version wrote."""
         self.store = store
-        found = store.get_tagged(_FORMAT_KEY)
-        if found is None:
-            store.put(_FORMAT_KEY, json.dumps({"version": FORMAT_VERSION}).encode())
-        elif (version := json.loads(found[0])["version"]) > FORMAT_VERSION:
-            raise DeepformError(
-                f"{store.location('lake')} has format {version}, and this version of Deepform "
-                f"reads up to {FORMAT_VERSION}: upgrade Deepform"
-            )
+        bring_up_to_date(store)
 
     @classmethod
     def at(cls, root: str | Path, s3_client: Any = None) -> "Lake":
@@ -85,11 +75,11 @@ class Lake:
         return batch
 
     def read_batch(
-        self, name: str, batch: str, where: Where | None = None, columns: list[str] | None = None
+        self, name: str, batch: str, where: Where | None = None, schema: pa.Schema | None = None
     ) -> pa.Table:
         key = _batch_key(name, batch)
         try:
-            return read_shard(self.store, key, where, columns)
+            return read_shard(self.store, key, where, schema=schema)
         except FileNotFoundError as error:
             raise StorageError(f"{self.store.location(key)} is missing") from error
 

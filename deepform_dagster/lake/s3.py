@@ -1,6 +1,6 @@
 """A store under a prefix of an S3 bucket. The server must honour conditional writes."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -8,10 +8,21 @@ from typing import Any
 import pyarrow as pa
 from botocore.exceptions import BotoCoreError, ClientError
 
-from deepform_dagster.lake.store import StorageError
+from deepform_dagster.lake.store import Stamp, StorageError
 
 _ABSENT = {"NoSuchKey", "404"}
 _LOST_RACE = {"PreconditionFailed", "ConditionalRequestConflict"}
+_CONTENT_TYPES = {
+    ".css": "text/css; charset=utf-8",
+    ".csv": "text/csv; charset=utf-8",
+    ".html": "text/html; charset=utf-8",
+    ".js": "text/javascript; charset=utf-8",
+    ".json": "application/json",
+    ".md": "text/markdown; charset=utf-8",
+    ".parquet": "application/vnd.apache.parquet",
+    ".pdf": "application/pdf",
+    ".xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+}
 
 
 class S3Store:
@@ -35,7 +46,7 @@ class S3Store:
 
     def put(self, key: str, data: bytes) -> None:
         with self._reaching(key) as address:
-            self._client.put_object(**address, Body=data)
+            self._client.put_object(**address, Body=data, **_content_type(key))
 
     def get_tagged(self, key: str) -> tuple[bytes, str] | None:
         with suppress(FileNotFoundError):
@@ -53,29 +64,39 @@ class S3Store:
         with self._reaching(key) as address:
             self._client.delete_object(**address)
 
-    def publish(self, folder: Path, key: str, last: str) -> None:
-        self.delete(f"{key}/{last}")
-        for path in sorted(folder.iterdir(), key=lambda path: path.name == last):
-            with self._reaching(f"{key}/{path.name}") as address, path.open("rb") as file:
-                self._client.upload_fileobj(file, **address)
+    def files(self, folder: str) -> dict[str, Stamp]:
+        with self._reaching(f"{folder}/") as address:
+            prefix = address["Key"]
+            pages = self._client.get_paginator("list_objects_v2").paginate(
+                Bucket=self._bucket, Prefix=prefix
+            )
+            return {
+                each["Key"].removeprefix(prefix): Stamp(
+                    each["Size"], each["LastModified"].timestamp()
+                )
+                for page in pages
+                for each in page.get("Contents", [])
+            }
 
-    def unpublish(self, key: str) -> None:
-        for name in self._below(key, "Contents", "Key"):
-            self.delete(f"{key}/{name}")
+    def put_files(self, local: Path, names: Sequence[str], folder: str) -> None:
+        self.delete(f"{folder}/{names[-1]}")
+        for name in names:
+            with (local / name).open("rb") as file:
+                self._upload(file, f"{folder}/{name}")
 
-    def published(self, key: str) -> list[str]:
-        return self._below(key, "CommonPrefixes", "Prefix")
+    def move(self, key: str, new_key: str) -> None:
+        with self.open(key) as file:
+            self._upload(file, new_key)
+        self.delete(key)
+
+    def _upload(self, file: Any, key: str) -> None:
+        with self._reaching(key) as address:
+            self._client.upload_fileobj(file, **address, ExtraArgs=_content_type(key))
 
     def _get(self, key: str) -> tuple[bytes, str]:
         with self._reaching(key) as address:
             reply = self._client.get_object(**address)
             return reply["Body"].read(), reply["ETag"]
-
-    def _below(self, key: str, group: str, field: str) -> list[str]:
-        prefix = f"{self._prefix}{key}/"
-        with self._reaching(key):
-            reply = self._client.list_objects_v2(Bucket=self._bucket, Prefix=prefix, Delimiter="/")
-        return [entry[field].removeprefix(prefix).rstrip("/") for entry in reply.get(group, [])]
 
     @contextmanager
     def _reaching(self, key: str) -> Iterator[dict[str, str]]:
@@ -89,3 +110,8 @@ class S3Store:
                 raise FileExistsError(self.location(key)) from error
             cause = " ".join(str(error).split())
             raise StorageError(f"cannot reach {self.location(key)}: {cause}") from error
+
+
+def _content_type(key: str) -> dict[str, str]:
+    """Without one, a browser downloads a report instead of showing it."""
+    return {"ContentType": _CONTENT_TYPES.get(Path(key).suffix, "application/octet-stream")}

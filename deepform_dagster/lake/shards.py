@@ -13,7 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from deepform_dagster.lake.store import StorageError, Store
+from deepform_dagster.lake.store import DamagedError, StorageError, Store
 
 Where = Mapping[str, Collection[Any]]
 
@@ -34,27 +34,47 @@ def write_shard(store: Store, key: str, rows: pa.Table) -> None:
 
 
 def read_shard(
-    store: Store, key: str, where: Where | None = None, columns: list[str] | None = None
+    store: Store,
+    key: str,
+    where: Where | None = None,
+    columns: list[str] | None = None,
+    schema: pa.Schema | None = None,
 ) -> pa.Table:
-    """The rows whose value in each column of `where` is among those given."""
+    """Reads the rows whose value in each column of `where` is among those given.
+
+    With `schema`, a shard from an earlier version gets today's columns. New ones are null.
+    """
     wanted = {column: _array(values) for column, values in (where or {}).items()}
     with store.open(key) as opened:
         try:
             file = pq.ParquetFile(opened, pre_buffer=False)
-            names = columns and list(dict.fromkeys([*columns, *wanted]))
-            rows = file.read_row_groups(_groups_with(file, wanted), names, use_threads=False)
+            schema = schema or file.schema_arrow
+            names = list(dict.fromkeys([*(columns or schema.names), *wanted]))
+            stored = [name for name in names if name in file.schema.names]
+            rows = file.read_row_groups(_groups_with(file, wanted), stored, use_threads=False)
         except pa.ArrowInvalid as error:
-            raise StorageError(f"{store.location(key)} is damaged: {error}") from error
+            raise DamagedError(f"{store.location(key)} is damaged: {error}") from error
+    rows = _conformed(rows, pa.schema(map(schema.field, names)))
     for column, values in wanted.items():
         is_wanted = pc.is_in(rows[column], values)
         rows = rows if pc.all(is_wanted).as_py() else rows.filter(is_wanted)
     return rows.select(columns or rows.column_names)
 
 
+def _conformed(rows: pa.Table, schema: pa.Schema) -> pa.Table:
+    stored = set(rows.column_names)
+    return pa.table(
+        [rows[f.name] if f.name in stored else pa.nulls(len(rows), f.type) for f in schema],
+        schema=schema,
+    )
+
+
 def _groups_with(file: pq.ParquetFile, wanted: Mapping[str, pa.Array]) -> list[int]:
     """The row groups whose statistics do not rule the values out."""
     groups = list(range(file.num_row_groups))
     for column, values in wanted.items():
+        if column not in file.schema.names:
+            return []
         bounds, number = pc.min_max(values).as_py(), file.schema.names.index(column)
         facts = (file.metadata.row_group(group).column(number).statistics for group in groups)
         groups = [
@@ -93,7 +113,7 @@ class ShardedTable:
         while True:
             shards, tag = self._load()
             try:
-                parts = [read_shard(self._store, self._key(s), where, columns) for s in shards]
+                parts = [self._read(shard, where, columns) for shard in shards]
                 return pa.concat_tables([nothing, *parts])
             except FileNotFoundError as error:
                 if self.version() == tag:  # otherwise a writer merged it away meanwhile
@@ -137,7 +157,7 @@ class ShardedTable:
     def _rewrite(self, old: list[Shard], change: Callable[[pa.Table], pa.Table]) -> None:
         """Replaces consecutive shards with one, unless another writer has replaced any first."""
         try:
-            rows = pa.concat_tables(read_shard(self._store, self._key(shard)) for shard in old)
+            rows = pa.concat_tables(map(self._read, old))
         except FileNotFoundError:
             return
         new = self._write(change(rows))
@@ -169,6 +189,11 @@ class ShardedTable:
             return [Shard(**entry) for entry in json.loads(found[0])["shards"]], found[1]
         except (ValueError, LookupError, TypeError) as error:
             raise StorageError(f"{self._store.location(self._manifest)} is damaged") from error
+
+    def _read(
+        self, shard: Shard, where: Where | None = None, columns: list[str] | None = None
+    ) -> pa.Table:
+        return read_shard(self._store, self._key(shard), where, columns, self._schema)
 
     def _write(self, rows: pa.Table) -> Shard:
         rows = rows.select(self._schema.names).cast(self._schema)

@@ -1,7 +1,8 @@
 """The few operations that the lake needs from a disk or from S3. Each is all or nothing."""
 
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 import pyarrow as pa
 
@@ -10,6 +11,15 @@ from deepform_dagster.errors import DeepformError
 
 class StorageError(DeepformError):
     """The store is out of reach or full. Nothing is lost, and a later run can go on."""
+
+
+class DamagedError(StorageError):
+    """A stored file is missing, or is not as it was written."""
+
+
+class Stamp(NamedTuple):
+    size: int
+    modified: float  # in seconds since 1970
 
 
 class Store(Protocol):
@@ -31,12 +41,13 @@ class Store(Protocol):
     def swap(self, key: str, tag: str | None, data: bytes) -> bool:
         """Writes only if the key still has this tag, or with no tag, is still absent."""
 
-    def delete(self, key: str) -> None: ...
+    def delete(self, key: str) -> None:
+        """Deletes a file, if it is there. A folder goes with its last file."""
 
-    def publish(self, folder: Path, key: str, last: str) -> None:
-        """Replaces the folder at `key`. If not in one step, `last` is absent until it is whole."""
+    def files(self, folder: str) -> dict[str, Stamp]:
+        """Lists the files below a folder, by their paths in it. Hidden ones are left out."""
 
-    def unpublish(self, key: str) -> None: ...
+    def put_files(self, local: Path, names: Sequence[str], folder: str) -> None:
+        """Moves local files into a folder. The last one is absent while the others are replaced."""
 
-    def published(self, key: str) -> list[str]:
-        """The names of the folders directly below `key`."""
+    def move(self, key: str, new_key: str) -> None: ...

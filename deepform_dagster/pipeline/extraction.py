@@ -120,9 +120,10 @@ def load_extractions(lake: Lake, sha256s: list[str]) -> tuple[pa.Table, pa.Table
 
 def stored_rows(lake: Lake, name: str, outcomes: pa.Table) -> Iterator[pa.Table]:
     """`name` is `documents` or `line_items`. Gives at least one table, to carry the schema."""
-    yield (STORED_DOCUMENTS if name == "documents" else STORED_LINE_ITEMS).empty_table()
+    schema = STORED_DOCUMENTS if name == "documents" else STORED_LINE_ITEMS
+    yield schema.empty_table()
     for batch, members in inputs_by_batch(outcomes).items():
-        yield lake.read_batch(name, batch, {"sha256": members})
+        yield lake.read_batch(name, batch, {"sha256": members}, schema)
 
 
 def rows_of_files(lake: Lake, name: str, files: pa.Table) -> Iterator[pa.Table]:

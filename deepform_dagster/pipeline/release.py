@@ -15,6 +15,7 @@ from filelock import FileLock
 
 from deepform_dagster.errors import DeepformError
 from deepform_dagster.garbage import without_garbage_collection
+from deepform_dagster.lake.disk import DiskStore
 from deepform_dagster.lake.lake import Lake, sha256_of
 from deepform_dagster.lake.store import StorageError
 from deepform_dagster.ledger.build import Ledger, build_ledger
@@ -60,7 +61,8 @@ def build(lake: Lake) -> Ledger:
 def known_years(lake: Lake) -> list[str]:
     """The years that could have files when the sponsors were last linked, and those published."""
     linked = _last_build(lake, SPELLINGS.name).get("years", [])
-    return sorted({*linked, *filter(is_year, lake.store.published(FOLDER))})
+    built = filter(is_year, lake.table(BUILDS).read(columns=["name"])["name"].unique().to_pylist())
+    return sorted({*linked, *(year for year in built if _last_build(lake, year).get("files"))})
 
 
 def is_year(name: str) -> bool:
@@ -173,7 +175,8 @@ def _publish(lake: Lake, ledger: Ledger, line_items: Parts, folder: Path) -> Row
     year = folder.name
     key = f"{FOLDER}/{year}"
     if not (ledger.files.num_rows or ledger.buys.num_rows):
-        lake.store.unpublish(key)
+        for name in _last_build(lake, year).get("files", []):
+            lake.store.delete(f"{key}/{name}")
         return {}
     content, last = f"{_CODE_VERSION} {content_hash(ledger, line_items)}", _last_build(lake, year)
     if last.get("content") == content and _is_in_place(lake, year, last):
@@ -182,13 +185,14 @@ def _publish(lake: Lake, ledger: Ledger, line_items: Parts, folder: Path) -> Row
         coverage = write_release(ledger, line_items, year, folder)
     except DeepformError as error:  # such as a full disk, which is worth another try
         raise StorageError(str(error)) from error
+    names = sorted(DiskStore(folder).files(""), key=lambda name: (name == PACKAGE, name))
     details = {
         "content": content,
-        "files": sorted(path.name for path in folder.iterdir()),
+        "files": names,
         "package": sha256_of((folder / PACKAGE).read_bytes()),
         "summary": _summary(ledger, coverage._asdict()),
     }
-    lake.store.publish(folder, key, last=PACKAGE)
+    lake.store.put_files(folder, names, key)
     return details
 
 

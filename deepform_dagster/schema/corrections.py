@@ -3,6 +3,14 @@
 from deepform_dagster.schema.documents import DOCUMENTS
 from deepform_dagster.schema.table import Column, Table
 
+# A document is accepted once a person has vouched for these. The list never grows, so that a new
+# field does not take back the acceptances that were recorded without it.
+FIELDS_OF_AN_ACCEPTANCE = frozenset(
+    {"station", "contract_num", "linked_num", "invoice_num", "advertiser", "agency"}
+    | {"flight_from", "flight_to", "billing_from", "billing_to"}
+    | {"gross_amount", "net_amount", "revision_num", "revision_date"}
+)
+
 CORRECTIONS = Table(
     "corrections",
     "One row per value that a person set or confirmed. Rows are only ever added.",

@@ -90,9 +90,9 @@ def test_concurrent_writers_lose_no_row(lake):
 
 def test_a_release_is_published_and_withdrawn(lake, tmp_path):
     (tmp_path / "datapackage.json").write_text("{}")
-    lake.store.publish(tmp_path, "release/2020", last="datapackage.json")
-    assert lake.store.published("release") == ["2020"]
-    lake.store.unpublish("release/2020")
+    lake.store.put_files(tmp_path, ["datapackage.json"], "release/2020")
+    for name in lake.store.files("release/2020"):
+        lake.store.delete(f"release/2020/{name}")
     assert not lake.store.exists("release/2020/datapackage.json")
 
 

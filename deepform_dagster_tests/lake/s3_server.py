@@ -2,6 +2,7 @@
 
 import hashlib
 import threading
+from datetime import UTC, datetime
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, unquote, urlsplit
 from xml.sax.saxutils import escape
@@ -10,6 +11,8 @@ from xml.sax.saxutils import escape
 class S3Server:
     def __init__(self):
         self.objects = {}  # by bucket/key
+        self.modified = {}
+        self.content_types = {}
         self.writes = []
         self.fails_from = None  # goes down at the first write to a key that holds this text
         self.is_down = False
@@ -51,6 +54,8 @@ class S3Server:
         if ("If-None-Match" in headers and tag) or headers.get("If-Match", tag) != tag:
             return _error(412, "PreconditionFailed")
         self.objects[key] = body
+        self.modified[key] = datetime.now(UTC).isoformat()
+        self.content_types[key] = headers.get("Content-Type")
         self.writes.append(key)
         return 200, b""
 
@@ -64,8 +69,10 @@ class S3Server:
             if slash and is_shallow:
                 entries.add(f"<CommonPrefixes><Prefix>{prefix}{child}/</Prefix></CommonPrefixes>")
             else:
+                modified = self.modified.get(name, "2020-10-01T00:00:00Z")
                 entries.add(
-                    f"<Contents><Key>{escape(key)}</Key><ETag>{_tag(data)}</ETag></Contents>"
+                    f"<Contents><Key>{escape(key)}</Key><ETag>{_tag(data)}</ETag>"
+                    f"<Size>{len(data)}</Size><LastModified>{modified}</LastModified></Contents>"
                 )
         return f"<ListBucketResult>{''.join(sorted(entries))}</ListBucketResult>".encode()
 

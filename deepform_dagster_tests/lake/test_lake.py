@@ -1,12 +1,12 @@
 import json
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import pyarrow as pa
 import pytest
 
 from deepform_dagster.errors import DeepformError
-from deepform_dagster.lake.lake import FORMAT_VERSION, Lake
+from deepform_dagster.lake.formats import FORMAT_VERSION
+from deepform_dagster.lake.lake import Lake
 from deepform_dagster.lake.store import StorageError
 from deepform_dagster.schema.table import Column, Table
 
@@ -25,12 +25,10 @@ def notes(author, *numbers):
     return NOTES.from_rows({"author": author, "number": number} for number in numbers)
 
 
-def folder_of(tmp_path, **files):
-    folder = tmp_path / "new"
-    folder.mkdir()
-    for name, text in files.items():
+def files_of(folder, **texts):
+    for name, text in texts.items():
         (folder / name).write_text(text)
-    return folder
+    return folder, list(texts)
 
 
 def test_a_pdf_is_stored_by_its_hash(lake):
@@ -145,31 +143,39 @@ def test_a_lost_shard_is_named_and_never_read_as_empty(lake, fault):
         lake.table(NOTES).read()
 
 
-def test_a_folder_is_published_replaced_and_taken_down(lake, tmp_path_factory):
+def test_files_are_put_replaced_moved_and_deleted(lake, tmp_path_factory):
     for text in ("first", "second"):
-        folder = folder_of(tmp_path_factory.mktemp("release"), index=text, rows=text)
-        lake.store.publish(folder, "release/2020", last="index")
+        files = files_of(tmp_path_factory.mktemp("release"), rows=text, index=text)
+        lake.store.put_files(*files, "release/2020")
         assert lake.store.get_tagged("release/2020/rows")[0] == text.encode()
-    assert lake.store.published("release") == ["2020"]
-    lake.store.unpublish("release/2020")
-    assert lake.store.published("release") == []
+    lake.store.move("release/2020/rows", "release/2020/old/rows")
+    lake.store.delete("release/2020/index")
+    sizes = {name: stamp.size for name, stamp in lake.store.files("release/2020").items()}
+    assert sizes == {"old/rows": len("second")}
 
 
 def test_in_s3_a_folder_that_has_its_index_is_whole(s3, tmp_path):
     store = Lake.at("s3://bucket").store
-    folder = folder_of(tmp_path, a="", index="", z="")
-    store.publish(folder, "release/2020", last="index")
-    assert s3.writes[-1] == "bucket/release/2020/index"
+    files = files_of(tmp_path, **{"a": "", "z": "", "index.html": ""})
+    store.put_files(*files, "release/2020")
+    assert s3.writes[-1] == "bucket/release/2020/index.html"
+    assert s3.content_types[s3.writes[-1]] == "text/html; charset=utf-8"
     s3.fails_from = "release/2020/z"
     with pytest.raises(StorageError):
-        store.publish(folder, "release/2020", last="index")
-    assert "bucket/release/2020/index" not in s3.objects
+        store.put_files(*files, "release/2020")
+    assert "bucket/release/2020/index.html" not in s3.objects
 
 
-def test_a_release_that_was_copied_without_its_link_is_replaced(tmp_path):
-    (tmp_path / "release" / "2020").mkdir(parents=True)
-    Lake.at(tmp_path).store.publish(folder_of(tmp_path, rows="new"), "release/2020", last="rows")
-    assert [path.read_text() for path in Path(tmp_path, "release").rglob("rows")] == ["new"]
+def test_shards_from_before_a_change_of_columns_are_read_and_merged(lake):
+    lake.table(NOTES).append(notes("ann", 1))
+    later = Table("notes", "", (Column("topic", "text", ""), Column("number", "number", "")))
+    table = lake.table(later, sort_by="topic")
+    assert table.read({"topic": ["ads"]}).num_rows == 0
+    assert table.read(columns=["topic"]).to_pylist() == [{"topic": None}]
+    for number in range(2, 6):
+        table.append(later.from_rows([{"topic": "ads", "number": number}]))
+    rows = table.read().sort_by("number").to_pydict()
+    assert rows == {"topic": [None, *["ads"] * 4], "number": [1.0, 2.0, 3.0, 4.0, 5.0]}
 
 
 def test_an_outage_is_an_error_and_never_an_empty_table(s3):

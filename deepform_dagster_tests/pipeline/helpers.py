@@ -5,6 +5,7 @@ from functools import cache, partial
 from pathlib import Path
 from types import SimpleNamespace
 
+from deepform_dagster.lake.disk import DiskStore
 from deepform_dagster.models.model import SHIPPED_FOLDER
 from deepform_dagster.pipeline import download, extraction, listing, reading, release, settings
 from deepform_dagster.pipeline.status import distinct, listed_with_hashes
@@ -45,7 +46,5 @@ def publish(lake):
 
 def released(root):
     """The content of every file that a reader of the releases can see."""
-    years = Path(root, "release").glob("[!.]*")
-    return {
-        f"{year.name}/{path.name}": path.read_bytes() for year in years for path in year.iterdir()
-    }
+    folder = Path(root, "release")
+    return {name: (folder / name).read_bytes() for name in DiskStore(folder).files("")}

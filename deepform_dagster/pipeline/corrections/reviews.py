@@ -8,6 +8,7 @@ from decimal import Decimal
 import pyarrow as pa
 
 from deepform_dagster.pipeline.corrections.record import in_force
+from deepform_dagster.schema.corrections import FIELDS_OF_AN_ACCEPTANCE
 from deepform_dagster.schema.doubts import doubt_columns, doubts_in
 from deepform_dagster.schema.fields import FIELD_TYPES, FIELDS
 from deepform_dagster.schema.kinds import Section
@@ -79,7 +80,7 @@ class Review:
         return {name: stored_value(entries[name]) for name in FIELDS if name in entries}
 
     def is_accepted(self, section: Section) -> bool:
-        return len(self.vouched(section)) == len(FIELDS)
+        return self.vouched(section).keys() >= FIELDS_OF_AN_ACCEPTANCE
 
     def corrected(self, document: Row) -> Row:
         """`lines_add_up` becomes null where the line items must be read again."""
