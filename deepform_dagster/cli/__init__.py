@@ -4,13 +4,14 @@ import sys
 
 import typer
 
+from deepform_dagster.cli.backfill import backfill
 from deepform_dagster.cli.compare import leaderboard, sweep
 from deepform_dagster.cli.doccano import doccano
 from deepform_dagster.cli.doctor import doctor
 from deepform_dagster.cli.extract import extract
 from deepform_dagster.cli.link import fec, link
 from deepform_dagster.cli.review import review
-from deepform_dagster.cli.run import backfill, run
+from deepform_dagster.cli.run import run
 from deepform_dagster.cli.tagger import tagger
 from deepform_dagster.cli.train import promote, train
 from deepform_dagster.errors import DeepformError

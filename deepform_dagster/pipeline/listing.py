@@ -10,6 +10,7 @@ from deepform_dagster.lake.lake import Lake
 from deepform_dagster.lake.shards import ShardedTable
 from deepform_dagster.pipeline.stage import Progress, no_progress
 from deepform_dagster.schema.lake import COMPLETE_LISTINGS, LISTED_FILES
+from deepform_dagster.schema.listing import WALKS
 from deepform_dagster.schema.table import Row
 from deepform_dagster.sources.fcc.source import FccSource, eastern_day
 from deepform_dagster.sources.source import Source, SourceError
@@ -33,6 +34,10 @@ def check_year(year: int) -> int:
 
 def listed_files(lake: Lake) -> ShardedTable:
     return lake.table(LISTED_FILES, sort_by="day")
+
+
+def walks(lake: Lake) -> ShardedTable:
+    return lake.table(WALKS)
 
 
 def list_days(

@@ -3,19 +3,24 @@
 from deepform_dagster.schema.table import Column, Table
 
 FCC_COLUMNS = (
-    Column("call_sign", "text", "The station, or cable operator, whose public file holds it."),
+    Column("call_sign", "text", "The station whose public file holds it. Blank for cable."),
     Column("facility_id", "text", "The FCC's id of that station or cable system."),
-    Column("service", "text", "`TV` or `CABLE`."),
+    Column("service", "text", "`TV`, `CABLE`, `AM`, `FM`, or `DBS` or `SDARS` for satellite."),
     Column("market", "text", "The station's Nielsen market."),
+    Column("state", "text", "The state of the station's community of license."),
     Column("network", "text", "The station's network affiliation."),
     Column("folder_path", "text", "The file's folder in the station's public file."),
     Column("folder_year", "integer", "The year in the folder path."),
     Column("category", "text", "From the folder path: `Federal`, `State`, `Local` and so on."),
     Column("office", "text", "From the folder path: the office sought, where it is given."),
+    Column("folder_office", "text", "That office as a code, such as `us_senate` or `governor`."),
+    Column("folder_state", "text", "From the folder path: the race's state, as two letters."),
+    Column("folder_district", "text", "From the folder path: the House district, as two digits."),
     Column("buyer", "text", "From the folder path: the station's name for the buyer."),
     Column("uploaded_at", "datetime", "When it was uploaded. Blank on later events."),
     Column("changed_at", "datetime", "When it was last uploaded, moved, renamed or withdrawn."),
 )
+_OF_A_STATION = ("call_sign", "facility_id", "service", "market", "state", "network")
 
 LISTING = Table(
     "listing",
@@ -27,5 +32,16 @@ LISTING = Table(
         Column("file_name", "text", "The file's name, with its extension."),
         Column("availability", "text", "`available`, `withdrawn` or `unsupported` (not a PDF)."),
         *FCC_COLUMNS,
+    ),
+)
+
+WALKS = Table(
+    "walks",
+    "One row each time that a station's folders of an election were listed to their end.",
+    (
+        *(column for column in FCC_COLUMNS if column.name in _OF_A_STATION),
+        Column("year", "integer", "The year that was asked for."),
+        Column("words", "text", "The `DEEPFORM_FCC_WORDS` in force. Blank if all was listed."),
+        Column("walked_at", "datetime", "When."),
     ),
 )

@@ -1,0 +1,42 @@
+"""`deepform backfill`."""
+
+import time
+from typing import Annotated
+
+import typer
+
+from deepform_dagster.cli.pipeline_report import running, summarize
+from deepform_dagster.errors import DeepformError
+
+
+def backfill(
+    first: Annotated[
+        str | None, typer.Option("--from", help="First upload day: YYYY-MM-DD.")
+    ] = None,
+    last: Annotated[str | None, typer.Option("--to", help="Last day. Default: the first.")] = None,
+    year: Annotated[int | None, typer.Option(help="Walk the stations' folders of a year.")] = None,
+    station: Annotated[
+        list[str] | None,
+        typer.Option(help="With --year, a call sign or facility id. Default: all not yet walked."),
+    ] = None,
+) -> None:
+    """Fetch past filings from the FCC: a range of upload days, or a whole election year."""
+    started = time.perf_counter()
+    if (first is None) == (year is None) or (last and not first) or (station and not year):
+        raise DeepformError("give either --from DAY [--to DAY] or --year YEAR [--station NAME]")
+    from deepform_dagster.orchestration.partitions import days_between
+    from deepform_dagster.pipeline import listing, settings
+    from deepform_dagster.sources.fcc.source import FccSource
+
+    days = [] if first is None else days_between(first, last or first)
+    year = None if year is None else listing.check_year(year)
+    fcc = FccSource.from_environment(settings.home())
+    with running() as runner:
+        if year:
+            runner.walk(
+                station or listing.unwalked_stations(runner.lake, fcc.stations(), year), year
+            )
+        runner.ingest(fcc, days)
+        runner.catch_up()
+        runner.publish()
+    summarize(runner, started)
