@@ -1,13 +1,17 @@
 """What a page draws besides its text: pictures, and letters turned into outlines."""
 
 import ctypes
-from collections.abc import Iterable
+from bisect import bisect
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from functools import cached_property
 from itertools import compress, repeat
 from typing import NamedTuple
 
+import numpy as np
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
+from numpy.typing import NDArray
 from pypdfium2 import PdfMatrix
 
 from deepform_dagster.errors import UnreadableFileError
@@ -31,9 +35,19 @@ MIN_LETTER_SEGMENTS = 10
 MIN_OUTLINE_SEGMENTS = 600
 MAX_LETTER_HEIGHT = 0.03  # of the page's longer side
 LIGHT = 200  # of 255
+SEE_THROUGH_ANNOTATIONS = {
+    raw.FPDF_ANNOT_LINK,
+    raw.FPDF_ANNOT_HIGHLIGHT,
+    raw.FPDF_ANNOT_POPUP,
+    raw.FPDF_ANNOT_TEXT,  # a note's icon, which readers move aside
+    raw.FPDF_ANNOT_UNDERLINE,
+    raw.FPDF_ANNOT_SQUIGGLY,
+    raw.FPDF_ANNOT_STRIKEOUT,
+}
 
 
 class Shape(NamedTuple):
+    position: int  # in painting order
     address: int
     box: Box  # on the page as displayed
 
@@ -50,10 +64,13 @@ class Drawing:
         self.frame = Frame.of(pdf_page)
         self.addresses: list[int] = []
         self.kinds = bytearray()
-        self._form_matrices: dict[int, PdfMatrix] = {}
+        # Where each run of objects with one parent starts, and the matrix from that to the page.
+        self._run_starts: list[int] = []
+        self._run_matrices: list[PdfMatrix] = []
         indexes = range(raw.FPDFPage_CountObjects(pdf_page))
-        self._add(map(native.page_object, repeat(native.reference(pdf_page)), indexes), None)
-        self.pictures = [self._shape(address) for address in self.of_kind(raw.FPDF_PAGEOBJ_IMAGE)]
+        objects = map(native.page_object, repeat(native.reference(pdf_page)), indexes)
+        self._add(objects, self.frame.matrix)
+        self.pictures = self.shapes(raw.FPDF_PAGEOBJ_IMAGE)
         for picture in self.pictures:
             check_pixels(*pixel_size(picture))
 
@@ -65,7 +82,32 @@ class Drawing:
 
     def matrix(self, shape: Shape) -> PdfMatrix:
         """From the object's own coordinates to the page as displayed."""
-        return self._matrix(shape.address).multiply(self.frame.matrix)
+        run = bisect(self._run_starts, shape.position) - 1
+        return _own_matrix(shape.address).multiply(self._run_matrices[run])
+
+    def boxes(self, positions: NDArray[np.intp]) -> NDArray[np.float32]:
+        """The part of the page as displayed that each of those objects covers."""
+        rects = native.object_rects([self.addresses[each] for each in positions.tolist()])
+        runs = np.searchsorted(self._run_starts, positions, "right") - 1
+        matrices = np.array([matrix.get() for matrix in self._run_matrices], np.float32)
+        across, down, shift = matrices[runs].T.reshape(3, 2, -1)
+        x, y = (rects[:2] + rects[2:]) / 2
+        width, height = np.abs(rects[2:] - rects[:2]) / 2
+        middle = across * x + down * y + shift
+        reach = np.abs(across) * width + np.abs(down) * height
+        corner = np.array([self.frame.width, self.frame.height] * 2, np.float32)
+        return np.concatenate([middle - reach, middle + reach]).T.clip(0, corner)
+
+    def shapes(self, kind: int) -> list[Shape]:
+        if kind not in self.kinds:
+            return []
+        positions = np.flatnonzero(np.frombuffer(self.kinds, np.uint8) == kind)
+        return [
+            Shape(position, self.addresses[position], Box(*box))
+            for position, box in zip(
+                positions.tolist(), self.boxes(positions).tolist(), strict=True
+            )
+        ]
 
     def share(self, shapes: list[Shape]) -> float:
         return sum(shape.area for shape in shapes) / (self.frame.width * self.frame.height)
@@ -88,7 +130,7 @@ class Drawing:
             return []
         limit = MAX_LETTER_HEIGHT * max(self.frame.width, self.frame.height)
         letters, plain, segment_count = [], [], 0
-        for shape, count in zip(map(self._shape, paths), counts, strict=True):
+        for shape, count in zip(self.shapes(raw.FPDF_PAGEOBJ_PATH), counts, strict=True):
             thin, long = sorted([shape.box.x1 - shape.box.x0, shape.box.y1 - shape.box.y0])
             if count >= MIN_LETTER_SEGMENTS and 0.05 * limit < thin < limit:
                 letters.append(shape)
@@ -105,11 +147,20 @@ class Drawing:
     def has_pasted_page(self) -> bool:
         """Viewers keep a picture that is pasted onto a page as a stamp, outside its content."""
         stamps = [
-            Shape(0, self.frame.box(rect))
+            Shape(0, 0, self.frame.box(rect))
             for annotation, rect in shown_annotations(self.pdf_page)
             if raw.FPDFAnnot_GetSubtype(annotation) == raw.FPDF_ANNOT_STAMP
         ]
         return self.share(stamps) >= PASTED_SHARE
+
+    @cached_property
+    def annotation_boxes(self) -> list[Box]:
+        """Where annotations lie that may hide what is under them."""
+        return [
+            self.frame.box(rect)
+            for annotation, rect in shown_annotations(self.pdf_page)
+            if raw.FPDFAnnot_GetSubtype(annotation) not in SEE_THROUGH_ANNOTATIONS
+        ]
 
     @cached_property
     def hidden_texts(self) -> list[int]:
@@ -118,34 +169,40 @@ class Drawing:
         covered_count = 0
         if self.is_scan:
             largest = max(self.pictures, key=lambda picture: picture.area)
-            position = self.addresses.index(largest.address)
-            covered_count = self.kinds.count(raw.FPDF_PAGEOBJ_TEXT, 0, position)
+            covered_count = self.kinds.count(raw.FPDF_PAGEOBJ_TEXT, 0, largest.position)
         return texts[:covered_count] + [
             text
             for text in texts[covered_count:]
             if native.text_mode(text) == raw.FPDF_TEXTRENDERMODE_INVISIBLE
         ]
 
-    @property
-    def is_text_hidden(self) -> bool:
+    @cached_property
+    def has_old_ocr(self) -> bool:
+        """Whether it shows pictures or outlines, and most of its text, if any, is hidden."""
+        if not (self.large_pictures or self.outlines):
+            return False
         return 2 * len(self.hidden_texts) >= self.kinds.count(raw.FPDF_PAGEOBJ_TEXT)
 
     @cached_property
     def sole_scan(self) -> Picture | None:
         """The picture, if the page shows nothing else."""
         is_sole = self.is_scan and len(self.addresses) - len(self.hidden_texts) == 1
-        return self._picture(self.pictures[0]) if is_sole else None
+        return self._picture(self.pictures[0]) if is_sole and not self.annotation_boxes else None
 
     def damaged_picture(self) -> str | None:
         """Names the first that is large enough to hold text."""
         pictures = [self.sole_scan] if self.sole_scan else map(self._picture, self.large_pictures)
         return next((f"a {each.format} picture" for each in pictures if each.is_damaged), None)
 
-    def draw_only(self, shapes: list[Shape]) -> None:
-        """Leaves all else out when this loaded page is rendered."""
-        wanted = {shape.address for shape in shapes}
-        for address in self.addresses:
-            native.set_is_drawn(address, address in wanted)
+    @contextmanager
+    def only(self, addresses: list[int]) -> Iterator[None]:
+        """Leaves all other objects out of what is rendered meanwhile."""
+        others = set(self.addresses).difference(addresses)
+        native.set_are_drawn(others, False)
+        try:
+            yield
+        finally:
+            native.set_are_drawn(others, True)
 
     def darken_outlines(self) -> None:
         """White letters would vanish when drawn without the band behind them."""
@@ -156,36 +213,32 @@ class Drawing:
             if min(channel.value for channel in channels) > LIGHT:
                 raw.FPDFPageObj_SetFillColor(path, 0, 0, 0, 255)
 
-    def _add(self, objects: Iterable[int], matrix: PdfMatrix | None) -> None:
+    def _add(self, objects: Iterable[int], matrix: PdfMatrix) -> None:
         addresses = list(objects)
         kinds = bytes(map(native.object_type, addresses))
-        if matrix:
-            self._form_matrices.update(dict.fromkeys(addresses, matrix))
         start = 0
         while (end := kinds.find(raw.FPDF_PAGEOBJ_FORM, start)) >= 0:
-            self.addresses += addresses[start:end]
-            self.kinds += kinds[start:end]
+            self._add_run(addresses[start:end], kinds[start:end], matrix)
             form, start = addresses[end], end + 1
             indexes = range(raw.FPDFFormObj_CountObjects(native.as_object(form)))
-            self._add(map(native.form_object, repeat(form), indexes), self._matrix(form))
-        self.addresses += addresses[start:]
-        self.kinds += kinds[start:]
+            inner = map(native.form_object, repeat(form), indexes)
+            self._add(inner, _own_matrix(form).multiply(matrix))
+        self._add_run(addresses[start:], kinds[start:], matrix)
+
+    def _add_run(self, addresses: list[int], kinds: bytes, matrix: PdfMatrix) -> None:
+        self._run_starts.append(len(self.addresses))
+        self._run_matrices.append(matrix)
+        self.addresses += addresses
+        self.kinds += kinds
 
     def _picture(self, shape: Shape) -> Picture:
         return Picture(pdfium.PdfObject(native.as_object(shape.address), page=self.pdf_page))
 
-    def _matrix(self, address: int) -> PdfMatrix:
-        own = raw.FS_MATRIX()
-        raw.FPDFPageObj_GetMatrix(native.as_object(address), own)
-        return PdfMatrix.from_raw(own).multiply(self._form_matrices.get(address, PdfMatrix()))
 
-    def _shape(self, address: int) -> Shape:
-        edges = [ctypes.c_float() for _ in range(4)]
-        raw.FPDFPageObj_GetBounds(native.as_object(address), *edges)
-        left, bottom, right, top = (edge.value for edge in edges)
-        if form_matrix := self._form_matrices.get(address):
-            left, bottom, right, top = form_matrix.on_rect(left, bottom, right, top)
-        return Shape(address, self.frame.box((left, bottom, right, top)))
+def _own_matrix(address: int) -> PdfMatrix:
+    matrix = raw.FS_MATRIX()
+    raw.FPDFPageObj_GetMatrix(native.as_object(address), matrix)
+    return PdfMatrix.from_raw(matrix)
 
 
 def box_around(shapes: list[Shape]) -> Box:

@@ -35,15 +35,26 @@ def render(pdf_page: pdfium.PdfPage, scale: float) -> Image:
     return grey(bitmap)
 
 
-def render_region(drawing: Drawing, frame: Frame, region: Box, scale: float) -> Image:
-    """A part of the page as it lies in `frame`, without annotations."""
+def render_region(
+    drawing: Drawing,
+    frame: Frame,
+    region: Box,
+    scale: float,
+    backdrop: int | None = None,
+    with_annotations: bool = False,
+) -> Image:
+    """A part of the page as it lies in `frame`, on white paper or on a backdrop of that shade."""
     width, height = (math.ceil(side * scale) for side in np.subtract(region[2:], region[:2]))
     check_pixels(width, height)
-    bitmap = pdfium.PdfBitmap.new_native(width, height, raw.FPDFBitmap_Gray)
-    bitmap.fill_rect((255, 255, 255, 255), 0, 0, width, height)
+    # Without an alpha channel, PDFium blends as if the paper were white.
+    layout = raw.FPDFBitmap_Gray if backdrop is None else raw.FPDFBitmap_BGRA
+    paper = 255 if backdrop is None else backdrop
+    bitmap = pdfium.PdfBitmap.new_native(width, height, layout)
+    bitmap.fill_rect((paper, paper, paper, 255), 0, 0, width, height)
     matrix = drawing.frame.to(frame).translate(-region.x0, -region.y0).scale(scale, scale).to_raw()
     clip = raw.FS_RECTF(0, 0, width, height)
-    raw.FPDF_RenderPageBitmapWithMatrix(bitmap, drawing.pdf_page, matrix, clip, raw.FPDF_GRAYSCALE)
+    flags = raw.FPDF_GRAYSCALE | raw.FPDF_ANNOT * with_annotations
+    raw.FPDF_RenderPageBitmapWithMatrix(bitmap, drawing.pdf_page, matrix, clip, flags)
     return grey(bitmap)
 
 

@@ -21,15 +21,15 @@ CHUNK_BYTES = 16_384
 
 def is_cut_off(data: bytes) -> bool:
     """PDFium opens what is left of some cut files, and shows the lost pages as blank."""
-    end = data.rfind(b"startxref")
-    if end < 0:
-        end = data.rfind(b"%%EOF")
+    ends = (data.rfind(mark) for mark in (b"startxref", b"%%EOF", b"trailer"))
+    end = next((end for end in ends if end >= 0), -1)
     return end < 0 or data.find(b" 0 obj", end) >= 0
 
 
 def lacks_last_table(data: bytes) -> bool:
     """A file made for the web has a first table that points nowhere, and looks like its end."""
-    return data.rpartition(b"startxref")[2].split(maxsplit=1)[:1] in ([], [b"0"])
+    before, _, after = data.rpartition(b"startxref")
+    return after.split(maxsplit=1)[:1] in ([], [b"0"]) if before else b"%%EOF" not in data
 
 
 def has_wrong_offsets(data: bytes) -> bool:

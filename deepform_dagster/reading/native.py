@@ -6,7 +6,7 @@ more than these functions do. Objects are passed around as plain addresses.
 
 import ctypes
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Iterable
 from ctypes import c_int, c_void_p
 from itertools import repeat
 from typing import Any
@@ -27,13 +27,15 @@ form_object = _bind(raw.FPDFFormObj_GetObject, c_void_p, c_void_p, ctypes.c_ulon
 object_type = _bind(raw.FPDFPageObj_GetType, c_int, c_void_p)
 segment_count = _bind(raw.FPDFPath_CountSegments, c_int, c_void_p)
 text_mode = _bind(raw.FPDFTextObj_GetTextRenderMode, c_int, c_void_p)
-set_is_drawn = _bind(raw.FPDFPageObj_SetIsActive, c_int, c_void_p, c_int)
-character_object = _bind(raw.FPDFText_GetTextObject, c_void_p)
+_set_is_drawn = _bind(raw.FPDFPageObj_SetIsActive, c_int, c_void_p, c_int)
+_character_object = _bind(raw.FPDFText_GetTextObject, c_void_p)
+_object_rect = _bind(raw.FPDFPageObj_GetBounds, c_int, *[c_void_p] * 5)
 _character_rect = _bind(raw.FPDFText_GetLooseCharBox, c_int)
 
 _BATCH = 2048
 _rects = (ctypes.c_float * (4 * _BATCH))()
-_rect_references = [ctypes.byref(_rects, 16 * index) for index in range(_BATCH)]
+_rect_rows = np.ctypeslib.as_array(_rects).reshape(-1, 4).T
+_edges = [[ctypes.byref(_rects, 16 * row + 4 * edge) for row in range(_BATCH)] for edge in range(4)]
 
 
 def reference(helper: Any) -> Any:
@@ -46,12 +48,40 @@ def as_object(address: int) -> Any:
     return ctypes.cast(address, raw.FPDF_PAGEOBJECT)
 
 
+def set_are_drawn(addresses: Iterable[int], are_drawn: bool) -> None:
+    """An object that is not drawn is left out of renderings and of the page's text."""
+    deque(map(_set_is_drawn, addresses, repeat(are_drawn)), 0)
+
+
+def remove(addresses: Collection[int]) -> None:
+    """Takes objects off the loaded page. PDFium's search for repeated text still sees those
+    that are only not drawn, so they are moved away as well."""
+    set_are_drawn(addresses, False)
+    for address in addresses:
+        raw.FPDFPageObj_Transform(as_object(address), 1, 0, 0, 1, -1e6, -1e6)
+
+
+def character_objects(text_page: Any, indexes: NDArray[np.intp]) -> NDArray[np.object_]:
+    """The address of the text object that draws each character, or None."""
+    found = map(_character_object, repeat(reference(text_page)), indexes.tolist())
+    return np.fromiter(found, object, len(indexes))
+
+
 def character_rects(text_page: Any, indexes: NDArray[np.intp]) -> NDArray[np.float32]:
     """Left, top, right and bottom, each a row, of the line-high cells of characters."""
-    rects = np.empty((4, len(indexes)), np.float32)
-    filled = np.ctypeslib.as_array(_rects).reshape(-1, 4).T
-    for start in range(0, len(indexes), _BATCH):
-        batch = indexes[start : start + _BATCH].tolist()
-        deque(map(_character_rect, repeat(reference(text_page)), batch, _rect_references), 0)
-        rects[:, start : start + len(batch)] = filled[:, : len(batch)]
+    page = repeat(reference(text_page))
+    return _filled(lambda batch: map(_character_rect, page, batch, _edges[0]), indexes.tolist())
+
+
+def object_rects(addresses: list[int]) -> NDArray[np.float32]:
+    """Left, bottom, right and top, each a row, in the coordinates of each object's parent."""
+    return _filled(lambda batch: map(_object_rect, batch, *_edges), addresses)
+
+
+def _filled(calls: Callable[[list[int]], Iterable[int]], items: list[int]) -> NDArray[np.float32]:
+    rects = np.empty((4, len(items)), np.float32)
+    for start in range(0, len(items), _BATCH):
+        batch = items[start : start + _BATCH]
+        deque(calls(batch), 0)
+        rects[:, start : start + len(batch)] = _rect_rows[:, : len(batch)]
     return rects

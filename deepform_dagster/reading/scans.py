@@ -4,15 +4,16 @@ from dataclasses import replace
 
 import numpy as np
 
+from deepform_dagster.reading.covers import Cover, patches_over
 from deepform_dagster.reading.drawing import Drawing, box_around
 from deepform_dagster.reading.frame import Frame
-from deepform_dagster.reading.images import ocr_scale, page_image, render_region
+from deepform_dagster.reading.images import OCR_SCALE, ocr_scale, page_image, render_region
 from deepform_dagster.reading.ocr.deskew import Image
 from deepform_dagster.reading.ocr.engine import ImageText, read_image
 from deepform_dagster.reading.ocr.ink import blob_boxes
 from deepform_dagster.reading.page import Box, Page
 from deepform_dagster.reading.typewriting import with_whole_figures
-from deepform_dagster.reading.words import blank_page, merge_words
+from deepform_dagster.reading.words import blank_page, has_word_in, merge_words
 
 # A confidence of 1 marks a word of the text layer.
 MAX_CONFIDENCE = 0.999
@@ -32,21 +33,36 @@ def read_scan(drawing: Drawing, number: int) -> Page:
 
 def add_unread_words(page: Page, drawing: Drawing) -> Page:
     """Reads pictures and outlines alone, with the text and rules around them left undrawn."""
+    shapes = drawing.large_pictures + drawing.outlines
+    drawing.darken_outlines()
+    with drawing.only([shape.address for shape in shapes] + patches_over(shapes, drawing)):
+        return _add_words_of(box_around(shapes), page, drawing)
+
+
+def add_cover_words(page: Page, drawing: Drawing, covers: list[Cover]) -> Page:
+    """Reads what pictures and stamps show in place of the text that they hide."""
+    frame = Frame.of(drawing.pdf_page, page.angle)
+    for cover in covers:
+        region = frame.box(drawing.frame.inverse.on_rect(*cover.box))
+        if cover.has_marks and not has_word_in(page, region):
+            with drawing.only(cover.objects):
+                image = render_region(drawing, frame, region, OCR_SCALE, None, not cover.objects)
+            page = merge_words(page, _with_text(page, read_image(image, is_upright=True), region))
+    return page
+
+
+def _add_words_of(box: Box, page: Page, drawing: Drawing) -> Page:
     frame = Frame.of(drawing.pdf_page, page.angle)
     scale = ocr_scale(drawing)
-    shapes = drawing.large_pictures + drawing.outlines
-    drawing.draw_only(shapes)
-    drawing.darken_outlines()
-    around = np.add(box_around(shapes), MARGINS_POINTS).tolist()
-    region = frame.box(drawing.frame.inverse.on_rect(*around))
+    region = frame.box(drawing.frame.inverse.on_rect(*np.add(box, MARGINS_POINTS).tolist()))
     if not drawing.outlines:
         letter_count = _count_letters(render_region(drawing, frame, region, 0.7 * scale))
         if letter_count < MIN_LETTERS:
             return page
         if letter_count > sum(map(len, page.words)):
             return _as_note_on_scan(page, drawing)
-    text = read_image(render_region(drawing, frame, region, scale), is_upright=True)
-    return merge_words(page, _with_text(page, text, region))
+    image = render_region(drawing, frame, region, scale, with_annotations=True)
+    return merge_words(page, _with_text(page, read_image(image, is_upright=True), region))
 
 
 def _as_note_on_scan(note: Page, drawing: Drawing) -> Page:

@@ -5,7 +5,6 @@ so a seam parts two words only where the spacing or the letters say so.
 """
 
 import re
-from itertools import repeat
 from string import ascii_lowercase, ascii_uppercase, digits
 
 import numpy as np
@@ -62,9 +61,7 @@ def word_starts(
     seams = np.flatnonzero((is_far | is_uneven | changes_kind) & ~is_start)
 
     def objects(offset: int) -> NDArray[np.object_]:
-        around = (indexes[seams] + offset).tolist()
-        found = map(native.character_object, repeat(native.reference(text_page)), around)
-        return np.fromiter(found, object)
+        return native.character_objects(text_page, indexes[seams] + offset)
 
     seams = seams[objects(0) != objects(1)]
     is_start[seams] = is_far[seams]

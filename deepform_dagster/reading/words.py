@@ -6,7 +6,7 @@ from itertools import compress
 import numpy as np
 from numpy.typing import NDArray
 
-from deepform_dagster.reading.page import Page
+from deepform_dagster.reading.page import Box, Page
 
 
 def blank_page(number: int, width: float, height: float) -> Page:
@@ -18,6 +18,11 @@ def keep_words(page: Page, is_kept: NDArray[np.bool_]) -> Page:
     return replace(
         page, words=words, boxes=page.boxes[is_kept], confidences=page.confidences[is_kept]
     )
+
+
+def has_word_in(page: Page, box: Box) -> bool:
+    middles = (page.boxes[:, :2] + page.boxes[:, 2:]) / 2
+    return bool(((middles > box[:2]) & (middles < box[2:])).all(axis=1).any())
 
 
 def merge_words(exact: Page, other: Page) -> Page:

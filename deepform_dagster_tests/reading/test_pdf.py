@@ -32,6 +32,8 @@ SAME_TEXT = {
     "RC4": partial(awkward.encrypted, R=3, aes=False, metadata=False),
     "junk before": lambda pdf: b"HTTP/1.1 200 OK\r\n<html>" + b"junk " * 1000 + pdf,
     "junk after": lambda pdf: pdf + b"\0" * 5000 + b"<html></html>",
+    "no end mark": lambda pdf: pdf[: pdf.rindex(b"%%EOF")],
+    "nothing after the trailer": lambda pdf: pdf[: pdf.rindex(b"startxref")],
     "wrong offsets": awkward.with_wrong_offsets,
     "wrong startxref": lambda pdf: pdf[: pdf.rindex(b"startxref")] + b"startxref\n7\n%%EOF",
     "no cross-references": lambda pdf: (

@@ -2,6 +2,7 @@ import numpy as np
 import pypdfium2 as pdfium
 import pytest
 
+from deepform_dagster.reading.drawing import Drawing
 from deepform_dagster.reading.images import render, render_upright
 from deepform_dagster.reading.pdf import read_pdf
 from deepform_dagster.reading.searchable import searchable_copy
@@ -24,7 +25,7 @@ def test_the_copy_is_upright_and_holds_just_the_words_read(kind, contract):
     pages = read_pdf(data)
     copy = searchable_copy(data, pages)
     for page, pdf_page in zip(pages, pdfium.PdfDocument(copy), strict=True):
-        layer = read_text_layer(pdf_page, page.number)
+        layer = read_text_layer(Drawing(pdf_page), page.number, [])
         assert layer.angle == pytest.approx(0, abs=0.1)
         assert sorted(layer.words) == sorted(page.words)
         longest = max(page.words, key=len)

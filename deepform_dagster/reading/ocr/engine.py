@@ -10,7 +10,7 @@ from deepform_dagster.reading.ocr.deskew import Image, turn
 from deepform_dagster.reading.ocr.ink import Boxes, flatten, invert_dark_bands, without_dither
 from deepform_dagster.reading.ocr.layout import find_phrases
 from deepform_dagster.reading.ocr.phrases import legibility, read_phrases
-from deepform_dagster.reading.ocr.recognizer import Phrase
+from deepform_dagster.reading.ocr.recognizer import Crop, Phrase, recognize
 from deepform_dagster.reading.ocr.survey import Lie, Survey
 
 ENGINE_VERSION = "3"  # change it with the weights, or with anything else that changes the words
@@ -55,6 +55,13 @@ def read_image(image: Image, *, is_upright: bool = False) -> ImageText:
     if not _is_print(phrases):
         return _image_text([], 1.0, 0.0, image)
     return _image_text(phrases, sheet.scale, sheet.angle, image)
+
+
+def read_word(image: Image) -> list[str]:
+    """A few opinions on a clean picture of one word that is as high as its line."""
+    ink = np.asarray(cv2.absdiff(image, np.full_like(image, np.median(image))), np.uint8)
+    crops = [Crop(0, 0, ink.shape[1], len(ink), stretch) for stretch in (1.1, 1.35, 1.6)]
+    return [phrase.text.replace(" ", "") for phrase in recognize(ink, crops)]
 
 
 def _is_print(phrases: list[Phrase]) -> bool:
