@@ -5,14 +5,18 @@ from datetime import date
 from decimal import Decimal
 from typing import cast
 
-from deepform_dagster.extraction.choices import choose, is_usual_net
+from deepform_dagster.extraction.choices import Choice, choose, is_usual_net
 from deepform_dagster.extraction.confidence import Signals, signals_of
 from deepform_dagster.extraction.evidence import Finding, finding_of
 from deepform_dagster.extraction.line_items import read_schedule
+from deepform_dagster.extraction.line_items.schedule import Schedule
 from deepform_dagster.extraction.second_looks import SecondLook, look_again
-from deepform_dagster.models.candidates import find_candidates
+from deepform_dagster.extraction.taught import taught_findings
+from deepform_dagster.models.candidates import Candidates, find_candidates
 from deepform_dagster.models.cells import Sheet
 from deepform_dagster.models.interface import Scorer
+from deepform_dagster.models.layouts import layout_key
+from deepform_dagster.models.model import Model
 from deepform_dagster.models.page_features import page_numbering
 from deepform_dagster.models.sections import FoundSection
 from deepform_dagster.reading.page import Page
@@ -28,21 +32,30 @@ class Document:
     signals: dict[str, Signals]
     line_items: list[Row]
     has_missing_pages: bool
+    layout: str | None
 
 
 def main_of(documents: list[Document]) -> Document:
     return documents[main_index([document.found.section for document in documents])]
 
 
+def field_choices(
+    sheets: list[Sheet], kind: str, scorer: Scorer
+) -> tuple[Candidates, dict[str, list[Choice]], Schedule]:
+    """What the scorer makes of each field, in the light of the schedule's totals."""
+    candidates = find_candidates(sheets, kind)
+    schedule = read_schedule([sheet.page for sheet in sheets] if kind in KINDS_WITH_LINES else [])
+    return candidates, choose(candidates, scorer.score(candidates), schedule.totals), schedule
+
+
 def read_document(
-    sheets: list[Sheet], found: FoundSection, scorer: Scorer, second_look: SecondLook | None
+    sheets: list[Sheet], found: FoundSection, model: Model, second_look: SecondLook | None
 ) -> Document:
     is_buy = found.section.kind in KINDS_WITH_LINES
     pages = [sheet.page for sheet in sheets]
-    candidates = find_candidates(sheets, found.section.kind)
-    schedule = read_schedule(pages if is_buy else [])
-    choices = choose(candidates, scorer.score(candidates), schedule.totals)
+    candidates, choices, schedule = field_choices(sheets, found.section.kind, model.scorer)
     findings = {field: finding_of(options[0], candidates) for field, options in choices.items()}
+    findings |= taught_findings(model.layouts, candidates, choices)
     findings |= _confirmed_amounts(findings, schedule.totals)
     if second_look and is_buy:
         findings |= look_again(findings, candidates, schedule.totals, second_look)
@@ -52,7 +65,8 @@ def read_document(
         cast(date | None, findings["flight_to"].value),
     )
     signals = signals_of(findings, pages[0].is_scan)
-    return Document(found, pages, findings, signals, line_items, _has_missing_pages(sheets))
+    is_cut, layout = _has_missing_pages(sheets), layout_key(sheets[0])
+    return Document(found, pages, findings, signals, line_items, is_cut, layout)
 
 
 def _confirmed_amounts(

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from deepform_dagster.extraction.choices import Choice
 from deepform_dagster.models.candidates import Candidates
-from deepform_dagster.reading.page import Box
+from deepform_dagster.reading.page import Box, Page
 from deepform_dagster.values import Value
 
 LEGIBLE = 0.8  # OCR's confidence in a word; below it, about one word in four is misread
@@ -24,16 +24,18 @@ class Finding(NamedTuple):
 def finding_of(choice: Choice, found: Candidates) -> Finding:
     if not choice.copies:
         return Finding(None, choice.chance)
-    sheet, words = found.words_of(choice.copies[0])
-    page, copies = sheet.page, len(choice.copies)
-    finding = Finding(
-        choice.value, choice.chance, page.number, page.box_around(words), copies=copies
-    )
+    places = [(sheet.page, words) for sheet, words in map(found.words_of, choice.copies)]
+    return finding_at(choice.value, choice.chance, places)
+
+
+def finding_at(value: Value | None, chance: float, places: list[tuple[Page, list[int]]]) -> Finding:
+    """`places` holds the page and the words of each printed copy, the likeliest first."""
+    page, words = places[0]
+    finding = Finding(value, chance, page.number, page.box_around(words), copies=len(places))
     if not page.is_ocr:
         return finding
-    places = [found.words_of(copy) for copy in choice.copies]
     return finding._replace(
-        legibility=max(float(sheet.page.confidences[words].min()) for sheet, words in places),
+        legibility=max(float(page.confidences[words].min()) for page, words in places),
         doubtful_words=tuple(
             page.words[word] for word in words if page.confidences[word] < LEGIBLE
         ),

@@ -10,6 +10,7 @@ from deepform_dagster.extraction.document import Document, main_of, read_documen
 from deepform_dagster.extraction.doubts import doubts_about
 from deepform_dagster.extraction.evidence import Finding, finding_of
 from deepform_dagster.extraction.second_looks import SecondLook
+from deepform_dagster.extraction.taught import TaughtSplitter
 from deepform_dagster.models.candidates import find_candidates
 from deepform_dagster.models.cells import sheet_of
 from deepform_dagster.models.model import Model
@@ -51,11 +52,11 @@ def read_documents(
 
     def read(found: FoundSection) -> Document:
         first, last, _ = found.section
-        return read_document(sheets[first - 1 : last], found, model.scorer, second_look)
+        return read_document(sheets[first - 1 : last], found, model, second_look)
 
     if sections:
         return [read(FoundSection(section, 1.0, 1.0)) for section in sections]
-    documents = map(read, find_sections(sheets, model.splitter))
+    documents = map(read, find_sections(sheets, TaughtSplitter(model.splitter, model.layouts)))
     return [_as_other(document) if _buys_nothing(document) else document for document in documents]
 
 
@@ -109,6 +110,7 @@ def _document_row(document: Document, calibration: Mapping[str, float]) -> Row:
         "kind_confidence": round(document.found.kind_confidence, 4),
         "lines_add_up": sum([item["amount"] for item in document.line_items]) == gross,
         "has_missing_pages": document.has_missing_pages,
+        "layout": document.layout,
         "is_scanned": document.pages[0].is_scan,
         "status": "ok",
     }

@@ -12,6 +12,7 @@ from typing import Any
 from deepform_dagster.errors import DeepformError
 from deepform_dagster.models.architectures import architecture
 from deepform_dagster.models.interface import Scorer, Splitter
+from deepform_dagster.models.layouts import Layout
 
 FORMAT_VERSION = 1  # raise it when the lexicon or the features change
 SHIPPED_FOLDER = Path(__file__).with_name("shipped")
@@ -28,6 +29,7 @@ class Model:
     file_count: int
     calibration: dict[str, float] = field(default_factory=dict)  # see extraction.confidence
     folder: Path | None = None  # where it was loaded from
+    layouts: tuple[Layout, ...] = ()
 
     @cached_property
     def version(self) -> str:
@@ -51,6 +53,7 @@ class Model:
             "calibration": self.calibration,
             "file_count": self.file_count,
             "trained_on": sorted(self.trained_on),
+            "layouts": [layout.as_record() for layout in self.layouts],
         }
 
     def _save_parts(self, folder: Path) -> None:
@@ -99,6 +102,7 @@ def load_model(folder: Path) -> Model:
         card["file_count"],
         card["calibration"],
         folder,
+        tuple(Layout(**record) for record in card.get("layouts", ())),
     )
 
 

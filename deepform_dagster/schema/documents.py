@@ -36,6 +36,7 @@ DOCUMENTS = Table(
         Column("lines_add_up", "boolean", "Whether its line items add up to `gross_amount`."),
         Column("has_missing_pages", "boolean", "Its page numbers show that pages are missing."),
         Column("is_scanned", "boolean", "Its first page was read by OCR."),
+        Column("layout", "text", "A code that most documents of one template share."),
         Column("needs_review", "boolean", "A person should check it before relying on it."),
         Column("review_reason", "text", "Why it needs review, in words."),
         Column("doubts", "text", "The same reasons as codes, such as `uncertain:gross_amount`."),

@@ -19,6 +19,7 @@ from deepform_dagster.workshop.augmentation import attached_forms, generated_exa
 from deepform_dagster.workshop.calibration import fit_calibration
 from deepform_dagster.workshop.evaluation import Report, report_on, second_look_at
 from deepform_dagster.workshop.labels.label import Example, Label
+from deepform_dagster.workshop.layout_groups import layouts_among
 from deepform_dagster.workshop.lesson import Lesson, trainer_of
 from deepform_dagster.workshop.previews import drawn_pages
 
@@ -96,6 +97,7 @@ def fit(
     seen = frozenset(key for e in examples for key in (e.label.file_id, e.sha256))
     scorer = trainer_of(parts.scorer).train(lesson)
     model = Model(name, chosen, splitter, scorer, seen, len(examples))
+    model = replace(model, layouts=layouts_among(examples))
     return Trained(model, Report({}, []), lesson.curves, lesson.artifacts)
 
 

@@ -3,10 +3,14 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
+import numpy as np
+from numpy.typing import NDArray
+
 from deepform_dagster.models.model import Model
 from deepform_dagster.reading.page import Page
 from deepform_dagster.schema.kinds import Section
 from deepform_dagster.values import Value
+from deepform_dagster.workshop.labels.matching import match_values
 
 
 @dataclass(frozen=True)
@@ -31,10 +35,19 @@ class Example:
     pages: list[Page] = field(repr=False)
     sha256: str  # of the PDF, or of the token file that stands in for it
     pdf: Path | None = None
+    # For each field, its column of `labeled_tokens`. One that the lake lacks is worked out on use.
+    scores: dict[str, NDArray[np.float32]] = field(default_factory=dict, repr=False)
 
     def __post_init__(self) -> None:
         for page in self.pages:
             page.pdf = self.pdf or page.pdf
+
+    def token_scores(self, name: str) -> NDArray[np.float32]:
+        """How well each token of the file, from 0 to 1, matches this field's label."""
+        if name not in self.scores:
+            wanted = {name: self.label.values[name]}
+            self.scores[name] = match_values(self.pages, wanted)[name].scores
+        return self.scores[name]
 
     def was_seen_by(self, model: Model) -> bool:
         return not model.trained_on.isdisjoint({self.label.file_id, self.sha256})

@@ -1,0 +1,156 @@
+"""Applies what a model was taught about a layout to its split and its fields."""
+
+import math
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from deepform_dagster.extraction.choices import Choice
+from deepform_dagster.extraction.evidence import Finding, finding_at
+from deepform_dagster.models.candidates import Candidates
+from deepform_dagster.models.cells import Sheet
+from deepform_dagster.models.interface import Floats, Splitter
+from deepform_dagster.models.layout_spans import LaidOutPage, Span
+from deepform_dagster.models.layouts import Layout, matching_layout, openings_of
+from deepform_dagster.models.page_features import page_numbering
+from deepform_dagster.schema.fields import FIELDS_OF_KIND, TYPE_OF_FIELD
+from deepform_dagster.schema.kinds import BILLS, KINDS, KINDS_WITH_LINES
+from deepform_dagster.values import comparable
+
+END_PAGES = 3  # headers and totals are within this many pages of a document's ends
+LEAST_CHANCE = 0.001  # that the scorer is taken to give any value
+SURE = 0.995
+SURE_OF_KIND = 0.9
+FEWEST_OPENING_MARKS = 4
+
+
+class Offer(NamedTuple):
+    """A span as an answer for one field."""
+
+    span: Span
+    place: list[str]
+    extent: list[str]
+    opinion: float  # the scorer's log odds for its value, against "not printed"
+
+
+@dataclass(frozen=True)
+class TaughtSplitter:
+    splitter: Splitter
+    layouts: Sequence[Layout]
+
+    def classify(self, sheets: list[Sheet]) -> tuple[Floats, Floats]:
+        starts, kinds = self.splitter.classify(sheets)
+        layouts = [layout for layout in self.layouts if layout.kind]
+        current = None
+        for index, sheet in enumerate(sheets if layouts else []):
+            openings = openings_of(sheet.page)
+            layout = matching_layout(layouts, openings)
+            starts_anew = _starts_anew(sheet, openings, layout, current)
+            if starts_anew is not None:
+                starts[index] = SURE if starts_anew else 1 - SURE
+            if starts[index] > 0.5:
+                current = layout if layout and _may_be(layout, kinds[index]) else None
+            if current and current.kind:
+                kinds[index] *= 1 - SURE
+                kinds[index, KINDS.index(current.kind)] += SURE
+        return starts, kinds
+
+
+def _starts_anew(
+    sheet: Sheet, openings: frozenset[str], layout: Layout | None, current: Layout | None
+) -> bool | None:
+    """Whether a page of `layout` starts a document after one of `current`. None if unclear."""
+    number, _ = page_numbering(sheet)
+    if layout is None:
+        known = openings.intersection([*current.marks, *current.later_marks]) if current else ()
+        return False if 2 * len(known) > len(openings) and number != 1 else None
+    if number:
+        return number == 1
+    only_first = set(layout.marks).difference(layout.later_marks)
+    if layout.later_marks and len(only_first) >= FEWEST_OPENING_MARKS:
+        return 2 * len(only_first & openings) > len(only_first)
+    return None
+
+
+def _may_be(layout: Layout, chances: Floats) -> bool:
+    """One system's order, invoice and credit memo look alike, and the splitter tells them apart."""
+    kind = KINDS[chances.argmax()]
+    if kind in (layout.kind, *layout.taken_for) or chances.max() < SURE_OF_KIND:
+        return True
+    return kind not in KINDS_WITH_LINES or not {kind, layout.kind} & set(BILLS)
+
+
+def taught_findings(
+    layouts: Sequence[Layout], found: Candidates, choices: dict[str, list[Choice]]
+) -> dict[str, Finding]:
+    """The findings for those fields that were taught for this document's layout."""
+    fitting = [layout for layout in layouts if found.kind in (layout.kind, *layout.taken_for)]
+    if not fitting or not found.sheets:
+        return {}
+    layout = matching_layout(fitting, openings_of(found.sheets[0].page))
+    if layout is None:
+        return {}
+    fields = layout.weights.keys() & FIELDS_OF_KIND[found.kind]
+    offers = offers_for(fields, frozenset(layout.fixed_words), found, choices)
+    return {field: _likeliest(offers[field], layout.weights[field]) for field in fields}
+
+
+def offers_for(
+    fields: Collection[str],
+    fixed_words: frozenset[str],
+    found: Candidates,
+    choices: dict[str, list[Choice]],
+) -> dict[str, list[Offer]]:
+    """Every span of each field's type, with the scorer's own choices among them."""
+    last = len(found.sheets) - 1
+    pages = {
+        sheet.page: LaidOutPage(sheet.page, fixed_words, (index == 0, index == last))
+        for index, sheet in enumerate(found.sheets)
+        if min(index, last - index) < END_PAGES
+    }
+    spans = {
+        value_type: [span for page in pages.values() for span in page.spans(value_type)]
+        for value_type in {TYPE_OF_FIELD[field] for field in fields}
+    }
+    offers = {}
+    for field in fields:
+        chances = defaultdict(float, {comparable(c.value): c.chance for c in choices[field]})
+        chosen = [
+            Span(choice.value, sheet.page, tuple(words))
+            for choice in choices[field]
+            for sheet, words in map(found.words_of, choice.copies)
+            if choice.value is not None and sheet.page in pages
+        ]
+        offers[field] = [
+            Offer(
+                span,
+                pages[span.page].place_cues(span),
+                pages[span.page].extent_cues(span),
+                math.log(
+                    (chances[comparable(span.value)] + LEAST_CHANCE) / (chances[""] + LEAST_CHANCE)
+                ),
+            )
+            for span in dict.fromkeys([*chosen, *spans[TYPE_OF_FIELD[field]]])
+        ]
+    return offers
+
+
+def _likeliest(offers: list[Offer], weights: dict[str, float]) -> Finding:
+    scores = [
+        offer.opinion + sum([weights.get(cue, 0.0) for cue in offer.place + offer.extent])
+        for offer in offers
+    ]
+    odds = np.exp(np.minimum(scores, 50))
+    by_value: dict[str, list[int]] = defaultdict(list)
+    for index in np.argsort(-odds, kind="stable").tolist():
+        by_value[comparable(offers[index].span.value)].append(index)
+    best = max(by_value.values(), key=lambda copies: odds[copies].sum(), default=[])
+    total = 1 + float(odds.sum())
+    if odds[best].sum() < 1:
+        return Finding(None, 1 / total)
+    copies = [offers[index].span for index in best]
+    places = [(span.page, list(span.words)) for span in copies]
+    return finding_at(copies[0].value, float(odds[best].sum()) / total, places)

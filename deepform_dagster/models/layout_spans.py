@@ -1,0 +1,171 @@
+"""The runs of words that could be a field in a taught layout, and the cues to each one's place."""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from deepform_dagster.models.layouts import plain_word
+from deepform_dagster.models.mentions import figures_in, name_in
+from deepform_dagster.reading.page import Page
+from deepform_dagster.schema.fields import ValueType
+from deepform_dagster.values import Value, parse_amount
+
+NEAR_CAPTIONS = 4
+MOST_LINES = 3  # of a wrapped name
+_PARTS = re.compile(r"[^\s/:#(),;]+")
+_STATION = re.compile(r"(?i)([\w+]+?(?:-[AF]M)?)(?:-(?:TV|DT|CD|LD))?\W*")
+_RUNS = re.compile(r"([A-Za-z]+)|\d+")
+
+
+class Span(NamedTuple):
+    value: Value
+    page: Page
+    words: tuple[int, ...]
+
+
+class LaidOutPage:
+    """A page, divided into the layout's fixed words and what was filled in."""
+
+    def __init__(self, page: Page, fixed_words: frozenset[str], ends: tuple[bool, bool]) -> None:
+        """`ends` tells whether it is its document's first page, and whether its last."""
+        self.page, self._ends = page, ends
+        self._plain = [plain_word(word) for word in page.words]
+        self._is_fixed = [word in fixed_words for word in self._plain]
+        self._phrases = list(pairwise([*page.phrase_starts.tolist(), len(page.words)]))
+        self._phrase_of = [phrase for phrase in self._phrases for _ in range(*phrase)]
+        self._boxes = page.boxes / page.line_height
+        self._row_of = {word: (row, at) for row in page.rows for at, word in enumerate(row)}
+        self._cues: dict[int, list[str]] = {}
+
+    def spans(self, value_type: ValueType) -> Iterator[Span]:
+        for start, end in self._phrases:
+            if value_type == "name":
+                yield from self._names(start, end)
+                continue
+            text = " ".join(self.page.words[start:end])
+            for value, first, last in _values_in(text, value_type):
+                words = range(text.count(" ", 0, first), text.count(" ", 0, last) + 1)
+                yield Span(value, self.page, tuple(start + word for word in words))
+
+    def place_cues(self, span: Span) -> list[str]:
+        """Where the span starts. Spans that start at one word share these."""
+        first = span.words[0]
+        if first not in self._cues:
+            self._cues[first] = [*self._row_cues(first), *self._caption_cues(first)]
+            self._cues[first] += self._page_cues(first)
+        return self._cues[first]
+
+    def extent_cues(self, span: Span) -> list[str]:
+        """Which part of the words it takes, and what that looks like."""
+        last, printed = span.words[-1], " ".join([self.page.words[word] for word in span.words])
+        before, found, after = printed.partition(str(span.value))
+        cues = [
+            f"lines {len({self._phrase_of[word] for word in span.words})}",
+            f"next {self._term(last + 1) if last + 1 < self._phrase_of[last][1] else ''}",
+        ]
+        if isinstance(span.value, str):
+            cues.append(f"shape {_shape(span.value)[:4]}")
+            cues += [f"head {_shape(before)}", f"tail {_shape(after)}"] if found else []
+        else:  # one word can hold both ends of a range
+            values = [figure.value for figure in figures_in(printed)]
+            cues.append(f"figure {values.index(span.value) if span.value in values else 0}")
+        return cues
+
+    def _names(self, start: int, end: int) -> Iterator[Span]:
+        """A name starts and ends at a phrase's edge, a caption, a figure or a mark."""
+        is_edge = [self._is_fixed[word] or not self._plain[word] for word in range(start, end)]
+        firsts = [start, *(word + 1 for word in range(start, end - 1) if is_edge[word - start])]
+        for first in firsts[:5]:
+            lasts = [word for word in range(first + 1, end) if is_edge[word - start]]
+            runs = [tuple(range(first, last)) for last in (*lasts[:4], end)]
+            line = first
+            for _ in range(MOST_LINES - 1):
+                if (below := self._phrase_below(line)) is None:
+                    break
+                runs.append(runs[-1] + tuple(range(*below)))
+                line = below[0]
+            for run in runs:
+                if name := name_in(" ".join([self.page.words[word] for word in run])):
+                    yield Span(name.value, self.page, run)
+
+    def _phrase_below(self, word: int) -> tuple[int, int] | None:
+        across, down = (self._boxes[self.page.phrase_starts, :2] - self._boxes[word, :2]).T
+        under = np.flatnonzero((np.abs(across) < 1) & (down > 0.5) & (down < 1.5))
+        return self._phrases[under[0]] if len(under) else None
+
+    def _term(self, word: int) -> str:
+        if self._is_fixed[word]:
+            return self._plain[word]
+        return "_" if self._plain[word] else _shape(self.page.words[word])[:1]
+
+    def _row_cues(self, first: int) -> Iterator[str]:
+        row, at = self._row_of[first]
+        terms = ["^", *map(self._term, row[:at])]
+        yield from (f"after {' '.join(terms[-count:])}" for count in (1, 2, 3))
+        yield f"row {' '.join([self._plain[word] for word in row if self._is_fixed[word]][:3])}"
+        yield f"opens {first == self._phrase_of[first][0]}"
+        if all(self._is_fixed[first : self._phrase_of[first][1]]):
+            yield "is fixed"
+        if any(map(str.isdigit, word := self.page.words[first])):
+            yield f"joined to {re.split(r'[0-9]', word)[0].casefold()}"
+
+    @cached_property
+    def _captions(self) -> tuple[list[str], list[int]]:
+        """The text and the first word of each run of fixed words."""
+        runs: list[list[int]] = []
+        for word in np.flatnonzero(self._is_fixed).tolist():
+            if word > self._phrase_of[word][0] and self._is_fixed[word - 1]:
+                runs[-1].append(word)
+            else:
+                runs.append([word])
+        texts = [" ".join([self._plain[word] for word in run[:3]]) for run in runs]
+        return texts, [run[0] for run in runs]
+
+    def _caption_cues(self, first: int) -> Iterator[str]:
+        texts, words = self._captions
+        across, down = (self._boxes[first, :2] - self._boxes[words, :2]).T
+        distances = np.abs(across) / 6 + np.abs(down) + 2 * (across < -2) + 2 * (down < -0.5)
+        for near in np.argsort(distances)[:NEAR_CAPTIONS].tolist():
+            # Two grids, so that a place on one grid's line is well inside the other's square.
+            for shift in (0, 0.5):
+                columns = int((across[near] / 3 + shift) // 1)
+                rows = int((down[near] + 0.25 + shift) // 1)
+                yield f"from {texts[near]} {shift} {rows}"
+                yield f"from {texts[near]} {shift} {rows} {columns}"
+
+    def _page_cues(self, first: int) -> Iterator[str]:
+        x0, y0, x1, _ = self.page.boxes[first].tolist()
+        yield from ("bias", f"first page {self._ends[0]}", f"last page {self._ends[1]}")
+        for shift in (0, 0.5):
+            left, right = (int(30 * x / self.page.width + shift) for x in (x0, x1))
+            top = int(40 * y0 / self.page.height + shift)
+            yield from (f"left {shift} {left}", f"right {shift} {right}")
+            yield f"at {shift} {left} {top} {self._ends[0]}"
+
+
+def _values_in(text: str, value_type: ValueType) -> Iterator[tuple[Value, int, int]]:
+    """Values of the type, with their offsets. More is allowed than in an unknown layout."""
+    has_digits = any(map(str.isdigit, text))
+    for figure in figures_in(text) if has_digits else ():
+        if figure.type == value_type:
+            yield figure.value, figure.start, figure.end
+    if value_type == "date" or not (has_digits or value_type == "station"):
+        return
+    for match in (*re.finditer(r"\S+", text), *_PARTS.finditer(text)):
+        value: Value | None = None
+        if value_type == "amount":
+            value = parse_amount(match[0]) if match[0] in text.split() else None
+        elif value_type == "station":
+            value = found[1].upper() if (found := _STATION.fullmatch(match[0])) else None
+        elif any(map(str.isdigit, match[0])):
+            value = match[0].strip("#:.,;()")
+        if value is not None:
+            yield value, *match.span()
+
+
+def _shape(text: str) -> str:
+    return _RUNS.sub(lambda run: "A" if run[1] else "9", text)
