@@ -18,12 +18,12 @@ from deepform_dagster.errors import DeepformError
 from deepform_dagster.lake.lake import Lake, sha256_of
 from deepform_dagster.lake.shards import read_shard
 from deepform_dagster.pipeline import corrections, release, settings
+from deepform_dagster.schema.fields import FIELDS
 
 # Those that a correction changes at once, and those that wait for the next count.
 OWN_COLUMNS = [
-    *("sha256", "first_page", "last_page", "kind", "station", "advertiser", "agency"),
-    *("contract_num", "linked_num", "invoice_num", "revision_num", "flight_from", "flight_to"),
-    *("gross_amount", "net_amount", "needs_review", "doubts", "corrected_fields", "error"),
+    *("sha256", "first_page", "last_page", "kind", "layout", *FIELDS),
+    *("needs_review", "doubts", "corrected_fields", "error"),
 ]
 LEDGER_COLUMNS = [
     *("file_id", "call_sign", "sponsor_id", "sponsor"),

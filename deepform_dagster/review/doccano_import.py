@@ -16,14 +16,13 @@ from deepform_dagster.pipeline.corrections.reviews import section_of
 from deepform_dagster.pipeline.reading import iter_pages
 from deepform_dagster.reading.page import Page
 from deepform_dagster.review.doccano_export import marked_texts
-from deepform_dagster.review.entry import located, marked_value, typed_value
+from deepform_dagster.review.entry import contradictions, located, marked_value, typed_value
 from deepform_dagster.review.wording import as_typed
-from deepform_dagster.schema.fields import FIELDS
+from deepform_dagster.schema.fields import FIELDS, TYPE_OF_FIELD
 from deepform_dagster.tables.read import read_json_records
 from deepform_dagster.values import Value, comparable
 from deepform_dagster.workshop.labels.doccano import AnnotatedText, read_doccano
 
-_NAMES = ("advertiser", "agency")  # they wrap, and then take a span on each line
 _FIELD_OF_TAG = {comparable(name): name for name in FIELDS}
 
 
@@ -98,7 +97,7 @@ def _with_fields(text: AnnotatedText, names: Mapping[str, str], where: str) -> A
 def _import(
     changes: Changes, file: ReviewedFile, pages: list[Page], text: AnnotatedText
 ) -> list[str]:
-    """Returns why any of it was skipped."""
+    """Records one document's spans, and returns why any were skipped."""
     extent = text.meta["first_page"], text.meta["last_page"]
     document = next((row for row in file.documents if section_of(row)[:2] == extent), None)
     if document is None:
@@ -126,6 +125,11 @@ def _import(
             skipped.append(f"{who} has corrected {name} since it was exported")
         else:
             fixes[name] = located(name, value, own)
+    values = document | {name: fix.value for name, fix in fixes.items()}
+    for pair, cause in contradictions(values).items():
+        if fixes.keys() & pair:
+            fixes = {name: fix for name, fix in fixes.items() if name not in pair}
+            skipped.append(cause)
     changes.set_values(file, str(text.meta.get("file_id", file.sha256)), document, fixes)
     return skipped
 
@@ -139,10 +143,10 @@ def _exported(text: AnnotatedText) -> dict[str, tuple[list[str], str]]:
 
 
 def _value(name: str, texts: list[str]) -> Value | None:
-    """None where every span was removed."""
+    """Reads a field's value from its spans. It is None where every span was removed."""
     distinct = list({comparable(text): text for text in texts}.values())
     is_wrapped = not any(comparable(a) in comparable(b) for a, b in permutations(distinct, 2))
-    if name in _NAMES and is_wrapped:
+    if TYPE_OF_FIELD[name] == "name" and is_wrapped:  # with a span on each line
         texts = [" ".join(distinct)]
     values = {marked_value(name, text) for text in texts}
     if len(values) > 1:

@@ -1,8 +1,5 @@
 """One document: its pages beside its fields, and the forms that correct them."""
 
-from collections.abc import Mapping
-from math import isfinite
-
 from flask import Blueprint, abort, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
@@ -14,53 +11,47 @@ from deepform_dagster.pipeline.corrections.record import rows_where
 from deepform_dagster.pipeline.corrections.reviews import section_of, sections_as_text
 from deepform_dagster.reading.page import Box, Page
 from deepform_dagster.review.desk import FileUnderReview, desk
-from deepform_dagster.review.entry import located, marked_value, typed_value
-from deepform_dagster.review.history import changes_in
+from deepform_dagster.review.form import Submission, check_form
+from deepform_dagster.review.history import changes_in, say_saved
 from deepform_dagster.review.queue import trail
-from deepform_dagster.review.wording import FIELD_NAMES, as_typed, sentence
+from deepform_dagster.review.wording import FIELD_NAMES, as_typed
 from deepform_dagster.schema.doubts import doubts_in
-from deepform_dagster.schema.fields import FIELDS_OF_KIND
+from deepform_dagster.schema.fields import FIELDS_OF_KIND, TYPE_OF_FIELD
 from deepform_dagster.schema.kinds import KINDS, Section
 from deepform_dagster.schema.table import Row
 
 views = Blueprint("documents", __name__)
 
 
-class ConflictError(DeepformError):
-    """The form was filled in from a state that has since changed."""
-
-
 @views.get("/files/<sha256:sha256>/<int:first_page>")
 def show(sha256: str, first_page: int) -> str:
     filing = desk().filing(sha256)
-    return _render(filing, filing.document_at(first_page), {})
+    return _render(filing, filing.document_at(first_page), Submission())
 
 
 @views.post("/files/<sha256:sha256>/<int:first_page>")
 def save(sha256: str, first_page: int) -> ResponseReturnValue:
     """Saves the fields that were edited. With `accept`, also confirms the rest and moves on."""
     is_accepted = "accept" in request.form
-    edits = _edits()
     with desk().saving:
         filing = _stored(sha256)
         document = filing.document_at(first_page)
-        try:
-            _refuse_if_changed(filing, document, FIELD_NAMES if is_accepted else edits)
-            fixes = _fixes(document, edits)
-        except DeepformError as error:
-            flash(f"{sentence(str(error))}. Nothing is saved yet.", "error")
-            status = 409 if isinstance(error, ConflictError) else 400
-            return _render(filing, document, edits), status
+        vouched = filing.file.review.vouched(section_of(document))
+        sent = check_form(request.form, document, vouched, own_pages(document))
+        if sent.faults or sent.clashes:
+            return _render(filing, document, sent), 409 if sent.clashes else 400
         with desk().changes() as changes:
             record = changes.accept if is_accepted else changes.set_values
-            record(filing.file, filing.file_id, document, fixes)
-    said = [_said(name, fix) for name, fix in fixes.items()]
+            record(filing.file, filing.file_id, document, sent.fixes)
+    said = [_said(name, fix) for name, fix in sent.fixes.items()]
     if changes.rows:
-        flash(". ".join([*said, *[f"Accepted {filing.file_id}"] * is_accepted]) + ".", "saved")
+        say_saved(" ".join([*said, *[f"Accepted {filing.file_id}."] * is_accepted]), changes.rows)
     place = {"sha256": sha256, "first_page": first_page, **trail()}
+    if request.form.get("then", "").startswith(request.host_url):
+        return redirect(request.form["then"], 303)
     if is_accepted and "stake" in place:
         return redirect(url_for("queue.step", way="next", **place), 303)
-    return redirect(url_for(".show", field=next(iter(edits), None), **place), 303)
+    return redirect(url_for(".show", field=request.form.get("active") or None, **place), 303)
 
 
 @views.get("/files/<sha256:sha256>/<int:first_page>/split")
@@ -95,7 +86,7 @@ def save_split(sha256: str, first_page: int) -> ResponseReturnValue:
             extracted = desk().extract(desk().pdf(sha256), pages, sections)
             with desk().changes() as changes:
                 changes.split(filing.file, filing.file_id, extracted)
-            flash("Saved. The fields were read again from the new pages.", "saved")
+            say_saved("Saved. The fields were read again from the new pages.", changes.rows)
     return redirect(url_for(".show", **place), 303)
 
 
@@ -122,60 +113,16 @@ def _split_of(filing: FileUnderReview) -> str:
     return sections_as_text(list(map(section_of, filing.file.documents)))
 
 
-def _edits() -> dict[str, tuple[str, str]]:
-    """Each edited field's text, and the page and box that it was taken from, if any."""
-    form = request.form
-    return {
-        name: (form[name], form.get(f"place.{name}", ""))
-        for name in FIELD_NAMES
-        if name in form and (form[name] != form.get(f"shown.{name}") or form.get(f"place.{name}"))
-    }
-
-
-def _refuse_if_changed(
-    filing: FileUnderReview, document: Row, fields: Mapping[str, object]
-) -> None:
-    if request.form["shown"] != sections_as_text([section_of(document)]):
-        raise ConflictError("this document's pages or kind changed while you were looking")
-    vouched = filing.file.review.vouched(section_of(document))
-    for name in fields:
-        if request.form.get(f"shown.{name}", "") != as_typed(document[name]):
-            who = vouched[name]["reviewer"] if name in vouched else "an undo or a new model"
-            now = as_typed(document[name]) or "blank"
-            raise ConflictError(
-                f"while you were looking, {who} changed {FIELD_NAMES[name]} to {now}"
-            )
-
-
-def _fixes(document: Row, edits: Mapping[str, tuple[str, str]]) -> dict[str, Fix]:
-    fixes = {}
-    for name, (text, place) in edits.items():
-        value = (marked_value if place else typed_value)(name, text)
-        if place and value is not None:
-            fixes[name] = Fix(value, *_place(place, document))
-        elif value != document[name]:
-            fixes[name] = located(name, value, own_pages(document))
-    return fixes
-
-
 def _said(name: str, fix: Fix) -> str:
-    """A value that is not on the pages may be a slip of the keys."""
+    """Says what was saved. A value that is not on the pages may be a slip of the keys."""
+    text = as_typed(fix.value) or "not printed"
+    if fix.action == "confirm":
+        return f"Confirmed that {FIELD_NAMES[name]} is {text}."
     remark = ", which was not found on its pages" if fix.value is not None and not fix.page else ""
-    return f"{FIELD_NAMES[name]} is now {as_typed(fix.value) or 'blank'}{remark}"
+    return f"{FIELD_NAMES[name]} is now {text}{remark}."
 
 
-def _place(text: str, document: Row) -> tuple[int, str]:
-    try:
-        number, corners = text.split(" ", 1)
-        page, box = int(number), Box.parse(corners)
-    except (ValueError, TypeError) as error:
-        raise DeepformError("a place is a page and the four sides of a box") from error
-    if not (document["first_page"] <= page <= document["last_page"] and all(map(isfinite, box))):
-        raise DeepformError("that place is not on this document's pages")
-    return page, str(box)
-
-
-def _render(filing: FileUnderReview, document: Row, edits: Mapping[str, tuple[str, str]]) -> str:
+def _render(filing: FileUnderReview, document: Row, sent: Submission) -> str:
     sha256, index = filing.file.sha256, desk().index
     if document["lines_add_up"] is None:
         reread_lines(document, desk().pages(sha256))
@@ -184,15 +131,16 @@ def _render(filing: FileUnderReview, document: Row, edits: Mapping[str, tuple[st
         *(sha256, filing.file_id, document["first_page"]),
     )
     vouched = filing.file.review.vouched(section_of(document))
-    usual = FIELDS_OF_KIND[document["kind"]]
+    shown = {*FIELDS_OF_KIND[document["kind"]], *sent.edits, *sent.clashes}
     fields = [
-        _field(document, name, vouched.get(name), edits.get(name))
+        _field(document, name, vouched.get(name), sent)
         for name in FIELD_NAMES
-        if name in usual or name in edits or document[name] is not None
+        if name in shown or document[name] is not None
     ]
     doubted = [doubt.field for doubt in doubts_in(document["doubts"])]
-    wanted = [request.args.get("field"), *edits, *(n for n in FIELD_NAMES if n in doubted)]
     names = [field["name"] for field in fields]
+    refused = [name for name in names if name in sent.faults] + [*sent.clashes]
+    wanted = [*refused, request.args.get("field"), *(name for name in names if name in doubted)]
     return render_template(
         "document.html",
         filing=filing,
@@ -203,22 +151,25 @@ def _render(filing: FileUnderReview, document: Row, edits: Mapping[str, tuple[st
         fields=fields,
         active=next((name for name in wanted if name in names), names[0]),
         doubted=doubted,
+        sent=sent,
         shown=sections_as_text([section_of(document)]),
         pages=own_pages(document),
         changes=changes_in(rows_where(index.record(), "sha256", [sha256])),
     )
 
 
-def _field(document: Row, name: str, entry: Row | None, edit: tuple[str, str] | None) -> Row:
+def _field(document: Row, name: str, entry: Row | None, sent: Submission) -> Row:
     confidence, box = document[f"{name}_confidence"] or 0.0, document[f"{name}_box"]
-    text, place = edit or (as_typed(document[name]), "")
+    text, place = sent.edits.get(name, (as_typed(document[name]), ""))
     by_model = "sure" if confidence >= SURE_OF_VALUE else "unsure"
     return {
         "name": name,
+        "type": TYPE_OF_FIELD[name],
         "text": text,
+        "problems": [each[name] for each in (sent.faults, sent.clashes) if name in each],
         "place": place,
         "confidence": confidence,
-        "state": entry["action"] if entry else by_model,
+        "state": ("correct" if entry["action"] == "correct" else "accept") if entry else by_model,
         "entry": entry,
         "page": document[f"{name}_page"],
         "box": box and Box.parse(box),

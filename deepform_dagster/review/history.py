@@ -1,4 +1,4 @@
-"""Who changed what and when, and undoing it."""
+"""Shows who changed what and when, and undoes it."""
 
 import io
 from itertools import groupby
@@ -12,6 +12,7 @@ from deepform_dagster.pipeline.corrections import record
 from deepform_dagster.review.desk import REVIEWER_COOKIE, desk, reviewer
 from deepform_dagster.review.paging import PAGE_ROWS, offset
 from deepform_dagster.review.queue import trail
+from deepform_dagster.review.wording import set_aside_note
 from deepform_dagster.schema.table import Row
 from deepform_dagster.tables import table_bytes
 
@@ -35,6 +36,11 @@ def changes_in(rows: pa.Table, start: int = 0) -> list[Row]:
     return changes[::-1]
 
 
+def say_saved(message: str, rows: list[Row]) -> None:
+    """Shows a message on the next page, with a button that undoes these rows and no others."""
+    flash(f"{message} {set_aside_note(rows)}".strip(), f"saved {rows[0]['change_id']}")
+
+
 @views.get("/history")
 def show() -> str:
     rows = desk().index.record()
@@ -50,27 +56,44 @@ def download() -> Response:
 
 @views.post("/undo")
 def undo() -> ResponseReturnValue:
-    """Of the change that the form names, else of this reviewer's latest."""
-    with desk().saving:
+    """Undoes the change that the form names, else this reviewer's latest."""
+    with desk().saving, desk().changes() as changes:
         rows = desk().index.record()
-        own = record.rows_where(record.in_force(rows), "reviewer", [reviewer()])
-        change_id = request.form.get("change_id") or (len(own) and own["change_id"][-1].as_py())
-        if not change_id:
-            raise DeepformError(f"{reviewer()} has made no change to undo")
-        undone = record.undo(desk().lake, reviewer(), change_id)
-    flash("Restored." if undone["action"] == "undo" else "Undone.")
-    if "stay" in request.form or not undone["sha256"]:
+        change_id = request.form.get("change_id") or _latest_own(rows)
+        changes.undo(change_id)
+    undone = record.rows_where(rows, "change_id", [change_id]).to_pylist()
+    first = undone[0]
+    done = "Restored." if first["action"] == "undo" else "Undone."
+    flash(" ".join(filter(None, [done, _still_moved(undone), set_aside_note(changes.rows)])))
+    if "stay" in request.form or not first["sha256"]:
         return redirect(_back(), 303)
-    place = {"sha256": undone["sha256"], "first_page": undone["first_page"] or 1}
+    place = {"sha256": first["sha256"], "first_page": first["first_page"] or 1}
     return redirect(url_for("documents.show", **place, **trail()), 303)
 
 
 @views.post("/reviewer")
-def rename() -> ResponseReturnValue:
-    response = redirect(_back(), 303)
+def rename() -> Response:
+    response = Response(status=204)
     name = " ".join(request.form["name"].split())[:NAME_LENGTH]
     response.set_cookie(REVIEWER_COOKIE, name, _YEAR_SECONDS, httponly=True, samesite="Lax")
     return response
+
+
+def _latest_own(rows: pa.Table) -> str:
+    ids = _change_ids(record.rows_where(record.in_force(rows), "reviewer", [reviewer()]))
+    if not len(ids):
+        raise DeepformError(f"{reviewer()} has made no change to undo")
+    return str(ids[-1].as_py())
+
+
+def _still_moved(undone: list[Row]) -> str:
+    """Names a spelling of an undone merge that another change keeps where it is."""
+    decisions = record.sponsor_decisions(desk().index.record())
+    for row in undone:
+        kept = row["action"] == "sponsor" and decisions.get(row["field"])
+        if kept and row["old_value"] not in (row["new_value"], kept.sponsor):
+            return f"But another change in History keeps “{row['field']}” with {kept.sponsor}."
+    return ""
 
 
 def _change_ids(rows: pa.Table) -> pa.Array:

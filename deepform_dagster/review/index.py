@@ -1,4 +1,4 @@
-"""The lists behind the page, in memory: the last count, with later corrections laid over it."""
+"""Holds the page's lists in memory: the last count, with later corrections laid over it."""
 
 import subprocess
 import sys
@@ -13,17 +13,23 @@ from deepform_dagster.lake.lake import Lake
 from deepform_dagster.pipeline import corrections, release
 from deepform_dagster.pipeline.corrections.overlay import load_files
 from deepform_dagster.review import counting
+from deepform_dagster.review.lessons import rank_lessons
+from deepform_dagster.review.search import searchable
+from deepform_dagster.schema.fields import DECLARED_FIELDS
 from deepform_dagster.schema.ledger import RELEASED_DOCUMENTS
 from deepform_dagster.schema.table import Row
 
 PATIENCE = 10  # a count that nobody is waiting for takes at most a tenth of the time
 
 _OWN = pa.schema(map(RELEASED_DOCUMENTS.arrow.field, counting.OWN_COLUMNS))
-_DERIVED = """
+_SEARCHED = [
+    *("sponsor", "call_sign", "file_id"),
+    *(field.name for field in DECLARED_FIELDS if field.type not in ("date", "revision")),
+    "round(gross_amount)",  # as the lists show it
+]
+_DERIVED = f"""
     abs(coalesce(gross_amount, net_amount, 0)) AS at_stake,
-    lower(concat_ws(' ', sponsor, advertiser)) AS names,
-    lower(concat_ws(' ', sponsor, advertiser, agency, station, call_sign, file_id,
-        contract_num, linked_num, invoice_num)) AS words
+    {searchable("sponsor", "advertiser")} AS names, {searchable(*_SEARCHED)} AS words
 """
 _SET_UP = f"""
     CREATE OR REPLACE TABLE documents AS SELECT *, {_DERIVED} FROM documents;
@@ -46,7 +52,7 @@ _CORRECTED = f"""
 
 
 class Index:
-    """Safe to share between threads. Tables: `documents`, `spellings`, `buys`, `spending`."""
+    """Thread-safe. Its tables are `documents`, `lessons`, `spellings`, `buys`, `spending`."""
 
     def __init__(self, lake: Lake) -> None:
         self._lake = lake
@@ -115,6 +121,7 @@ class Index:
         database.execute(_SET_UP)
         with self._lock:
             self._database, self._count, self._applied = database, count, count.corrections
+            rank_lessons(database, self.record())
             self._catch_up()
         return True
 
@@ -125,4 +132,5 @@ class Index:
             rows = [row for file in files for row in file.documents]
             self._database.register("corrected", pa.Table.from_pylist(rows, _OWN))
             self._database.execute(_CORRECTED)
+            rank_lessons(self._database, record)
         self._applied = len(record)

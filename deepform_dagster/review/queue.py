@@ -1,4 +1,4 @@
-"""The queue: documents that need review, the most dollars at stake first."""
+"""Lists the documents that need review: those that would teach the most, then the largest."""
 
 import re
 from collections.abc import Mapping
@@ -11,20 +11,22 @@ from flask.typing import ResponseReturnValue
 from deepform_dagster.errors import DeepformError
 from deepform_dagster.review.desk import desk
 from deepform_dagster.review.paging import PAGE_ROWS, offset
+from deepform_dagster.review.search import matches
 from deepform_dagster.schema.kinds import KINDS
 from deepform_dagster.values import parse_date
 
 views = Blueprint("queue", __name__)
 
 SEARCH = ("show", "q", "sponsor", "advertiser", "station", "kind", "from", "to")
+_PLACE = ("page", "lesson", "stake")
 LISTS = {
     "review": ("To review", "needs_review AND error IS NULL"),
     "corrected": ("Corrected", "corrected_fields IS NOT NULL"),
     "all": ("All documents", "error IS NULL"),
     "failed": ("Unreadable", "error IS NOT NULL"),
 }
-ORDER = "at_stake DESC, sha256, first_page"
-MOST_WORDS = 12
+_ORDER = "lesson DESC, at_stake DESC, sha256, first_page"
+_BACKWARD = "lesson, at_stake, sha256 DESC, first_page DESC"
 
 
 def search() -> dict[str, Any]:
@@ -33,15 +35,14 @@ def search() -> dict[str, Any]:
 
 def trail() -> dict[str, Any]:
     """The search and the place in its results, which a document's links carry along."""
-    return search() | {name: request.args[name] for name in ["stake"] if name in request.args}
+    return search() | {name: request.args[name] for name in _PLACE if name in request.args}
 
 
 def condition(terms: Mapping[str, str]) -> tuple[str, list[Any]]:
     """SQL for all of the terms but `show`, and its parameters."""
     parts: list[tuple[str, Any]] = [
-        (f"contains({column}, lower(?))", word)
-        for name, column in (("q", "words"), ("sponsor", "names"))
-        for word in terms.get(name, "").split()[:MOST_WORDS]
+        *matches("words", terms.get("q", "")),
+        *matches("names", terms.get("sponsor", "")),
     ]
     if "station" in terms:
         sql = "contains(upper(concat_ws(' ', station, call_sign)), ?)"
@@ -68,10 +69,10 @@ def show() -> str:
         *values,
     )
     rows = index.rows(
-        f"""FROM documents WHERE rowid IN (
-            SELECT rowid FROM documents WHERE {where} AND {listed}
-            ORDER BY {ORDER}, file_id LIMIT {PAGE_ROWS} OFFSET {offset()}
-        ) ORDER BY {ORDER}, file_id""",
+        f"""FROM documents JOIN (
+            SELECT row, lesson, peers, peer_dollars FROM {_ranked()} WHERE {where} AND {listed}
+            ORDER BY {_ORDER}, file_id LIMIT {PAGE_ROWS} OFFSET {offset()}
+        ) ON rowid = row ORDER BY {_ORDER}, file_id""",
         *values,
     )
     return render_template(
@@ -81,25 +82,36 @@ def show() -> str:
 
 @views.get("/<any(next, previous):way>/<sha256:sha256>/<int:first_page>")
 def step(way: str, sha256: str, first_page: int) -> ResponseReturnValue:
-    """Goes on from where a document stood when it was opened, even if its amount has changed."""
+    """Opens a document's neighbor in the list, going by where it stood when it was opened."""
     where, values = condition(search())
-    stake = re.fullmatch(r"[0-9]{1,16}\.[0-9]{2}", request.args.get("stake", ""))
-    sign, order = (">", ORDER) if way == "next" else ("<", "at_stake, sha256 DESC, first_page DESC")
+    sign, order = (">", _ORDER) if way == "next" else ("<", _BACKWARD)
     rows = desk().index.rows(
-        f"""SELECT sha256, first_page, at_stake FROM documents
+        f"""SELECT sha256, first_page, lesson, at_stake AS stake FROM {_ranked()}
         WHERE {where} AND {LISTS[_list_name()][1]} AND (sha256, first_page) != (?, ?)
-            AND (-at_stake, sha256, first_page) {sign} (?, ?, ?)
+            AND (-lesson, -at_stake, sha256, first_page) {sign} (?, ?, ?, ?)
         ORDER BY {order} LIMIT 1""",
         *values,
         *(sha256, first_page),
-        *(-Decimal(stake[0] if stake else 10**16), sha256, first_page),
+        *(-_dollars("lesson", 0), -_dollars("stake", 10**16), sha256, first_page),
     )
     if not rows:
         flash(f"That was the {'last' if way == 'next' else 'first'} one in this list.")
         return redirect(url_for(".show", **search()))
-    [row] = rows
-    place = {"sha256": row["sha256"], "first_page": row["first_page"], "stake": row["at_stake"]}
-    return redirect(url_for("documents.show", **place, **search()))
+    return redirect(url_for("documents.show", **(trail() | rows[0])))
+
+
+def _ranked() -> str:
+    """SQL for the documents, each with what it would teach if this is the list to review."""
+    return f"""(
+        SELECT documents.rowid AS row, documents.*, peers, peer_dollars,
+            coalesce(worth, 0) * {int(_list_name() == "review")} AS lesson
+        FROM documents LEFT JOIN lessons USING (sha256, first_page)
+    )"""
+
+
+def _dollars(name: str, default: int) -> Decimal:
+    text = request.args.get(name, "")
+    return Decimal(text if re.fullmatch(r"[0-9]{1,16}\.[0-9]{2}", text) else default)
 
 
 def _list_name() -> str:

@@ -1,17 +1,19 @@
 """From a sponsor's total to its buys and their documents; merging and separating sponsors."""
 
 import re
+from collections.abc import Collection
 from datetime import timedelta
 
-from flask import Blueprint, abort, flash, redirect, render_template, request, url_for
+from flask import Blueprint, abort, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from deepform_dagster.errors import DeepformError
-from deepform_dagster.pipeline.corrections.record import sponsor_names
+from deepform_dagster.pipeline.corrections.record import sponsor_decisions
 from deepform_dagster.review.desk import desk
 from deepform_dagster.review.entry import MAX_LENGTH
+from deepform_dagster.review.history import say_saved
 from deepform_dagster.review.paging import PAGE_ROWS, offset
-from deepform_dagster.review.queue import MOST_WORDS
+from deepform_dagster.review.search import MOST_WORDS
 from deepform_dagster.review.wording import counted
 from deepform_dagster.schema.table import Row
 from deepform_dagster.values import comparable
@@ -99,8 +101,8 @@ def merge(sponsor_id: str) -> ResponseReturnValue:
     """The other sponsor's spellings take this one's name."""
     own, other = _named_spellings(sponsor_id), _named_spellings(request.form["other"])
     name = own[0]["sponsor"]
-    _record([(row, name) for row in (*other, *own)])
-    flash(f"Merged {other[0]['sponsor']} into {name}.", "saved")
+    rows = _record([(row, name) for row in (*other, *own)])
+    say_saved(f"Merged {other[0]['sponsor']} into {name}.", rows)
     return redirect(url_for(".listing", q=name), 303)
 
 
@@ -116,14 +118,16 @@ def separate(sponsor_id: str) -> ResponseReturnValue:
     if comparable(name) == comparable(own[0]["sponsor"]) and moved != own:
         raise DeepformError(f"type a name for them that differs from {own[0]['sponsor']}")
     # The rest are named too, or those that resemble a moved spelling would follow it.
-    _record([(row, name if row in moved else row["sponsor"]) for row in own])
-    flash(f"Moved {counted(len(moved), 'spelling')} to {name}.", "saved")
+    rows = _record([(row, name if row in moved else row["sponsor"]) for row in own], chosen)
+    say_saved(f"Moved {counted(len(moved), 'spelling')} to {name}.", rows)
     return redirect(url_for(".listing"), 303)
 
 
-def _record(names: list[tuple[Row, str]]) -> None:
-    with desk().changes() as changes:
-        changes.set_sponsors({row["advertiser"]: (row["sponsor"], name) for row, name in names})
+def _record(names: list[tuple[Row, str]], chosen: Collection[str] = ()) -> list[Row]:
+    moves = {row["advertiser"]: (row["sponsor"], name) for row, name in names}
+    with desk().saving, desk().changes() as changes:
+        changes.set_sponsors(moves, chosen)
+    return changes.rows
 
 
 def _spellings(sponsor_id: str) -> list[Row]:
@@ -141,7 +145,10 @@ def _named_spellings(sponsor_id: str) -> list[Row]:
     counted_rows = _spellings(sponsor_id)
     name = counted_rows[0]["sponsor"] if counted_rows else None
     names = {row["advertiser"]: name for row in counted_rows if row["advertiser"]}
-    names |= sponsor_names(desk().index.uncounted())
+    index = desk().index
+    touched = set(index.uncounted()["field"].to_pylist())
+    decisions = sponsor_decisions(index.record())
+    names |= {each: decisions[each].sponsor for each in decisions if each in touched}
     rows = [{"advertiser": each, "sponsor": name} for each in names if names[each] == name]
     return rows or abort(400, "No spelling is that sponsor's. It may just have been merged.")
 

@@ -8,6 +8,7 @@ from typing import Any
 from deepform_dagster.pipeline.corrections.reviews import stored_value
 from deepform_dagster.schema.doubts import doubts_in
 from deepform_dagster.schema.fields import FIELD_TITLES
+from deepform_dagster.schema.table import Row
 from deepform_dagster.values import Value
 
 _FIRST = ("gross_amount", "net_amount", "advertiser", "station", "contract_num")
@@ -24,7 +25,7 @@ def dollars(amount: Decimal | None, places: int = 0) -> str:
 
 
 def as_typed(value: Value | None) -> str:
-    """As filings print it, so that the two are easy to compare."""
+    """Writes a value as filings print it, so that the two are easy to compare."""
     if isinstance(value, Decimal):
         return dollars(value, 2)
     return f"{value:%m/%d/%Y}" if isinstance(value, date) else value or ""
@@ -41,12 +42,23 @@ def period(start: date | None, end: date | None) -> str:
     return f"{first} \N{EN DASH} {day(end)}"
 
 
-def in_words(doubts: str | None) -> list[str]:
-    """Turns a `doubts` column into a sentence for each doubt."""
+def reasons(document: Row) -> list[str]:
+    """Gives a sentence for each of a document's doubts."""
     return [
         sentence(doubt.in_words(FIELD_TITLES.get(doubt.field, "").lower()))
-        for doubt in doubts_in(doubts)
+        for doubt in doubts_in(document["doubts"])
     ]
+
+
+def set_aside_note(rows: list[Row]) -> str:
+    """Names the corrections that these rows of the record set aside, if any."""
+    names = [
+        f"{FIELD_TITLES[row['field']]} ({as_typed(stored_value(row, 'old_value')) or 'blank'})"
+        for row in rows
+        if row["action"] == "set_aside"
+    ]
+    lead = "These corrections were about pages that joined another document, and are set aside"
+    return f"{lead}: {', '.join(names)}." if names else ""
 
 
 def field_titles(names: str) -> str:
@@ -73,7 +85,8 @@ FILTERS: tuple[Callable[..., Any], ...] = (
     stored_value,
     day,
     period,
-    in_words,
+    reasons,
+    set_aside_note,
     field_titles,
     sentence,
     kind_name,

@@ -21,7 +21,9 @@ CORRECTIONS = Table(
         Column(
             "action",
             "text",
-            "`correct`, `accept`, `label` (for training only), `split`, `sponsor` or `undo`.",
+            "`correct`, `confirm` (one field), `accept` (the document), `label` (for training "
+            "only), `split`, `set_aside` (the field's corrections on those pages, which have "
+            "joined another document), `sponsor` or `undo`.",
         ),
         Column("sha256", "text", "The file. Blank for a sponsor."),
         Column("file_id", "text", "The file's id at the time."),
@@ -33,7 +35,12 @@ CORRECTIONS = Table(
         Column("new_value", "text", "The value after. Blank means that none is printed."),
         Column("page", "integer", "The page on which the new value is printed."),
         Column("box", "text", "Where on that page."),
-        Column("basis_id", "text", "The rows of `reviewed_documents` that the person worked from."),
+        Column(
+            "basis_id",
+            "text",
+            "The rows of `reviewed_documents` that the person worked from. For a spelling that "
+            "only went along with its sponsor, the change that had given it to that sponsor.",
+        ),
         Column("undoes", "text", "The change that an undo takes back."),
     ),
 )

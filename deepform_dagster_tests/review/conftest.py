@@ -1,12 +1,16 @@
 import shutil
+import threading
 
 import pytest
+from werkzeug.serving import make_server
 
 from deepform_dagster import samples
 from deepform_dagster.lake.lake import Lake
 from deepform_dagster.pipeline import settings
 from deepform_dagster.review import counting
 from deepform_dagster.review.app import create_app
+from deepform_dagster.schema.doubts import Doubt, doubt_columns
+from deepform_dagster_tests.browser import browser, tab  # noqa: F401
 from deepform_dagster_tests.pipeline.conftest import home  # noqa: F401
 from deepform_dagster_tests.pipeline.helpers import ingest
 from deepform_dagster_tests.review.helpers import Reviewer, new_model, wait_for_count
@@ -18,8 +22,8 @@ def sample_lake(tmp_path_factory):
     folder = tmp_path_factory.mktemp("sample-lake")
     lake = Lake.at(folder)
     ingest(lake, samples.FOLDER)
-    sure = {"needs_review": False, "review_reason": None}
-    doubt = {"needs_review": True, "review_reason": "gross_amount is uncertain; pages are missing"}
+    sure = doubt_columns([])
+    doubt = doubt_columns([Doubt("uncertain", "gross_amount"), Doubt("missing_pages")])
     for pdf in samples.FOLDER.glob("*.pdf"):
         is_doubted = pdf.stem in ("bridges-kxqw-order", "lunquist-wqxz-invoice")
         new_model(lake, pdf.stem, **(doubt if is_doubted else sure))
@@ -55,6 +59,18 @@ def app(lake, monkeypatch):
     monkeypatch.setattr(index, "_recount", count_here)
     monkeypatch.setattr(index, "refresh", refresh_and_wait)
     return made
+
+
+@pytest.fixture
+def page(browser, app):  # noqa: F811
+    """A browser's tab on the app. Its reviewer is whoever runs the tests."""
+    server = make_server("127.0.0.1", 0, app, threaded=True)
+    threading.Thread(target=server.serve_forever, args=[0.01]).start()
+    try:
+        with tab(browser, f"http://127.0.0.1:{server.port}") as opened:
+            yield opened
+    finally:
+        server.shutdown()
 
 
 @pytest.fixture

@@ -8,7 +8,7 @@ from deepform_dagster import samples
 from deepform_dagster.extraction.filing import extract_filing
 from deepform_dagster.lake.lake import sha256_of
 from deepform_dagster.models.model import shipped_model
-from deepform_dagster.pipeline import extraction, reading
+from deepform_dagster.pipeline import corrections, extraction, reading
 from deepform_dagster.pipeline.current import current
 from deepform_dagster.pipeline.stage import no_progress, text_column, with_sha256
 from deepform_dagster.schema.documents import DOCUMENTS, LINE_ITEMS
@@ -45,6 +45,25 @@ def new_model(lake, file_id, sections=None, **values):
     extraction.STAGE.save(lake, tasks, results, no_progress)
 
 
+def recorded(lake):
+    """Each row of the record as `(action, field, new value)`."""
+    rows = corrections.table(lake).read().to_pylist()
+    return [(row["action"], row["field"], row["new_value"]) for row in rows]
+
+
+def press(page, *keys):
+    """Presses keys in a browser. The last one loads a page."""
+    with page.expect_navigation():
+        for key in keys:
+            page.keyboard.press(key)
+
+
+def click(page, selector):
+    """Clicks something that loads a page."""
+    with page.expect_navigation():
+        page.click(selector)
+
+
 def wait_for_count(app):
     if counter := app.extensions["desk"].index._counter:
         counter.join()
@@ -66,7 +85,8 @@ class Reviewer:
         form = self.open(url).select_one(selector)
         inputs = form.select("input:not([type=checkbox]), input[checked]")
         chosen = {option.parent["name"]: option["value"] for option in form.select("[selected]")}
-        return {each["name"]: each.get("value", "on") for each in inputs} | chosen
+        chosen |= {area["name"]: area.text for area in form.select("textarea")}
+        return {each["name"]: each.get("value", "") for each in inputs} | chosen
 
     def correct(self, url, status=200, **texts):
         return self.post(url, self.form(url) | texts, status)
@@ -88,5 +108,5 @@ class Reviewer:
     @staticmethod
     def _page(response, status):
         page = BeautifulSoup(response.text, "html.parser")
-        assert response.status_code == status, page.select(".messages, .empty")
+        assert response.status_code == status, page.select(".messages, .empty, .field p")
         return page

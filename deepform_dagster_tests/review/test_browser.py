@@ -1,9 +1,7 @@
 """`deepform review` in headless Chromium."""
 
 import csv
-import os
 import re
-import shutil
 import socket
 import subprocess
 import sys
@@ -12,34 +10,30 @@ from decimal import Decimal
 from pathlib import Path
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 from typer.testing import CliRunner
 
 from deepform_dagster.cli import app as cli
 from deepform_dagster.errors import DeepformError
 from deepform_dagster.pipeline.training import training_examples
+from deepform_dagster.review import paging, queue
+from deepform_dagster_tests.browser import tab
 from deepform_dagster_tests.orchestration.conftest import (  # noqa: F401
     empty_mlflow_database,
     registry,
 )
 from deepform_dagster_tests.pipeline.helpers import filing
-from deepform_dagster_tests.review.helpers import BUNDLE, INVOICE, ORDER, hash_of, url_of
+from deepform_dagster_tests.review.helpers import (
+    BUNDLE,
+    INVOICE,
+    ORDER,
+    click,
+    hash_of,
+    press,
+    url_of,
+)
 
 DEEPFORM = Path(sys.executable).with_name("deepform")
-PATIENCE_MS = 300_000
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not (chromium := shutil.which("chromium")):
-        pytest.skip("needs chromium")
-    expect.set_options(timeout=PATIENCE_MS)
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(
-            executable_path=chromium,
-            chromium_sandbox=os.geteuid() != 0,  # it refuses to start in one as root
-            args=["--disable-background-networking"],
-        )
 
 
 @contextmanager
@@ -48,28 +42,10 @@ def served(browser):
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         try:
             url = re.search(r"http://127.0.0.1:\d+", server.stdout.readline())[0]
-            with browser.new_page(base_url=url) as page:
-                faults = []
-                page.set_default_timeout(PATIENCE_MS)
-                page.on("pageerror", lambda error: faults.append(error))
-                page.on("request", lambda r: r.url.startswith(url) or faults.append(r.url))
+            with tab(browser, url) as page:
                 yield page
-            assert not faults
         finally:
             server.kill()
-
-
-@pytest.fixture
-def page(browser, lake):
-    with served(browser) as opened:
-        yield opened
-
-
-def press(page, *keys):
-    """The last key loads a page."""
-    with page.expect_navigation():
-        for key in keys:
-            page.keyboard.press(key)
 
 
 def test_a_correction_reaches_the_release_and_the_training_labels(browser, lake, home, request):
@@ -106,11 +82,12 @@ def test_a_correction_reaches_the_release_and_the_training_labels(browser, lake,
 def test_every_other_way_to_correct(page, tmp_path):
     page.goto(url_of(ORDER))
     gross = page.locator("#gross_amount")
-    runner_up = page.locator(".active .options span").first.inner_text()
-    press(page, "1")
-    expect(gross).to_have_value(runner_up)
+    page.keyboard.press("j")
+    runner_up = page.locator("#options span").first.inner_text()
+    press(page, "1", "Enter")
+    expect(page.locator("#net_amount")).to_have_value(runner_up)
     press(page, "u")
-    expect(gross).to_have_value("$55,150.00")
+    expect(page.locator("#net_amount")).to_have_value("$46,877.50")
 
     net = page.locator(".sheet .box[data-field=net_amount]")
     net.scroll_into_view_if_needed()
@@ -141,6 +118,51 @@ def test_every_other_way_to_correct(page, tmp_path):
     page.route("**/runner-ups", lambda route: route.fulfill(status=503))
     page.goto(url_of(ORDER))
     expect(page.locator("#messages")).to_contain_text("could not be loaded")
+
+
+def test_back_returns_to_an_accepted_document(page):
+    page.goto("/")
+    press(page, "j", "Enter")
+    press(page, "a")
+    expect(page.locator(".source")).to_contain_text(INVOICE)
+    press(page, "p")
+    expect(page.locator(".source")).to_contain_text(ORDER)
+    expect(page.locator(".notice.accept")).to_be_visible()
+
+
+def test_q_returns_to_the_same_page_of_the_same_list(page, monkeypatch):
+    for module in (paging, queue):
+        monkeypatch.setattr(module, "PAGE_ROWS", 2)
+    page.goto("/?show=all&q=lunquist")
+    press(page, "]")
+    listed = page.url
+    press(page, "j", "Enter")
+    press(page, "n")
+    press(page, "q")
+    assert page.url == listed and "page=2" in listed
+
+
+def test_a_page_of_the_split_view_can_be_enlarged(page):
+    page.goto(f"{url_of(BUNDLE)}/split")
+    large = page.locator("#enlarged img")
+    page.locator(".thumbnail").nth(1).click()
+    expect(large).to_have_attribute("src", re.compile("/page/2.png"))
+    assert large.bounding_box()["width"] > 1000
+    page.keyboard.press("Escape")
+    expect(large).to_be_hidden()
+    page.focus("[name='kind.1']")
+    page.keyboard.press("z")
+    expect(large).to_have_attribute("alt", "Page 1")
+    large.click()
+    click(page, "text=Cancel")
+
+
+def test_a_long_name_is_shown_whole(page, ana):
+    ana.correct(url_of(ORDER), advertiser="Neighbors and Friends for Safer Bridges " * 4)
+    page.goto(url_of(ORDER))
+    assert page.locator("#advertiser").evaluate(
+        "box => box.scrollHeight <= box.clientHeight + 1 && box.scrollWidth <= box.clientWidth"
+    )
 
 
 def test_a_port_in_use_is_named():

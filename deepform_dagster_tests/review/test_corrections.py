@@ -11,6 +11,7 @@ from deepform_dagster.pipeline.corrections.reviews import section_of
 from deepform_dagster.pipeline.current import current
 from deepform_dagster.pipeline.training import training_examples
 from deepform_dagster.review.app import create_app
+from deepform_dagster.schema.doubts import Doubt, doubt_columns
 from deepform_dagster.schema.fields import FIELDS
 from deepform_dagster.schema.kinds import Section
 from deepform_dagster.workshop.recipe import train_model
@@ -61,7 +62,7 @@ def test_an_accepted_document_keeps_every_value_and_leaves_the_queue(lake, ana):
     ana.accept(url_of(ORDER))
     assert ana.listed() == [INVOICE]
     assert documents_of(lake, ORDER)[0]["corrected_fields"] is None
-    new_model(lake, ORDER, station="KBAD", needs_review=True, review_reason="its kind is uncertain")
+    new_model(lake, ORDER, station="KBAD", **doubt_columns([Doubt("uncertain_kind")]))
     [row] = documents_of(lake, ORDER)
     assert (row["station"], row["needs_review"]) == ("KXQW", False)
     label = corrections.labels(lake)[hash_of(ORDER)]
@@ -70,7 +71,7 @@ def test_an_accepted_document_keeps_every_value_and_leaves_the_queue(lake, ana):
 
 
 def test_a_correction_settles_only_the_doubt_about_its_field(lake, ana):
-    ana.correct(url_of(ORDER), gross_amount="1")
+    ana.correct(url_of(ORDER), gross_amount="1", net_amount="1")
     assert documents_of(lake, ORDER)[0]["review_reason"] == "pages are missing"
     assert ana.listed() == [INVOICE, ORDER]
 
@@ -112,6 +113,27 @@ def test_a_new_split_keeps_corrections_but_not_the_acceptance(lake, ana):
     assert first["agency"] == "Someone Else" != second["agency"]
 
 
+def test_undoing_a_split_keeps_an_attachments_correction_out_of_the_contract(lake, ana):
+    new_model(lake, BUNDLE, AS_ONE)
+    split = ana.split(BUNDLE, {1: "contract", 2: "disclosure"}).select_one(".saved button")
+    ana.correct(url_of(BUNDLE, 2), advertiser="Only the Form's")
+    page = ana.post("/undo", {"change_id": split["value"]})
+    assert "set aside: Advertiser (Only the Form's)" in page.text
+    [contract] = documents_of(lake, BUNDLE)
+    assert "Fenmere" in contract["advertiser"].title()
+    ana.post("/undo", {"change_id": page.select_one(".undone [name=change_id]")["value"]})
+    assert documents_of(lake, BUNDLE)[1]["advertiser"] == "Only the Form's"
+
+
+def test_a_contract_keeps_its_corrections_when_it_takes_in_the_page_before_it(lake, ana):
+    new_model(lake, BUNDLE, [Section(1, 1, "other"), Section(2, 2, "contract")])
+    ana.correct(url_of(BUNDLE), agency="The Letter's", station="KLET")
+    ana.correct(url_of(BUNDLE, 2), agency="The Contract's")
+    ana.split(BUNDLE, {1: "contract"})
+    [row] = documents_of(lake, BUNDLE)
+    assert (row["agency"], row["station"]) == ("The Contract's", "WZJQ")
+
+
 def test_undo_adds_to_the_record_and_can_be_undone(lake, ana, ben):
     ana.correct(url_of(ORDER), station="kaaa-tv")
     ana.correct(url_of(ORDER), station="KBBB")
@@ -130,14 +152,14 @@ def test_undo_adds_to_the_record_and_can_be_undone(lake, ana, ben):
 def test_two_reviewers_with_one_document_open_lose_nothing(lake, ana, ben):
     url = url_of(ORDER)
     stale = ben.form(url)
-    ana.correct(url, gross_amount="100")
+    ana.correct(url, gross_amount="50,100")
     ben.post(url, stale | {"station": "KBEN"})
-    for clash in ({"accept": ""}, {"gross_amount": "200"}):
+    for clash in ({"accept": ""}, {"gross_amount": "50,200"}):
         page = ben.post(url, stale | clash, 409)
-        assert "ana changed Gross to $100.00" in page.text
-    assert page.select_one("#gross_amount")["value"] == "200"
+        assert "ana changed Gross to $50,100.00" in page.text
+    assert page.select_one("#gross_amount")["value"] == "50,200"
     [row] = documents_of(lake, ORDER)
-    assert (row["gross_amount"], row["station"], row["needs_review"]) == (100, "KBEN", True)
+    assert (row["gross_amount"], row["station"], row["needs_review"]) == (50100, "KBEN", True)
 
 
 def test_two_servers_saving_at_once_lose_nothing(lake, ana):

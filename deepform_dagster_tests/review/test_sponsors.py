@@ -34,7 +34,7 @@ def test_a_sponsor_is_found_by_the_words_of_any_spelling(ana):
 
 
 def test_a_correction_changes_the_total(ana):
-    ana.correct(url_of(ORDER), gross_amount="1,000")
+    ana.correct(url_of(ORDER), gross_amount="1,000", net_amount="")
     assert totals(ana)[BRIDGES][1] == "$1,000"
 
 

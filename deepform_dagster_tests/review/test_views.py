@@ -13,10 +13,11 @@ import pytest
 from deepform_dagster.errors import DeepformError
 from deepform_dagster.pipeline import corrections
 from deepform_dagster.pipeline.current import lake_version
-from deepform_dagster.review import index
+from deepform_dagster.review import counting, index
 from deepform_dagster.review.app import create_app
 from deepform_dagster.review.entry import marked_value, typed_value
 from deepform_dagster.samples.scan import scan
+from deepform_dagster.schema.doubts import Doubt, doubt_columns
 from deepform_dagster_tests.lake.conftest import s3  # noqa: F401
 from deepform_dagster_tests.pipeline.helpers import filing, folder_with, ingest
 from deepform_dagster_tests.review.helpers import (
@@ -25,6 +26,7 @@ from deepform_dagster_tests.review.helpers import (
     ORDER,
     Reviewer,
     hash_of,
+    new_model,
     pdf_of,
     url_of,
     wait_for_count,
@@ -45,9 +47,37 @@ def test_the_queue_has_the_most_dollars_first_and_can_be_searched(ana):
     assert "is not a date" in ana.open("/?from=soon", 400).text
 
 
+def test_search_ignores_case_accents_spacing_and_punctuation(ana):
+    ana.correct(url_of(ORDER), advertiser="Vote Vets\N{RIGHT SINGLE QUOTATION MARK} Peña Fund")
+    for words in ("votevets", "vets' pena", "PEÑA %26 fund", "55150", "$55,150.00", "46,877.5"):
+        assert ana.listed(f"q={words}") == [ORDER], words
+    assert ana.listed("q=55151") == []
+
+
+def test_documents_that_teach_a_layout_come_first_until_three_are_reviewed(lake):
+    small = ["lunquist-kzqj-contract-scan", "lunquist-wqxz-contract", "lunquist-wqxz-rep-order"]
+    small += ["bridges-kxqw-credit", "bridges-kxqw-invoice"]
+    for number, file_id in enumerate(small):
+        values = {"layout": "shared", "gross_amount": Decimal(100 - number), "net_amount": None}
+        new_model(lake, file_id, **values, **doubt_columns([Doubt("missing_pages")]))
+    for file_id in (ORDER, INVOICE):
+        new_model(lake, file_id, layout=file_id, **doubt_columns([Doubt("missing_pages")]))
+    counting.count(lake)
+    ana = Reviewer(create_app(), "ana")
+    assert ana.listed() == [*small[:3], ORDER, INVOICE, *small[3:]]
+    page = ana.open("/")
+    assert "shared by 4 other documents in doubt, with $390" in page.select_one(".lesson").text
+    url = page.select_one("[data-row]")["href"]
+    for following in (small[1], small[2], ORDER):
+        page = ana.accept(url)
+        assert following in page.select_one(".source").text
+        url = page.select_one("#fields")["action"]
+    assert ana.listed() == [ORDER, INVOICE, *small[3:]]
+
+
 def test_accepting_opens_the_next_even_if_the_amount_was_corrected(ana):
     first = ana.open("/").select_one("[data-row]")["href"]
-    page = ana.correct(first, gross_amount="1", accept="")
+    page = ana.correct(first, gross_amount="1", net_amount="1", accept="")
     assert INVOICE in page.select_one(".source").text
     page = ana.accept(page.select_one("#fields")["action"])
     assert "Nothing is left to review" in page.text
@@ -97,7 +127,12 @@ def test_a_restart_shows_corrections_made_since_the_last_count(ana):
         ("gross_amount", "0", Decimal(0)),
         ("flight_to", "11/3/20", date(2020, 11, 3)),
         ("flight_to", "2020-11-03", date(2020, 11, 3)),
-        ("contract_num", "00123", "00123"),
+        ("gross_amount", "21 400.5", Decimal("21400.50")),
+        ("gross_amount", "$85.00 CR", Decimal(-85)),
+        ("station", "keci-tv / kcfw", "KECI+KCFW"),
+        ("station", "WGOW AM", "WGOW-AM"),
+        ("station", "WBKB11.2", "WBKB11.2"),
+        ("contract_num", "\N{ZERO WIDTH SPACE}00123", "00123"),
         ("advertiser", "Jones\N{NO-BREAK SPACE} for\tMayor", "Jones for Mayor"),
         ("agency", " ", None),
     ],
@@ -108,7 +143,13 @@ def test_values_as_people_type_them(field, text, value):
 
 @pytest.mark.parametrize(
     ("field", "text"),
-    [("flight_to", "27/10/2020"), ("gross_amount", "12k"), ("agency", "x" * 301)],
+    [
+        ("flight_to", "27/10/2020"),
+        ("agency", "x" * 301),
+        ("agency", "?"),
+        ("station", "NOT A STATION"),
+        *(("gross_amount", text) for text in ("12k", "214.005", "(85", "85)", "21,40", "1.234,5")),
+    ],
 )
 def test_what_cannot_be_read_is_refused(field, text):
     with pytest.raises(DeepformError):
@@ -125,8 +166,14 @@ def test_clicked_words_may_hold_more_than_the_value():
 def test_a_refused_form_keeps_what_was_typed_and_saves_nothing(lake, ana):
     page = ana.correct(url_of(ORDER), 400, agency="Kept", flight_to="soon")
     assert "Flight end must be a date" in page.text
-    assert page.select_one("#agency")["value"] == "Kept"
+    assert page.select_one("#agency").text == "Kept"
     ana.correct(url_of(ORDER), 400, **{"place.station": "7 1 2 3 4"})
+    page = ana.correct(
+        url_of(ORDER), 400, gross_amount="214.005", **{"place.gross_amount": "1 1 2 3 4"}
+    )
+    assert "Gross must be dollars and cents" in page.text
+    new_model(lake, ORDER, flight_to=date(2001, 1, 1))
+    assert "cannot be before" in ana.correct(url_of(ORDER), 400, accept="").text
     assert not corrections.table(lake).read()
 
 
@@ -144,10 +191,10 @@ def test_two_servers_share_a_lake_in_s3(sample_lake, s3, tmp_path, monkeypatch):
     monkeypatch.setenv("DEEPFORM_LAKE", "s3://bucket")
     ana, ben = Reviewer(create_app(), "ana"), Reviewer(create_app(), "ben")
     url, form = url_of(ORDER), ben.form(url_of(ORDER))
-    ana.correct(url, gross_amount="1,000")
-    assert "ana changed Gross" in ben.post(url, form | {"gross_amount": "2"}, 409).text
+    ana.correct(url, gross_amount="51,000")
+    assert "ana changed Gross" in ben.post(url, form | {"gross_amount": "52,000"}, 409).text
     page = ben.post(url, form | {"agency": "Ben's"})
-    assert page.select_one("#gross_amount")["value"] == "$1,000.00"
+    assert page.select_one("#gross_amount")["value"] == "$51,000.00"
     assert ana.form(url)["agency"] == "Ben's"
     assert ana.client.get(page.select_one(".sheet img")["src"]).mimetype == "image/png"
     s3.is_down = True

@@ -1,18 +1,21 @@
 """Turns what a person decided into rows for the record."""
 
 import uuid
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
+import pyarrow as pa
+
+from deepform_dagster.errors import DeepformError
 from deepform_dagster.lake.lake import Lake
 from deepform_dagster.pipeline.corrections import record
-from deepform_dagster.pipeline.corrections.overlay import ReviewedFile, bases
+from deepform_dagster.pipeline.corrections.overlay import ReviewedFile, bases, load_files
 from deepform_dagster.pipeline.corrections.reviews import (
     section_of,
     sections_as_text,
     value_as_text,
 )
-from deepform_dagster.schema.corrections import REVIEWED_DOCUMENTS
+from deepform_dagster.schema.corrections import CORRECTIONS, REVIEWED_DOCUMENTS
 from deepform_dagster.schema.fields import FIELDS
 from deepform_dagster.schema.kinds import Section
 from deepform_dagster.schema.table import Row
@@ -47,7 +50,7 @@ class Changes:
     def set_values(
         self, file: ReviewedFile, file_id: str, document: Row, fixes: Mapping[str, Fix]
     ) -> None:
-        """`document` is one of `file.documents`."""
+        """Records values of `document`, which is one of `file.documents`."""
         if not fixes:
             return
         # Under a person's own split, the values must not hold it in place once it is undone.
@@ -79,10 +82,11 @@ class Changes:
             for name in FIELDS
             if name not in vouched
         }
-        self.set_values(file, file_id, document, confirmed | dict(fixes))
+        corrected = {name: fix for name, fix in fixes.items() if fix.action == "correct"}
+        self.set_values(file, file_id, document, confirmed | corrected)
 
     def split(self, file: ReviewedFile, file_id: str, extracted: list[Row]) -> None:
-        """`extracted` is the file's documents, extracted in the split and kinds that are right."""
+        """Records a split. `extracted` is the file's documents, read again in that split."""
         before: dict[Section, Row] = {section_of(row): row for row in file.basis}
         # A document that stays as it was keeps its values, and with them any doubts about them.
         rows = [
@@ -97,16 +101,42 @@ class Changes:
             "new_value": sections_as_text(list(map(section_of, rows))),
             "basis_id": self._keep(rows),
         }
-        self._add([entry])
+        self._add([entry, *_set_aside(file, file_id, rows)])
 
-    def set_sponsors(self, spellings: Mapping[str, tuple[str, str]]) -> None:
-        """Each spelling's sponsor, before and after."""
+    def set_sponsors(
+        self, spellings: Mapping[str, tuple[str, str]], chosen: Collection[str] = ()
+    ) -> None:
+        """Records each spelling's sponsor, before and after.
+
+        `chosen` are those that the person picked one by one. The rest go along with their sponsor.
+        """
+        decisions = record.sponsor_decisions(record.table(self._lake).read())
+        movers = {each: decisions[each].moved_by for each in decisions if each not in chosen}
         self._add(
             [
                 {"action": "sponsor", "field": spelling, "old_value": old, "new_value": new}
+                | {"basis_id": movers.get(spelling)}
                 for spelling, (old, new) in spellings.items()
             ]
         )
+
+    def undo(self, change_id: str) -> None:
+        """Takes a change back. Undoing an undo restores its change."""
+        now = record.table(self._lake).read()
+        rows = record.rows_where(now, "change_id", [change_id]).to_pylist()
+        if not rows:
+            raise DeepformError("there is no such change to undo")
+        if change_id in record.undone_changes(now):
+            raise DeepformError("that change has already been undone")
+        about = {name: rows[0][name] for name in ("sha256", "file_id", "first_page")}
+        entries = [about | {"action": "undo", "undoes": change_id}]
+        # It may join documents, as a split does.
+        then = pa.concat_tables([now, CORRECTIONS.from_rows(record.change(self.reviewer, entries))])
+        sha256s = list(filter(None, [about["sha256"]]))
+        for sha256, after in load_files(self._lake, then, sha256s).items():
+            before = load_files(self._lake, now, sha256s)[sha256]._replace(review=after.review)
+            entries += _set_aside(before, about["file_id"], after.basis)
+        self._add([entry | {"undoes": change_id} for entry in entries])
 
     def _add(self, rows: list[Row]) -> None:
         self.rows += record.change(self.reviewer, rows)
@@ -115,3 +145,13 @@ class Changes:
         basis_id = uuid.uuid4().hex
         self._bases += [row | {"basis_id": basis_id} for row in documents]
         return basis_id
+
+
+def _set_aside(file: ReviewedFile, file_id: str, after: list[Row]) -> list[Row]:
+    """Rows that keep an attachment's corrections out of the document that its pages join."""
+    strays = file.review.strays(list(map(section_of, file.basis)), list(map(section_of, after)))
+    return [
+        {"action": "set_aside", "sha256": file.sha256, "file_id": file_id, **part._asdict()}
+        | {"field": entry["field"], "old_value": entry["new_value"]}
+        for part, entry in strays
+    ]

@@ -32,7 +32,7 @@ def bases(lake: Lake) -> ShardedTable:
 
 
 def load_files(lake: Lake, record: pa.Table, sha256s: Collection[str]) -> dict[str, ReviewedFile]:
-    """Those of the files that have been extracted, by hash, whether or not they were reviewed."""
+    """Loads the files that have been extracted, by hash, whether or not they were reviewed."""
     extracted = _grouped(load_extractions(lake, list(sha256s))[0].to_pylist(), "sha256")
     return _reviewed(lake, reviews_in(rows_where(record, "sha256", sha256s)), extracted)
 

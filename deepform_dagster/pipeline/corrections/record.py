@@ -1,13 +1,13 @@
-"""The record itself. Nothing in it is ever rewritten: an undo is one more row."""
+"""Reads and adds to the record of corrections. An undo is one more row: none is rewritten."""
 
 import uuid
 from collections.abc import Collection, Iterable
 from datetime import UTC, datetime
+from typing import NamedTuple
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from deepform_dagster.errors import DeepformError
 from deepform_dagster.lake.lake import Lake
 from deepform_dagster.lake.shards import ShardedTable
 from deepform_dagster.schema.corrections import CORRECTIONS
@@ -34,7 +34,7 @@ def rows_where(record: pa.Table, column: str, values: Collection[str]) -> pa.Tab
 
 
 def undone_changes(record: pa.Table) -> set[str]:
-    """An undo that is itself undone puts its change back in force."""
+    """The ids of undone changes. An undo that is itself undone puts its change back in force."""
     undone: set[str] = set()
     for row in reversed(rows_where(record, "action", ["undo"]).to_pylist()):
         if row["change_id"] not in undone:
@@ -48,25 +48,30 @@ def in_force(record: pa.Table) -> pa.Table:
     return record.filter(pc.invert(is_void))
 
 
-def undo(lake: Lake, reviewer: str, change_id: str) -> Row:
-    """Returns the first row of the change that it took back."""
-    record = table(lake).read()
-    rows = rows_where(record, "change_id", [change_id]).to_pylist()
-    if not rows:
-        raise DeepformError("there is no such change to undo")
-    if change_id in undone_changes(record):
-        raise DeepformError("that change has already been undone")
-    about = {name: rows[0][name] for name in ("sha256", "file_id", "first_page")}
-    append(lake, change(reviewer, [about | {"action": "undo", "undoes": change_id}]))
-    return dict(rows[0])
+class SponsorDecision(NamedTuple):
+    sponsor: str
+    moved_by: str | None  # the change that last gave the spelling to another sponsor
 
 
-def sponsor_names(record: pa.Table) -> dict[str, str]:
-    """The latest decision on each spelling."""
-    rows = rows_where(in_force(record), "action", ["sponsor"]).to_pylist()
-    return {row["field"]: row["new_value"] for row in rows}
+def sponsor_decisions(record: pa.Table) -> dict[str, SponsorDecision]:
+    """The latest decision on each spelling.
+
+    A spelling that only went along with its sponsor goes back once the change that had given it
+    to that sponsor is undone.
+    """
+    decisions: dict[str, SponsorDecision] = {}
+    for row in rows_where(in_force(record), "action", ["sponsor"]).to_pylist():
+        moved_by = decisions[row["field"]].moved_by if row["field"] in decisions else None
+        if row["basis_id"] in (None, moved_by):
+            is_moved = row["old_value"] != row["new_value"]
+            decisions[row["field"]] = SponsorDecision(
+                row["new_value"], row["change_id"] if is_moved else moved_by
+            )
+    return decisions
 
 
 def sponsor_overrides(lake: Lake) -> pa.Table:
-    names = sponsor_names(table(lake).read({"action": ["sponsor", "undo"]}))
-    return OVERRIDES.from_rows({"advertiser": each, "sponsor": names[each]} for each in names)
+    decisions = sponsor_decisions(table(lake).read({"action": ["sponsor", "undo"]}))
+    return OVERRIDES.from_rows(
+        {"advertiser": spelling, "sponsor": each.sponsor} for spelling, each in decisions.items()
+    )

@@ -11,7 +11,7 @@ from deepform_dagster.pipeline.corrections.record import in_force
 from deepform_dagster.schema.corrections import FIELDS_OF_AN_ACCEPTANCE
 from deepform_dagster.schema.doubts import doubt_columns, doubts_in
 from deepform_dagster.schema.fields import FIELD_TYPES, FIELDS
-from deepform_dagster.schema.kinds import Section
+from deepform_dagster.schema.kinds import Section, main_index
 from deepform_dagster.schema.table import Row
 from deepform_dagster.values import Value
 
@@ -45,8 +45,23 @@ class Review:
     splits: list[Row] = field(default_factory=list)
     values: list[Row] = field(default_factory=list)
 
+    def add(self, entry: Row) -> None:
+        if entry["action"] == "split":
+            self.splits.append(entry)
+        elif entry["action"] == "set_aside":
+            self.values = [
+                each
+                for each in self.values
+                if each["field"] != entry["field"] or not _corrects(each, section_of(entry))
+            ]
+        else:
+            self.values.append(entry)
+
     def basis_id(self, extracted: list[Row]) -> str | None:
-        """None while the model still finds every document that a person has worked on."""
+        """Names the stored documents that stand in for the model's.
+
+        None while the model still finds every document that a person has worked on.
+        """
         if self.splits:
             return str(self.splits[-1]["basis_id"])
         pinned = [entry for entry in self.values if entry["basis_id"]]
@@ -55,18 +70,40 @@ class Review:
         return str(pinned[-1]["basis_id"])
 
     def vouched(self, section: Section) -> dict[str, Row]:
-        """The deciding entry for each field that a person has corrected or accepted.
+        """The deciding entry for each field that a person has corrected or confirmed.
 
-        An acceptance is of one document as it was split. A correction follows its page.
+        A confirmation is of one document as it was split. A correction follows its page.
         """
         found: dict[str, Row] = {}
         for entry in self.values:
-            if entry["action"] == "accept" and section_of(entry) == section:
+            if entry["action"] in ("accept", "confirm") and section_of(entry) == section:
                 found.setdefault(entry["field"], entry)
-            elif entry["action"] == "correct":
-                page = entry["page"] or entry["first_page"]
-                if section.first_page <= page <= section.last_page:
-                    found[entry["field"]] = entry
+            elif _corrects(entry, section):
+                found[entry["field"]] = entry
+        return found
+
+    def strays(self, before: list[Section], after: list[Section]) -> list[tuple[Section, Row]]:
+        """The corrections that a new split would carry into a document that they are not about.
+
+        Of the documents that it joins, one lives on: the main one among those of the new kind.
+        Each stray comes with the pages of its own document that are being joined.
+        """
+        found = []
+        for new in after:
+            parts = [
+                Section(first, last, old.kind)
+                for old in before
+                if (first := max(old.first_page, new.first_page))
+                <= (last := min(old.last_page, new.last_page))
+            ]
+            alike = [part for part in parts if part.kind == new.kind] or parts
+            found += [
+                (part, entry)
+                for part in parts
+                if part != alike[main_index(alike)]
+                for entry in self.vouched(part).values()
+                if entry["action"] == "correct"
+            ]
         return found
 
     def taught(self, section: Section) -> dict[str, Value | None]:
@@ -83,7 +120,7 @@ class Review:
         return self.vouched(section).keys() >= FIELDS_OF_AN_ACCEPTANCE
 
     def corrected(self, document: Row) -> Row:
-        """`lines_add_up` becomes null where the line items must be read again."""
+        """Applies the review. `lines_add_up` becomes null where the lines must be read again."""
         section, row = section_of(document), dict(document)
         vouched = self.vouched(section)
         marks = self._moved(section)
@@ -110,11 +147,15 @@ class Review:
         return [name for name, a, b in zip(Section._fields, old, section, strict=True) if a != b]
 
 
+def _corrects(entry: Row, section: Section) -> bool:
+    page = entry["page"] or entry["first_page"]
+    return bool(entry["action"] == "correct" and section.first_page <= page <= section.last_page)
+
+
 def reviews_in(record: pa.Table) -> dict[str, Review]:
-    """By the file's hash, since a file's id can change when another file takes its name."""
+    """Each file's review, by hash: a file's id can change when another file takes its name."""
     reviews: dict[str, Review] = defaultdict(Review)
     for entry in in_force(record).to_pylist():
         if entry["sha256"]:
-            review = reviews[entry["sha256"]]
-            (review.splits if entry["action"] == "split" else review.values).append(entry)
+            reviews[entry["sha256"]].add(entry)
     return dict(reviews)

@@ -1,5 +1,7 @@
-// The fields beside the page: which one is active, and the ways to fill it.
+// The fields beside the page. Typing, picking words and taking a runner-up only fill the active
+// field's box. Nothing is saved until Enter, `x`, Save or Accept.
 
+import { edits, isEdited } from "./edits.js";
 import { Cursor, around, erase, pageInView, pageOf, pages, pickWithMouse, reveal } from "./pages.js";
 import { fetchJson, viewKeys } from "./site.js";
 
@@ -7,34 +9,40 @@ const form = document.getElementById("fields");
 const viewer = document.getElementById("viewer");
 const loupe = document.getElementById("loupe");
 const hint = document.getElementById("hint");
+const options = document.getElementById("options");
 const names = [...form.querySelectorAll(".field")].map((row) => row.dataset.field);
-const usualHint = hint?.innerHTML;
+const isEditable = Boolean(hint); // a dropped PDF can only be looked at
 
 let active = null;
 let runnerUps = {};
 let picked = { page: null, words: [] };
 let cursor = null;
+let digit = ""; // the key that has just taken a runner-up, and may be the start of a number
 
 const rowOf = (name) => form.querySelector(`.field[data-field="${name}"]`);
 const boxOf = (name) => viewer.querySelector(`.box[data-field="${name}"]`);
+const inputsOf = (name) => [form.elements[name], form.elements[`place.${name}`]];
+const isChanged = (name) => inputsOf(name).some(isEdited);
 const cornerOf = (box) => [box.x.baseVal.value, box.y.baseVal.value];
 const pageNumbered = (number) => pages.find((page) => page.number === number);
-const save = () => form.requestSubmit();
-
-function element(tag, textContent) {
-  return Object.assign(document.createElement(tag), { textContent });
-}
+const element = (tag, textContent) => Object.assign(document.createElement(tag), { textContent });
+const leaveBox = () => viewer.focus({ preventScroll: true });
 
 function activate(name) {
   if (!name || name === active) return;
-  active = name;
+  active = form.elements.active.value = name;
   stopPicking();
   for (const each of document.querySelectorAll("[data-field]")) {
     each.classList.toggle("active", each.dataset.field === name);
   }
   drawEvidence();
-  reveal(rowOf(name));
   reveal(boxOf(name));
+  showState();
+}
+
+function step(by) {
+  activate(names[names.indexOf(active) + by]);
+  reveal(rowOf(active));
 }
 
 function drawEvidence() {
@@ -42,38 +50,77 @@ function drawEvidence() {
   const box = boxOf(active);
   loupe.replaceChildren();
   if (box) {
-    pageOf(box).flag(box.classList[1], rowOf(active).querySelector("label").textContent, cornerOf(box));
+    pageOf(box).flag(box.classList[1], form.elements[active].labels[0].textContent, cornerOf(box));
     pageOf(box).enlarge(box, loupe);
   }
-  const buttons = (runnerUps[active] ?? []).map((option, index) => {
-    const outline = pageNumbered(option.page).draw("runner-up", option.box);
-    pageNumbered(option.page).flag("number", index + 1, [option.box[2], option.box[1]]);
-    const chance = option.confidence < 0.01 ? "<1" : Math.floor(option.confidence * 100);
-    const button = Object.assign(document.createElement("button"), { type: "button", title: option.text });
-    button.append(element("kbd", index + 1), element("span", option.text), element("small", `p. ${option.page} · ${chance}%`));
-    button.addEventListener("click", () => take(index));
-    button.addEventListener("pointerenter", () => reveal(outline));
-    return button;
-  });
-  rowOf(active).querySelector(".options")?.replaceChildren(...buttons);
+  options?.replaceChildren(...(runnerUps[active] ?? []).map(optionButton));
+}
+
+function optionButton(option, index) {
+  const page = pageNumbered(option.page);
+  const outline = page.draw("runner-up", option.box);
+  page.flag("number", index + 1, [option.box[2], option.box[1]]);
+  const chance = option.confidence < 0.01 ? "<1" : Math.floor(option.confidence * 100);
+  const button = Object.assign(document.createElement("button"), { type: "button", title: option.text });
+  button.append(element("kbd", index + 1), element("span", option.text), element("small", `p. ${option.page} · ${chance}%`));
+  button.addEventListener("click", () => take(option));
+  button.addEventListener("pointerenter", () => reveal(outline));
+  return button;
+}
+
+function showState() {
+  for (const name of names) rowOf(name).classList.toggle("edited", isChanged(name));
+  for (const area of form.querySelectorAll("textarea")) area.parentElement.dataset.text = area.value;
+  if (!isEditable) return;
+  const isTyping = form.contains(document.activeElement);
+  document.getElementById("save").disabled = !edits().length;
+  if (cursor) hint.textContent = "Arrows move, Space picks a word, Enter saves, Esc cancels.";
+  else if (picked.words.length) hint.textContent = "Enter saves. Shift-click adds a word. Esc cancels.";
+  else if (isChanged(active) || (isTyping && edits().length)) hint.textContent = "Enter saves. Esc cancels.";
+  else if (isTyping) hint.textContent = "Type a new value, or press Enter to confirm this one.";
+  else hint.textContent = "Press Enter to edit, or click words on the page. j and k move.";
 }
 
 function fill(text, place = []) {
-  form.elements[active].value = text;
-  form.elements[`place.${active}`].value = place.join(" ");
-  markIfEdited(active);
+  const [input, where] = inputsOf(active);
+  [input.value, where.value, digit] = [text, place.join(" "), ""];
+  showState();
 }
 
-function markIfEdited(name) {
-  const { [name]: input, [`shown.${name}`]: shown, [`place.${name}`]: place } = form.elements;
-  rowOf(name).classList.toggle("edited", input.value !== shown.value || Boolean(place.value));
-}
-
-function take(index) {
-  const option = runnerUps[active]?.[index];
-  if (!option) return;
+function take(option) {
+  stopPicking();
   fill(option.text, [option.page, ...option.box]);
-  save();
+  leaveBox();
+}
+
+// A digit takes that runner-up, unless more follow it. Any other character starts a new value.
+function type(key) {
+  const option = !digit && runnerUps[active]?.[Number(key) - 1];
+  if (option) {
+    take(option);
+    digit = key;
+  } else {
+    const text = digit + key;
+    stopPicking();
+    fill(text);
+    form.elements[active].focus();
+    form.elements[active].setSelectionRange(text.length, text.length);
+  }
+}
+
+function save({ confirms }) {
+  form.elements.confirm.value = confirms ? active : "";
+  form.requestSubmit();
+}
+
+function markNotPrinted() {
+  fill("");
+  save({ confirms: true });
+}
+
+function cancel() {
+  stopPicking();
+  fill(form.elements[active].dataset.saved);
 }
 
 function pick(page, words, isAdding) {
@@ -82,19 +129,13 @@ function pick(page, words, isAdding) {
   picked = { page, words: toggled };
   erase(".picked");
   for (const word of toggled) page.draw("picked", word.box);
-  if (!toggled.length) return revert();
+  if (!toggled.length) return fill(form.elements[active].dataset.saved);
   fill(toggled.map((word) => word.text).join(" "), [page.number, ...around(toggled.map((word) => word.box))]);
 }
 
 function stopPicking() {
-  picked = { page: null, words: [] };
-  cursor = null;
+  [picked, cursor, digit] = [{ page: null, words: [] }, null, ""];
   erase(".picked, .pointer");
-  if (hint) hint.innerHTML = usualHint;
-}
-
-function revert() {
-  fill(form.elements[`shown.${active}`].value);
 }
 
 async function startCursor(page) {
@@ -102,16 +143,38 @@ async function startCursor(page) {
   if (!rows.length) return;
   const box = boxOf(active);
   cursor = new Cursor(page, rows, box && pageOf(box) === page ? cornerOf(box) : [0, 0]);
-  hint.textContent = "Arrows move, Space picks a word, Enter saves, Esc cancels.";
+  showState();
 }
 
-function turnPage(step) {
-  const page = pages[pages.indexOf(cursor?.page ?? pageInView()) + step];
+function turnPage(by) {
+  const page = pages[pages.indexOf(cursor?.page ?? pageInView()) + by];
   page?.element.scrollIntoView();
   if (page && cursor) startCursor(page);
 }
 
-const step = (by) => activate(names[names.indexOf(active) + by]);
+function watchBox(name) {
+  const [input, place] = inputsOf(name);
+  rowOf(name).addEventListener("pointerdown", () => activate(name));
+  input.addEventListener("focus", () => {
+    activate(name);
+    // As in a one-line box, typing after Tab replaces the value. A click then places the caret.
+    if (input.matches("textarea") && !picked.words.length) input.select();
+    showState();
+  });
+  input.addEventListener("blur", showState);
+  input.addEventListener("input", () => {
+    // Mending a misread word keeps its box. A value typed afresh is looked for on the page.
+    if (!input.value || !picked.words.length) place.value = "";
+    if (!input.value) stopPicking();
+    showState();
+  });
+  input.addEventListener("keydown", (event) => {
+    if (event.key === "Escape") cancel();
+    if (event.key !== "Enter" || event.isComposing) return;
+    event.preventDefault();
+    if (isEditable && !event.repeat) save({ confirms: !edits().length });
+  });
+}
 
 Object.assign(viewKeys, {
   j: () => step(1),
@@ -126,50 +189,38 @@ Object.assign(viewKeys, {
   },
 });
 
-for (const name of names) {
-  rowOf(name).addEventListener("pointerdown", () => activate(name));
-  form.elements[name].addEventListener("focus", () => activate(name));
-  form.elements[name].addEventListener("input", ({ target }) => {
-    // Mending a misread word keeps its box. A value typed afresh is looked for on the page.
-    if (!picked.words.length) form.elements[`place.${name}`].value = "";
-    if (!target.value) stopPicking();
-    markIfEdited(name);
-  });
-  markIfEdited(name);
-}
+names.forEach(watchBox);
 activate(form.dataset.active);
-viewer.focus({ preventScroll: true });
+reveal(rowOf(active));
+if (rowOf(active).matches(".refused")) {
+  form.elements[active].focus();
+  form.elements[active].select();
+} else leaveBox();
 
-// A dropped PDF can be looked at but not corrected.
-if (hint) {
+if (isEditable) {
   Object.assign(viewKeys, {
     ArrowRight: () => (cursor ? cursor.across(1) : false),
     ArrowLeft: () => (cursor ? cursor.across(-1) : false),
     " ": () => (cursor ? pick(cursor.page, [cursor.word], true) : false),
+    Escape: cancel,
     w() {
-      document.activeElement.blur();
+      leaveBox();
       startCursor(pageInView());
     },
-    x() {
-      fill("");
-      save();
-    },
-    Enter({ target }) {
+    Enter({ target, repeat }) {
       if (target.matches("a, button")) return false;
+      if (repeat) return true;
       if (cursor && !picked.words.length) pick(cursor.page, [cursor.word], false);
-      return cursor ? save() : form.elements[active].select();
+      if (isChanged(active)) return save({ confirms: false });
+      form.elements[active].focus();
+      return form.elements[active].select();
     },
+    otherwise: ({ key }) => (/^\S$/u.test(key) ? type(key) : false),
   });
-  for (const number of [1, 2, 3, 4]) viewKeys[number] = () => take(number - 1);
-  addEventListener("keydown", ({ key }) => {
-    if (key !== "Escape") return;
-    revert();
-    stopPicking();
-  });
+  document.getElementById("not-printed").addEventListener("click", markNotPrinted);
   pickWithMouse((page, words, isAdding) => {
     pick(page, words, isAdding);
     form.elements[active].focus({ preventScroll: true });
-    hint.textContent = "Enter saves. Shift-click adds a word. Esc cancels.";
   });
   runnerUps = (await fetchJson(form.dataset.runnerUps)) ?? {};
   drawEvidence();

@@ -1,12 +1,16 @@
 // What every view shares: keys, moving between rows, dropping a PDF, and local times.
 
+import "./edits.js";
+import "./visit.js";
+
 const all = (selector) => [...document.querySelectorAll(selector)];
-const TEXT_BOX = "input:not([type=checkbox], [type=file])";
+const TEXT_BOX = "textarea, input:not([type=checkbox], [type=file])";
 
 const isTyping = (event) => event.target.matches(TEXT_BOX);
 const isShortcut = (event) => event.ctrlKey || event.metaKey || event.altKey;
 
 // A view's own keys, which come before those here. Each returns false to pass the key on.
+// `otherwise` gets the keys that nothing else takes.
 export const viewKeys = {};
 
 function say(message) {
@@ -38,12 +42,13 @@ function press(event) {
   else if (control) event.repeat || control.click();
   else if (key === "j" || key === "k") moveFocus(key === "j" ? 1 : -1);
   else if (key === "Enter" && target.matches("[data-enter-submits] select")) target.form.requestSubmit();
-  else return false;
+  else return Boolean(viewKeys.otherwise) && viewKeys.otherwise(event) !== false;
   return true;
 }
 
 addEventListener("keydown", (event) => {
-  if (isShortcut(event) || (event.key === "Escape" && document.querySelector(":popover-open"))) return;
+  if (isShortcut(event) || document.querySelector("dialog[open]")) return;
+  if (document.querySelector(":popover-open") && event.key !== "?") return;
   if (!isTyping(event)) press(event) && event.preventDefault();
   else if (event.key === "Escape") event.target.blur();
 });
@@ -51,13 +56,6 @@ addEventListener("keydown", (event) => {
 addEventListener("click", ({ target }) => {
   if (target.closest("a, button, input") || String(getSelection())) return;
   target.closest("tr")?.querySelector("a[data-row]")?.click();
-});
-
-// A second submission would be taken for another reviewer's change.
-let isSubmitted = false;
-addEventListener("submit", (event) => {
-  if (isSubmitted) event.preventDefault();
-  isSubmitted = true;
 });
 
 const veil = document.getElementById("veil");
@@ -69,11 +67,13 @@ function sendPdf() {
   veil.hidden = true;
   if (!file) return;
   if (file.size > mostMb * 1e6) return say(`${file.name} is too large. A PDF may be up to ${mostMb} MB.`);
-  veil.textContent = `Reading ${file.name}…`;
-  veil.hidden = false;
   pdf.form.requestSubmit();
 }
 
+pdf.form.addEventListener("formdata", () => {
+  veil.textContent = `Reading ${pdf.files[0].name}…`;
+  veil.hidden = false;
+});
 pdf.addEventListener("change", sendPdf);
 addEventListener("dragover", (event) => {
   if (!event.dataTransfer.types.includes("Files")) return;
@@ -92,7 +92,19 @@ addEventListener("drop", (event) => {
 });
 
 for (const select of all("[data-submits]")) select.addEventListener("change", () => select.form.requestSubmit());
-document.querySelector(".who input").addEventListener("change", ({ target }) => target.form.requestSubmit());
+
+// The request is synchronous, so that the click that leaves the box already has the new name.
+const who = document.querySelector(".who");
+who.addEventListener("change", () => {
+  const request = new XMLHttpRequest();
+  request.open("POST", who.action, false);
+  request.send(new FormData(who));
+});
+who.addEventListener("submit", (event) => {
+  event.preventDefault();
+  document.activeElement.blur();
+});
+
 document.querySelector("[data-back]")?.addEventListener("click", (event) => {
   if (history.length === 1) return;
   event.preventDefault();

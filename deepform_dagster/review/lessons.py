@@ -1,0 +1,40 @@
+"""Finds the doubted documents that would teach the model the most.
+
+Three reviewed documents teach a layout. Until it has them, its largest doubted documents are
+worth all the doubted documents and dollars that share it.
+"""
+
+import duckdb
+import pyarrow as pa
+
+from deepform_dagster.pipeline.corrections.record import in_force, rows_where
+
+LESSONS_PER_LAYOUT = 3
+DOLLARS_PER_DOCUMENT = 10_000  # weighs a reviewer's time against the dollars in doubt
+
+_LESSONS = f"""
+    CREATE OR REPLACE TABLE lessons AS
+    WITH known AS (
+        SELECT DISTINCT sha256, first_page, layout, at_stake, needs_review,
+            vouched.sha256 IS NOT NULL AS is_reviewed
+        FROM documents LEFT JOIN vouched USING (sha256, first_page) WHERE layout IS NOT NULL
+    ), layouts AS (
+        SELECT layout, count(*) FILTER (is_reviewed) AS reviewed,
+            count(*) FILTER (needs_review) AS doubted,
+            sum(at_stake) FILTER (needs_review) AS dollars
+        FROM known GROUP BY layout HAVING doubted > 1 AND reviewed < {LESSONS_PER_LAYOUT}
+    )
+    SELECT sha256, first_page, doubted - 1 AS peers, dollars - at_stake AS peer_dollars,
+        dollars + doubted * {DOLLARS_PER_DOCUMENT} AS worth
+    FROM known JOIN layouts USING (layout) WHERE needs_review AND NOT is_reviewed
+    QUALIFY reviewed + row_number() OVER (
+        PARTITION BY layout ORDER BY at_stake DESC, sha256, first_page
+    ) <= {LESSONS_PER_LAYOUT}
+"""
+
+
+def rank_lessons(database: duckdb.DuckDBPyConnection, record: pa.Table) -> None:
+    """Creates the table `lessons` from the database's `documents`."""
+    vouched = rows_where(in_force(record), "action", ["correct", "confirm", "accept"])
+    database.register("vouched", vouched.group_by(["sha256", "first_page"]).aggregate([]))
+    database.execute(_LESSONS)

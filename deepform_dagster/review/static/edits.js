@@ -1,0 +1,55 @@
+// Keeps the edits in a form marked `data-guarded` from being dropped without a word.
+
+const form = document.querySelector("[data-guarded]");
+const dialog = document.getElementById("unsaved");
+
+let isLeaving = false;
+let isSubmitted = false;
+
+export function isEdited(control) {
+  if (control.type === "checkbox") return control.checked !== control.defaultChecked;
+  if (control.options) return !control.selectedOptions[0].defaultSelected;
+  return control.value !== (control.dataset.saved ?? control.defaultValue);
+}
+
+export const edits = () => [...(form?.querySelectorAll("input, select, textarea") ?? [])].filter(isEdited);
+
+// Stops the event and asks, if there are edits. `leave` does what the event would have done.
+function ask(event, leave, href) {
+  if (isLeaving || !edits().length) return;
+  event.preventDefault();
+  const names = edits().map((control) => control.ariaLabel ?? control.labels?.[0]?.textContent.trim());
+  dialog.querySelector("p").textContent = names.filter(Boolean).join(", ");
+  dialog.querySelector("[value=save]").hidden = !(href && form.elements.then);
+  dialog.onclick = ({ target }) => {
+    if (!target.matches("button")) return;
+    dialog.close();
+    if (target.value === "discard") {
+      isLeaving = true;
+      leave();
+    } else if (target.value === "save") {
+      form.elements.then.value = href;
+      form.requestSubmit();
+    }
+  };
+  dialog.showModal();
+}
+
+addEventListener("click", (event) => {
+  const link = event.target.closest("a[href]:not([download], [target])");
+  if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
+  isLeaving ||= "discards" in link.dataset;
+  ask(event, () => link.click(), link.href);
+});
+
+addEventListener("submit", (event) => {
+  if (event.defaultPrevented) return;
+  // A second submission would be taken for another reviewer's change.
+  if (isSubmitted) event.preventDefault();
+  else if (event.target !== form) ask(event, () => event.target.requestSubmit(event.submitter));
+  if (!event.defaultPrevented) isLeaving = isSubmitted = true;
+});
+
+addEventListener("beforeunload", (event) => {
+  if (!isLeaving && edits().length) event.preventDefault();
+});
