@@ -9,7 +9,7 @@ from deepform_dagster.cli.compare import leaderboard, sweep
 from deepform_dagster.cli.doccano import doccano
 from deepform_dagster.cli.doctor import doctor
 from deepform_dagster.cli.extract import extract
-from deepform_dagster.cli.link import fec, link
+from deepform_dagster.cli.link import fec, link, stations
 from deepform_dagster.cli.review import review
 from deepform_dagster.cli.run import run
 from deepform_dagster.cli.tagger import tagger
@@ -32,6 +32,7 @@ app.command()(leaderboard)
 app.add_typer(tagger, name="tagger")
 app.command()(link)
 app.command()(fec)
+app.command()(stations)
 app.command()(review)
 app.add_typer(doccano, name="doccano")
 app.command()(doctor)

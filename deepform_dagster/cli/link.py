@@ -74,8 +74,24 @@ def fec(
 ) -> None:
     """Download the FEC's committee and candidate files, so that sponsors get FEC ids."""
     from deepform_dagster.ledger.fec import download_fec
-    from deepform_dagster.pipeline.release import fec_folder
+    from deepform_dagster.ledger.references import FEC_FOLDER
+    from deepform_dagster.pipeline.settings import home
 
-    folder = output or fec_folder()
+    folder = output or home() / FEC_FOLDER
     download_fec(years, folder)
     typer.echo(f"The FEC's files are in {folder}.")
+
+
+def stations(
+    output: Annotated[
+        Path | None, Option("--output", "-o", help="By default, where `deepform run` looks.")
+    ] = None,
+) -> None:
+    """Download the FCC's facility table, so that documents get a station, market and state."""
+    from deepform_dagster.ledger.places.facility_files import download_facilities
+    from deepform_dagster.ledger.references import STATIONS_FOLDER
+    from deepform_dagster.pipeline.settings import home
+
+    folder = output or home() / STATIONS_FOLDER
+    download_facilities(folder)
+    typer.echo(f"The FCC's facility table is in {folder}.")

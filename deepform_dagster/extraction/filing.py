@@ -10,6 +10,7 @@ from deepform_dagster.extraction.document import Document, main_of, read_documen
 from deepform_dagster.extraction.doubts import doubts_about
 from deepform_dagster.extraction.evidence import Finding, finding_of
 from deepform_dagster.extraction.second_looks import SecondLook
+from deepform_dagster.extraction.station_clues import station_clues
 from deepform_dagster.extraction.taught import TaughtSplitter
 from deepform_dagster.models.candidates import find_candidates
 from deepform_dagster.models.cells import sheet_of
@@ -119,4 +120,5 @@ def _document_row(document: Document, calibration: Mapping[str, float]) -> Row:
         row[f"{field}_confidence"] = round(confidence(document.signals[field], calibration), 4)
         row[f"{field}_page"] = finding.page
         row[f"{field}_box"] = finding.box and str(finding.box)
+    row["station_clues"] = station_clues(document.pages[0], row["station"])
     return row | doubt_columns(doubts_about(document, row))

@@ -1,11 +1,26 @@
 """The public tables that say where a station is and who a sponsor is."""
 
+import hashlib
+import pickle
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import TypeVar, cast
 
+import pyarrow as pa
+
+from deepform_dagster.errors import DeepformError
+from deepform_dagster.garbage import without_garbage_collection
+from deepform_dagster.ledger.bulk_files import files_named
 from deepform_dagster.ledger.fec import Committee, read_committees
+from deepform_dagster.ledger.places.facilities import Facilities, facilities_from
+from deepform_dagster.ledger.places.facility_files import facility_files, read_facility_rows
+from deepform_dagster.schema.places import FACILITIES
+from deepform_dagster.tables import replacing
 
+T = TypeVar("T")
 FEC_FOLDER, STATIONS_FOLDER = "fec", "stations"
 
 
@@ -20,15 +35,15 @@ class References:
 
     @classmethod
     def in_home(cls, home: Path) -> "References":
-        fec, stations = (
-            folder if any(folder.glob("*")) else None
-            for folder in (home / FEC_FOLDER, home / STATIONS_FOLDER)
+        fec, stations = home / FEC_FOLDER, home / STATIONS_FOLDER
+        return cls(
+            fec if any(fec.glob("*")) else None,
+            stations if facility_files(stations) else None,
+            home / "cache" / "references",
         )
-        return cls(fec, stations, home / "cache" / "references")
 
     def files(self) -> list[Path]:
-        folders = filter(None, (self.fec, self.stations))
-        return sorted(path for folder in folders for path in folder.rglob("*") if path.is_file())
+        return [*files_named(self.fec, "*"), *files_named(self.stations, "*")]
 
     def missing(self) -> list[str]:
         """The commands that would fetch the tables which are not there."""
@@ -38,3 +53,29 @@ class References:
     @cached_property
     def committees(self) -> dict[str, Committee]:
         return read_committees(self.fec) if self.fec else {}
+
+    @cached_property
+    def facilities(self) -> Facilities:
+        def read(folder: Path) -> pa.Table:
+            return facilities_from(read_facility_rows(folder))
+
+        if not self.stations:
+            return Facilities(FACILITIES.from_rows([]))
+        return Facilities(self._parsed("facilities", self.stations, read))
+
+    @without_garbage_collection()
+    def _parsed(self, name: str, folder: Path, read: Callable[[Path], T]) -> T:
+        """What `read` gives, from the cache if neither the files nor our code have changed."""
+        if not self.cache:
+            return read(folder)
+        inputs = [*files_named(folder, "*"), *files_named(Path(__file__).parent, "*.py", "*.txt")]
+        stamps = [(str(path), path.stat().st_size, path.stat().st_mtime_ns) for path in inputs]
+        stamp, path = hashlib.sha256(repr(stamps).encode()).digest(), self.cache / name
+        with suppress(OSError, EOFError, pickle.UnpicklingError), path.open("rb") as file:
+            if file.read(len(stamp)) == stamp:
+                return cast(T, pickle.load(file))
+        parsed = read(folder)
+        with suppress(DeepformError), replacing(path) as copy:  # a full disk costs only time
+            copy.write(stamp)
+            pickle.dump(parsed, copy)
+        return parsed

@@ -2,6 +2,7 @@
 
 from deepform_dagster.schema.fields import FIELD_COLUMNS, FIELDS
 from deepform_dagster.schema.kinds import KINDS
+from deepform_dagster.schema.places import STATION_CLUES
 from deepform_dagster.schema.table import Column, Table
 
 _BOX = "as `x0 y0 x1 y1` in points from the upright page's top left"
@@ -44,6 +45,7 @@ DOCUMENTS = Table(
         Column("error", "text", "Why the file could not be read."),
         Column("kind_confidence", "number", "Chance, 0 to 1, that `kind` is right."),
         *(column for field in FIELDS for column in _evidence(field)),
+        STATION_CLUES,
         Column("source", "text", "The path or URL that the file came from."),
         Column("sha256", "text", "The SHA-256 of the file."),
         Column("model_version", "text", "The model that extracted the values."),

@@ -1,6 +1,15 @@
 """Where an ad aired: the licensed station, and the FCC's table of them."""
 
+from collections.abc import Iterable
+from typing import NamedTuple
+
 from deepform_dagster.schema.table import Column, Table
+
+STATION_CLUES = Column(
+    "station_clues",
+    "text",
+    "What else its first page says of the station: call signs, web address, market, letterhead.",
+)
 
 PLACE_COLUMNS = (
     Column(
@@ -27,3 +36,17 @@ FACILITIES = Table(
         Column("is_low_power", "boolean", "It is a low-power or Class A station, or a translator."),
     ),
 )
+
+
+class Clue(NamedTuple):
+    kind: str  # call, site, market, beside, radio, studio or remit
+    value: str
+
+
+def clues_column(clues: Iterable[Clue]) -> str | None:
+    return "; ".join(f"{kind}:{value.replace(';', ',')}" for kind, value in clues) or None
+
+
+def clues_in(column: str | None) -> list[Clue]:
+    """Reads a value of the `station_clues` column."""
+    return [Clue(*clue.partition(":")[::2]) for clue in column.split("; ")] if column else []

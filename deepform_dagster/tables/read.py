@@ -49,12 +49,12 @@ def read_rows(
 def read_json_records(path: Path) -> list[dict[str, Any]]:
     """The objects of a JSON Lines file, or of one JSON list, with their values as they are."""
     with _naming(path):
-        return list(_json_records(_decode(_contents(path))))
+        return list(_json_records(decode(_contents(path))))
 
 
 def read_text(path: Path) -> str:
     with _naming(path):
-        return _decode(_contents(path))
+        return decode(_contents(path))
 
 
 def _read_json(
@@ -77,7 +77,7 @@ def _read_columns(path: Path, required: Sequence[str], optional: Sequence[str]) 
             table = parquet.ParquetFile(pa.BufferReader(_contents(path))).read()
         else:
             wanted = {comparable(name) for name in (*required, *optional)}
-            table = parse_delimited(_decode(_contents(path)), wanted)
+            table = parse_delimited(decode(_contents(path)), wanted)
         columns = [_column_as_text(column) for column in table.columns]
     return pa.Table.from_arrays(
         columns, _column_names(path, table.column_names, required, optional)
@@ -124,7 +124,7 @@ def _contents(path: Path) -> bytes:
     raise ValueError("it is empty")
 
 
-def _decode(data: bytes) -> str:
+def decode(data: bytes) -> str:
     from bs4.dammit import UnicodeDammit
 
     text = UnicodeDammit(data, user_encodings=["utf-8", "cp1252", "latin-1"]).unicode_markup or ""
