@@ -52,13 +52,24 @@ DOCUMENTS = Table(
     ),
 )
 
+# The hour, on the station's clock, at which each part of the broadcast day begins.
+DAYPARTS = {
+    "morning": 5,
+    "daytime": 9,
+    "early_fringe": 16,
+    "prime": 19,
+    "late_night": 23,
+    "overnight": 2,
+}
+ROTATION, LONGEST_DAYPART_HOURS = "rotation", 7
+
 LINE_ITEMS = Table(
     "line_items",
     "One row per schedule line and week, or per aired spot.",
     (
         FILE_ID,
         FIRST_PAGE,
-        Column("program", "text", "The programme or time period that was bought."),
+        Column("program", "text", "The program or time period that was bought."),
         Column("date_from", "date", "First day on which the row's spots may air, or the air date."),
         Column("date_to", "date", "Last day on which the row's spots may air, or the air date."),
         Column("spots", "integer", "Number of spots."),
@@ -68,10 +79,18 @@ LINE_ITEMS = Table(
         Column("time_from", "text", "The start of the time slot ordered, as 24-hour `HH:MM`."),
         Column("time_to", "text", "The end of the time slot ordered, as 24-hour `HH:MM`."),
         Column("aired_at", "text", "The time at which the spot aired, as 24-hour `HH:MM`."),
-        Column("daypart", "text", "The part of the broadcast day in which it airs."),
+        Column(
+            "daypart",
+            "text",
+            "The part of the day in which it aired, else in which the middle of its slot lies: "
+            + ", ".join(f"`{name}` from {hour:02}:00" for name, hour in DAYPARTS.items())
+            + f"; `{ROTATION}` for a slot of over {LONGEST_DAYPART_HOURS} hours.",
+        ),
         Column("time_class", "text", "The class of time or priority, as printed."),
         Column("station", "text", "The row's own station, where its document covers several."),
-        Column("length_seconds", "integer", "Length of each spot."),
+        Column(
+            "length_seconds", "integer", "All the seconds that the rate buys: 30 for `:15/:15`."
+        ),
         Column("ad_id", "text", "The Ad-ID or ISCI code of the copy that aired."),
         Column("page", "integer", "The page on which the row is printed."),
         Column("box", "text", f"Where the row is printed, {_BOX}."),

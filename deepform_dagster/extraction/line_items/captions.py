@@ -23,11 +23,18 @@ _WORDINGS = {
     "rate": rf"(?:(?:gross|unit|spot) )?rate(?: per spot| spot| billed)?|per spot|each"
     rf"|(?:unit|spot|item) {_PRICE}|(?:{_PRICE}|\$) (?:per )?(?:spot|unit|each)",
     "length": rf"(?:spot )?{any_word('length')}|secs?|seconds",
-    "ad_id": r"(?:ad ?id|isci|copy|creative|film|material|cart|tape)(?: (?:ad ?id|isci|id|code|#))*"
+    "ad_id": r"(?:ad )?(?:ad ?id|isci|copy|creative|film|material|cart|tape)"
+    r"(?: (?:ad ?id|isci|id|code|#))*"
     r"|(?:spot|commercial) (?:id|code)",
-    "other": r"(?:line|break) type|spot (?:type|title|name|#)|(?:daypart|rate|mod) (?:code|class)"
-    r"|spot|type|ch|channel|station|zone|class|pri|priority|break|dp|ref|status|month|rc|code",
-    "network": r"network",
+    "time_class": r"(?:(?:rate|time|spot) )?class(?: of time)?"
+    r"|pri|prty|priority(?: code)?|p ?code|rc",
+    "station": rf"(?:market )?{any_word('station')}|ch|channel|call letters",
+    "system": rf"{any_word('system')}|sys(?: code)?|reg ret",
+    "title": r"(?:spot|copy|ad|commercial|creative|log) (?:title|name)"
+    r"|product|sponsor|advertiser",
+    "other": r"(?:line|break|spot) type|spot #|(?:daypart|rate|mod) code"
+    r"|spot|type|break|dp|ref|status|month|code|market",
+    "network": r"(?:grp )?networks?|grp net",
     "spots": rf"(?:{_TOTAL} |(?:#|no|number) (?:of )?)?{_SPOTS}(?: ordered| aired)?"
     r"|qty|quantity|count|ordered",
     "amount": rf"(?:{_TOTAL}|line) (?:\$|dollars|amount|amt|value|gross|total|{_PRICE})"

@@ -31,14 +31,16 @@ _END = r"(?![\w:%/]|[.,]\d)"
 _CELL = re.compile(
     rf"""(?=[^\ ])(?:(?P<money>(?=[(-]*\$){AMOUNT}[.,:]?|{AMOUNT}(?![^\ *]))
       | (?P<mask>{_MASK}(?![^\ ])|(?=[.\d]{{0,5}}\.\.)[.\d]{{7}}(?![.\d]))
-      | (?P<slot>{SLOT}(?:{_END}|(?={_MASK}(?![^\ ]))))
+      | (?P<slot>{SLOT}
+          (?:{_END}|(?={_MASK}(?![^\ ])|(?-i:[A-Z][a-z])|:\d?(?!\d))))
       | (?P<length>(?:(?:00:)?0{{0,2}}:[0-9][05]|0?[12]:[03]0)(?:/:?\d\d)?(?!\ ?[ap]m?\b){_END}
           | \d?\d[05](?:\ ?sec(?:ond)?s?|s|")(?!\w))
       | (?P<time>(?!\d\d?x\b){TIME}{_END}-?)
       | (?P<day>{DAY_WITHOUT_YEAR}{_END})
       | (?P<number>\d{{1,6}}x?(?![^\ *]|\ of\ \d))
       | (?P<days>{DAY_NAME}(?:[-,/]?(?=(?-i:[A-Z])){DAY_NAME}){{0,6}}(?:/|(?![^\ ])))
-      | (?P<word>page\ \d+(?:\ of\ \d+)?|\d+\ of\ \d+|-(?=\d\d?/|{MONTH})|[^\ $]+|\$))""",
+      | (?P<word>page\ \d+(?:\ of\ \d+)?|\d+\ of\ \d+|-(?=\d\d?/|{MONTH})
+          | \([^\ $]*?\)(?=[A-Z])|[a-z]+(?={SLOT}{_END})|[^\ $]+|\$))""",
     re.IGNORECASE | re.VERBOSE | re.ASCII,
 )
 _MAY_HOLD_DATE = re.compile(r"\d\D+\d\d|\d{4}")
@@ -48,8 +50,9 @@ _LAST_DAY = re.compile(r"-\d\d?")  # of `10/5-9`
 _DIGITS = re.compile(r"\d+")
 
 
-# A cell before it has a place on a page: its kind, text, value, and first and last word.
-Piece = tuple[Kind, str, Any, int, int]
+# A cell before it has a place on a page: its kind, text and value, and where it starts and ends,
+# each as a word of the phrase and the share of that word that comes before the place.
+Piece = tuple[Kind, str, Any, int, float, int, float]
 
 
 @dataclass(eq=False, slots=True)
@@ -69,6 +72,11 @@ def cut(phrase: str, is_ocr: bool) -> list[Piece]:
     words = [mend_figures(word) for word in phrase.split(" ")] if is_ocr else phrase.split(" ")
     text = " ".join(words)
     ends = list(accumulate([len(word) + 1 for word in words]))
+
+    def place(offset: int) -> tuple[int, float]:
+        word = bisect(ends, offset)
+        return word, 1 - (ends[word] - 1 - offset) / len(words[word] or " ")
+
     pieces: list[Piece] = []
     position = 0
     for day, start, end in [*_dates_in(text), (None, len(text), len(text))]:
@@ -82,9 +90,9 @@ def cut(phrase: str, is_ocr: bool) -> list[Piece]:
                 and _LAST_DAY.fullmatch(match[0])
             ):
                 kind, value = _typed("day", f"{pieces[-1][2].month}/{match[0][1:]}")
-            pieces.append((kind, match[0], value, bisect(ends, first), bisect(ends, last)))
+            pieces.append((kind, match[0], value, *place(first), *place(last)))
         if day:
-            pieces.append(("date", text[start:end], day, bisect(ends, start), bisect(ends, end)))
+            pieces.append(("date", text[start:end], day, *place(start), *place(end)))
         position = end
     return pieces
 
@@ -116,8 +124,6 @@ def _typed(kind: Any, text: str) -> tuple[Kind, Any]:
 
 
 def seconds_of(text: str) -> int:
-    """A spot's length. Of a pair of bookends, `:15/:15`, the first."""
-    seconds = 0
-    for part in _DIGITS.findall(text.partition("/")[0]):
-        seconds = seconds * 60 + int(part)
-    return seconds
+    """A spot's length. A pair of bookends, `:15/:15`, is sold as one spot of their sum."""
+    halves = ([*map(int, _DIGITS.findall(half))][::-1] for half in text.split("/"))
+    return sum(part * 60**place for half in halves for place, part in enumerate(half))

@@ -79,16 +79,23 @@ def read_entry(row: PrintedRow, header: Header | None) -> ScheduleEntry | None:
     program = wording.program_cells(cells, header)
     if row.says_total and not program:
         return None
+    if _is_time_cell(program, cells):
+        program = []
     if program:
         kept = ("date", "day", "length") if header else ("date", "day", "length", "number")
         first, last = program[0].word, program[-1].word
-        cells = [c for c in cells if not first <= c.word <= last or c.kind in kept]
+        cells = [
+            c
+            for c in cells
+            if not first <= c.word <= last or c.kind in kept or c.kind == c.role == "slot"
+        ]
     grid = _grid(cells, header) if header and header.grid else {}
     days = _days(cells, header)
     counted = sum(grid.values()) if grid else sum(days.marks) if days and days.is_counted else None
     figures = read_figures(cells, counted, row.sheet.page)
     air_time, slot = wording.times_of(cells, header)
-    slot = slot or next((cell.text for cell in program if cell.kind == "slot"), None)
+    if not (slot or air_time or (header and "slot" in header.roles)):
+        slot = next((cell.text for cell in program if cell.kind == "slot"), None)
     length = wording.length_of(cells)
     return ScheduleEntry(
         row, header, figures, _dates(cells), days, grid, program, air_time, slot, length
@@ -123,6 +130,13 @@ def speaks_for_itself(entry: ScheduleEntry) -> bool:
     if kinds & {"length", "mask"} or ("slot" in kinds and entry.has_count):
         return True
     return {"time", "money"} <= kinds and wording.ad_id_of(entry.row.cells, None) is not None
+
+
+def _is_time_cell(program: list[ScheduleCell], cells: list[ScheduleCell]) -> bool:
+    """Under `Daypart (Program)` stand the row's only days and times, and the name is below."""
+    if not program or program[-1].kind != "slot" or any(c.kind == "word" for c in program):
+        return False
+    return not any(cell.kind in ("slot", "time") and cell not in program for cell in cells)
 
 
 def _dates(cells: list[ScheduleCell]) -> list[date]:
@@ -160,6 +174,6 @@ def _days(cells: list[ScheduleCell], header: Header | None) -> Days | None:
                 marks[weekday] = cell.value
             elif _MARK.fullmatch(cell.text):
                 marks[weekday], is_counted = 1, False
-        elif cell.kind == "days" and cell.role in ("days", "slot"):
+        elif cell.kind == "days" and cell.role in ("days", "slot", "program"):
             named = named or cell.value
     return Days(tuple(marks), is_counted) if any(marks) else named

@@ -6,7 +6,7 @@ from decimal import Decimal
 from deepform_dagster.extraction.line_items.captions import COUNT_ROLES, MONEY_ROLES
 from deepform_dagster.extraction.line_items.cells import ScheduleCell
 from deepform_dagster.reading.page import Page
-from deepform_dagster.values import CENT
+from deepform_dagster.values import CENT, YEARS
 
 MAX_SPOTS = 9999  # on one line; a larger number is a code
 MAX_DOLLARS = 10**8
@@ -61,6 +61,8 @@ def read_figures(cells: list[ScheduleCell], counted: int | None, page: Page) -> 
         if not figures.multiplies:
             _by_arithmetic(figures, prices, [figures.spots, counted, *reversed(counts)])
     rate, amount = figures.rate, figures.amount
+    if figures.spots in YEARS and not (amount and figures.multiplies):
+        figures.spots = None
     if rate and amount and amount < 0 < rate:  # spots taken out, or a rebate on each
         figures.spots = figures.spots or exact_spots(-amount, rate)
         figures.rate = exact_rate(amount, figures.spots or 0)

@@ -42,6 +42,7 @@ class Header:
         self._settle_price()
         self._settle_network()
         self._settle_aired()
+        self._settle_section()
         self.grid = [column for column in self.columns if column.role == "grid"]
         self.roles = {column.role for column in columns}
         self.is_summary = not self.roles & (_DETAIL_ROLES | _DAY_ROLES)  # such as a bill plan
@@ -74,6 +75,13 @@ class Header:
             if column.text.lower() == "aired" and before.role == "spots":
                 column.role = "spots"
 
+    def _settle_section(self) -> None:
+        """Sec is a section of the rate card, and not seconds, beside another length."""
+        lengths = [column for column in self.columns if column.role == "length"]
+        for column in lengths:
+            if len(lengths) > 1 and plain(column.text) == "sec":
+                column.role = "time_class"
+
     @cached_property
     def panes(self) -> list["Header"]:
         """The halves of a table that is printed in two columns, like a newspaper."""
@@ -101,6 +109,10 @@ class Header:
                     break
             found = self._found[key] = best, least / self.line_height
         return found
+
+    def is_under(self, cell: ScheduleCell, role: str) -> bool:
+        column, gap = self.nearest(cell)
+        return column.role == role and gap < REACH
 
     def label(self, cells: list[ScheduleCell]) -> None:
         for cell in cells:

@@ -6,8 +6,8 @@ from datetime import date, timedelta
 from itertools import pairwise
 
 from deepform_dagster.extraction.line_items import wording
+from deepform_dagster.extraction.line_items.details import days_of, details_of
 from deepform_dagster.extraction.line_items.entries import ScheduleEntry
-from deepform_dagster.extraction.line_items.neighbors import days_of, program_of
 from deepform_dagster.extraction.line_items.readings import Charge
 from deepform_dagster.extraction.line_items.weeks import Share, by_week, spread
 from deepform_dagster.schema.table import Row
@@ -56,17 +56,7 @@ def _is_stray(entry: ScheduleEntry, flight: Flight) -> bool:
 
 def rows_of(charge: Charge, flight: Flight) -> list[Row]:
     entry, rate = charge.entry, charge.rate
-    parent = entry.parent or entry
-    is_week = entry is not parent and not entry.length and not entry.air_time
-    described = {
-        "program": program_of(parent if is_week or not entry.program else entry),
-        "air_time": entry.air_time or entry.slot or parent.slot or parent.air_time,
-        "length_seconds": entry.length or parent.length or None,
-        "ad_id": wording.ad_id_of(entry.row.cells, entry.header) if entry.air_time else None,
-        "page": entry.row.sheet.page.number,
-        "box": str(entry.row.box),
-        "rate": rate,
-    }
+    described = details_of(entry) | {"rate": rate}
     shares = _shares(charge, flight)
     if len(shares) > 1 and rate is not None and rate * (charge.spots or 0) == charge.amount:
         return [

@@ -46,6 +46,7 @@ def readings(lines: list[ScheduleLine], spots: list[ScheduleEntry]) -> list[list
         [charge for charge in ordered if not is_withdrawn(charge.entry)],
         [_as_amount(charge) for charge in ordered],
         _at_their_lines_rates(aired),
+        [_one_spot(spot) for spot in spots if spot.air_time],
     ]
     return [reading for reading in found if reading]
 

@@ -2,23 +2,31 @@
 
 import re
 from datetime import date
+from itertools import groupby
 
 from deepform_dagster.extraction.line_items.entries import ScheduleEntry
 
 _MAKEGOOD = r"(?:m/?g|ma[kd]e[ -]?good)"
 _NOT_RUN = re.compile(
-    rf"\b(?:see ?{_MAKEGOOD}|credit(?:ed)?|pre-?empt(?:ed)?|missed|bumped|not aired|did not"
-    r"|no run|dnr|cancell?ed|deleted|void(?:ed)?)\b(?! (?:with|rate|card))",
-    re.IGNORECASE,
+    rf"\b(?:see ?{_MAKEGOOD}|credited|pre-?empt(?:ed)?|bumped|not aired|did not (?:air|run)|no run"
+    r"|dnr|cancell?ed|deleted|voided)\b(?! (?:with|rate|card))"
+    # Ads are called "Tax Credit" and "Missed Votes", so these count only with no other word.
+    r"|^[^a-z\n]*(?:spot )?(?:credit|missed|void)(?: spots?| issued| due)?(?:[^a-z\n]*$| ?[-:])",
+    re.IGNORECASE | re.MULTILINE,
 )
 _REPLACES = re.compile(rf"(?<!see )\b{_MAKEGOOD} ?(?:for|of)\b", re.IGNORECASE)
+_NAMES = ("ad_id", "title")
 _CANCELLED = re.compile(r"CAN|DEL|(?i:cxl|canc|cancell?ed|deleted|void)")
 
 
 def _remarks(entry: ScheduleEntry) -> str:
-    """Without the programme, whose name can hold any word."""
-    own = (c.text for c in entry.row.cells if c.kind == "word" and c not in entry.program)
-    return " ".join([*own, *(row.text for row in entry.nearby)])
+    """Its phrases, one to a line, less its program and its ad's title, which can say anything."""
+    named = entry.program
+    own = [
+        c for c in entry.row.cells if c.kind == "word" and c.role not in _NAMES and c not in named
+    ]
+    phrases = (" ".join(c.text for c in run) for _, run in groupby(own, lambda c: c.phrase))
+    return "\n".join([*phrases, *(row.text for row in entry.nearby)])
 
 
 def is_withdrawn(entry: ScheduleEntry) -> bool:

@@ -107,13 +107,14 @@ class PrintedRow:
 
     def _cut(self) -> list[ScheduleCell]:
         x0, x1, is_ocr = self.sheet.x0, self.sheet.x1, self.sheet.page.is_ocr
-        return [
-            ScheduleCell(
-                kind, text, value, x0[start + first], x1[start + last], start + first, start
-            )
-            for start, phrase in self.phrases()
-            for kind, text, value, first, last in cut(phrase, is_ocr)
-        ]
+        cells = []
+        for start, phrase in self.phrases():
+            for kind, text, value, first, before, last, upto in cut(phrase, is_ocr):
+                first, last = start + first, start + last
+                left = x0[first] + before * (x1[first] - x0[first]) if before else x0[first]
+                right = x0[last] + upto * (x1[last] - x0[last]) if upto < 1 else x1[last]
+                cells.append(ScheduleCell(kind, text, value, left, right, first, start))
+        return cells
 
 
 def printed_rows(page: Page) -> list[PrintedRow]:

@@ -10,7 +10,7 @@ from deepform_dagster.extraction.line_items.entries import (
 )
 from deepform_dagster.extraction.line_items.header_rows import HeaderFinder
 from deepform_dagster.extraction.line_items.headers import Header, best_fitting
-from deepform_dagster.extraction.line_items.neighbors import ALIGNED
+from deepform_dagster.extraction.line_items.programs import ALIGNED
 from deepform_dagster.extraction.line_items.rows import PrintedRow, printed_rows
 from deepform_dagster.reading.page import Page
 
@@ -172,7 +172,7 @@ def _may_be_unpriced_entry(row: PrintedRow) -> bool:
     if len(cells) < 2:
         return False
     has_figures = row.figure_count > 1 and any(cell.kind in ("number", "money") for cell in cells)
-    return has_figures or cells[0].kind == "number"
+    return has_figures or cells[0].text.replace(".", "").isdigit()
 
 
 def _is_further_week(entry: ScheduleEntry, previous: ScheduleEntry | None) -> bool:
@@ -195,7 +195,7 @@ def _attach_nearby_rows(
         if index - 1 not in claimed and index:
             above = rows[index - 1].middle
             gap = entry.row.middle - above
-            if gap < WRAP_DISTANCE and (index < 2 or gap < 0.9 * (above - rows[index - 2].middle)):
+            if gap < WRAP_DISTANCE and (index < 2 or gap < 0.8 * (above - rows[index - 2].middle)):
                 entry.nearby.append(rows[index - 1])
                 claimed.add(index - 1)
     for index, entry in entries.items():

@@ -13,7 +13,6 @@ _FIGURES = frozenset({"date", "money", "length", "mask"})
 _AD_ID = re.compile(r"(?=.*\d)[A-Z][A-Z\d-]{5,}")
 _HAS_WORD = re.compile(r"[A-Za-z]{3}")
 _TIME_ROLES = ("slot", "air_time")
-_SECTIONS = range(1, 4)  # Sec can also mean a section of the rate card
 
 
 def joined(cells: list[ScheduleCell]) -> str:
@@ -47,6 +46,13 @@ def column_text(cells: list[ScheduleCell], header: Header, role: str) -> list[Sc
     left, right = _edges(header, role)
     inside = [c for c in cells if c.x0 < right and (c.x0 > left or c.role == role)]
     runs = [run for run in _texts(inside) if run[-1].x1 > left]
+    if (
+        role == "program"
+        and len(runs) == 2
+        and runs[1][-1].x1 < right
+        and runs[1][0].x0 - runs[0][-1].x1 < header.line_height
+    ):
+        return runs[0] + runs[1]  # parted by a double space
     return runs[0] if len(runs) == 1 else max([[], *runs], key=lambda run: _rank(run, role))
 
 
@@ -56,6 +62,9 @@ def _rank(run: list[ScheduleCell], role: str) -> tuple[bool, int]:
 
 def program_cells(cells: list[ScheduleCell], header: Header | None) -> list[ScheduleCell]:
     """On cable, a network is bought in place of a programme."""
+    for index, cell in enumerate(cells[:5]):  # `1.0 Contract Line Remarks: The View`
+        if cell.text == "Remarks:":
+            return cells[index + 1 :]
     for role in ("program", "network"):
         if header and role in header.roles:
             return column_text(cells, header, role)
@@ -63,10 +72,14 @@ def program_cells(cells: list[ScheduleCell], header: Header | None) -> list[Sche
     for run in texts:  # `6A- Wake Up Wisconsin`, in the column of times
         if len(run) > 1 and run[0].kind != "slot" and run[0].text[1:].endswith("-"):
             return run[1:]
+    for run in texts:  # `Erie (WXYZ)Montana Today`, where a station's name runs into the remarks
+        if run[0].role == "station":
+            run[:] = run[max((i + 1 for i, c in enumerate(run) if ")" in c.text), default=0) :]
     worded = [
         run
         for run in texts
-        if (run[0].role in ("", "unknown", "remark") or _is_daypart_name(run))
+        if run
+        and (run[-1].role in ("", "unknown", "remark") or _is_daypart_name(run))
         and not (run[0].kind in ("time", "slot") and run[0].text[0].isdigit())
         and not _AD_ID.fullmatch(run[0].text)
         and any(_HAS_WORD.search(cell.text) and not role_of(cell.text) for cell in run)
@@ -75,7 +88,11 @@ def program_cells(cells: list[ScheduleCell], header: Header | None) -> list[Sche
 
 
 def _is_daypart_name(run: list[ScheduleCell]) -> bool:
-    return run[0].role == "slot" and all(cell.kind != "slot" for cell in run)
+    return (
+        run[-1].role != "days"
+        and run[0].role == "slot"
+        and all(cell.kind != "slot" for cell in run)
+    )
 
 
 def times_of(cells: list[ScheduleCell], header: Header | None) -> tuple[str | None, str | None]:
@@ -106,7 +123,7 @@ def length_of(cells: list[ScheduleCell]) -> int | None:
             return int(cell.value)
         if cell.role == "length" and cell.kind in ("number", "time") and cell.text[-1].isdigit():
             seconds = max(seconds or 0, seconds_of(cell.text))
-    return None if seconds in _SECTIONS else seconds
+    return seconds if seconds and seconds % 5 == 0 else None
 
 
 def ad_id_of(cells: list[ScheduleCell], header: Header | None) -> str | None:

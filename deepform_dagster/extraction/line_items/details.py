@@ -1,0 +1,81 @@
+"""What a row says besides its money and dates: program, times, length, class of time and copy."""
+
+import re
+from datetime import time
+
+from deepform_dagster.extraction.line_items import wording
+from deepform_dagster.extraction.line_items.days import Days
+from deepform_dagster.extraction.line_items.entries import ScheduleEntry
+from deepform_dagster.extraction.line_items.programs import program_of
+from deepform_dagster.schema.documents import DAYPARTS, LONGEST_DAYPART_HOURS, ROTATION
+from deepform_dagster.schema.table import Row
+from deepform_dagster.values import parse_slot, parse_time
+
+_CLASS_OF_TIME = re.compile(r"class of time\W+(.+)", re.IGNORECASE)
+
+
+def details_of(entry: ScheduleEntry) -> Row:
+    """The columns of `line_items` that describe the entry. Its line's stand in for any it lacks."""
+    line = entry.parent or entry
+    is_week = entry is not line and not entry.length and not entry.air_time
+    slot = _slot(entry) or _slot(line)
+    start, end = (parse_slot(slot) or (parse_time(slot), None)) if slot else (None, None)
+    aired = parse_time(entry.air_time) if entry.air_time else None
+    return {
+        "program": program_of(line if is_week or not entry.program else entry),
+        "air_time": entry.air_time or slot,
+        "time_from": _clock(start),
+        "time_to": _clock(end),
+        "aired_at": _clock(aired),
+        "daypart": daypart_of(aired, None) if aired else start and daypart_of(start, end),
+        "time_class": _time_class(entry) or _time_class(line),
+        "length_seconds": entry.length or line.length or None,
+        "ad_id": wording.ad_id_of(entry.row.cells, entry.header) if entry.air_time else None,
+        "page": entry.row.sheet.page.number,
+        "box": str(entry.row.box),
+    }
+
+
+def daypart_of(start: time, end: time | None) -> str:
+    """The daypart in which a time, or the middle of a slot, lies."""
+    first, last = (moment.hour + moment.minute / 60 for moment in (start, end or start))
+    hours = (last - first) % 24
+    if hours > LONGEST_DAYPART_HOURS or start == end:
+        return ROTATION
+    return min(DAYPARTS, key=lambda name: (first + hours / 2 - DAYPARTS[name]) % 24)
+
+
+def days_of(entry: ScheduleEntry) -> Days | None:
+    """The days on which it may air. In a narrow column they can be on a row of their own."""
+    if entry.days or entry.header is None:
+        return entry.days
+    for row in entry.nearby:
+        for cell in row.cells[:2]:
+            if cell.kind == "days" and entry.header.nearest(cell)[0].role in ("days", "slot"):
+                days: Days = cell.value
+                return days
+    return None
+
+
+def _clock(moment: time | None) -> str | None:
+    return moment and moment.isoformat("minutes")
+
+
+def _slot(entry: ScheduleEntry) -> str | None:
+    """The time ordered, which can stand on a row below the prices."""
+    header = entry.header
+    if entry.slot or entry.air_time or header is None:
+        return entry.slot
+    slots = (c for row in entry.nearby if row.figure_count for c in row.cells if c.kind == "slot")
+    has_column = "slot" in header.roles
+    return next((c.text for c in slots if not has_column or header.is_under(c, "slot")), None)
+
+
+def _time_class(entry: ScheduleEntry) -> str | None:
+    for row in entry.nearby:
+        if stated := _CLASS_OF_TIME.match(row.text):
+            return stated[1]
+    if entry.header is None or "time_class" not in entry.header.roles:
+        return None
+    cells = (c for c in entry.row.cells if c.role == "time_class" and c.kind in ("word", "number"))
+    return next((cell.text for cell in cells if any(map(str.isalnum, cell.text))), None)
