@@ -25,6 +25,9 @@ class DiskStore:
     def open(self, key: str) -> pa.NativeFile:
         return pa.OSFile(self.location(key))
 
+    def get(self, key: str) -> bytes:
+        return (self._root / key).read_bytes()
+
     def exists(self, key: str) -> bool:
         return (self._root / key).exists()
 
@@ -43,7 +46,7 @@ class DiskStore:
 
     def get_tagged(self, key: str) -> tuple[bytes, str] | None:
         try:
-            data = (self._root / key).read_bytes()
+            data = self.get(key)
         except FileNotFoundError:
             return None
         return data, hashlib.sha256(data).hexdigest()

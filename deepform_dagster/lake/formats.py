@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 
 from deepform_dagster.errors import DeepformError
 from deepform_dagster.lake.disk import DiskStore, locked
-from deepform_dagster.lake.shards import read_shard, write_shard
+from deepform_dagster.lake.parquet import read_shard, write_shard
 from deepform_dagster.lake.store import DamagedError, Store
 from deepform_dagster.schema.doubts import Doubt, doubt_columns
 

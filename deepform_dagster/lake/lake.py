@@ -12,8 +12,10 @@ import pyarrow as pa
 from deepform_dagster.errors import DeepformError
 from deepform_dagster.lake.disk import DiskStore
 from deepform_dagster.lake.formats import bring_up_to_date
-from deepform_dagster.lake.shards import ShardedTable, Where, read_shard, write_shard
-from deepform_dagster.lake.store import StorageError, Store
+from deepform_dagster.lake.parquet import Where, read_shard, write_shard
+from deepform_dagster.lake.shards import ShardedTable
+from deepform_dagster.lake.store import DamagedError, Store
+from deepform_dagster.schema.lake import DERIVED_TABLES
 from deepform_dagster.schema.table import Table
 
 
@@ -39,20 +41,24 @@ class Lake:
         return cls(S3Store(str(root), s3_client or boto3.client("s3")))
 
     def put_pdf(self, data: bytes) -> str:
+        """Stores a file under its hash, which it returns. This also mends a damaged copy."""
         sha256 = sha256_of(data)
-        if not self.store.exists(_pdf_key(sha256)):
+        found = self.store.get_tagged(_pdf_key(sha256))
+        if not found or found[0] != data:
             self.store.put(_pdf_key(sha256), data)
         return sha256
 
     def get_pdf(self, sha256: str) -> bytes:
         try:
-            with self.store.open(_pdf_key(sha256)) as file:
-                return bytes(file.read())
+            data = self.store.get(_pdf_key(sha256))
         except FileNotFoundError as error:
-            raise StorageError(f"the lake holds no PDF with the hash {sha256}") from error
+            raise DamagedError(f"the lake holds no PDF with the hash {sha256}") from error
+        if sha256_of(data) != sha256:
+            raise DamagedError(f"{self.store.location(_pdf_key(sha256))} is damaged")
+        return data
 
     def pdf_path(self, sha256: str, cache: Path) -> Path | None:
-        """The lake's own file or, from S3, a copy in `cache`. None if it holds no such PDF."""
+        """Gives the lake's own file or, from S3, a copy in `cache`. None if it has none."""
         key = _pdf_key(sha256)
         if not self.store.exists(key):
             return None
@@ -65,7 +71,7 @@ class Lake:
         self, table: Table, sort_by: str | None = None, partition: str | None = None
     ) -> ShardedTable:
         folder = f"lake/{table.name}/{partition}" if partition else f"lake/{table.name}"
-        return ShardedTable(self.store, folder, table.arrow, sort_by)
+        return ShardedTable(self.store, folder, table.arrow, sort_by, table.name in DERIVED_TABLES)
 
     def write_batch(self, tables: Mapping[str, pa.Table]) -> str:
         """Stores bulky rows, one shard a table. Readers find them by a row that names the batch."""
@@ -81,7 +87,16 @@ class Lake:
         try:
             return read_shard(self.store, key, where, schema=schema)
         except FileNotFoundError as error:
-            raise StorageError(f"{self.store.location(key)} is missing") from error
+            raise DamagedError(f"{self.store.location(key)} is missing") from error
+
+    def batches(self, name: str) -> dict[str, float]:
+        """Lists a table's batches, each with the time at which it was written."""
+        stamps = self.store.files(f"lake/{name}")
+        found = (re.fullmatch(r"([0-9a-f]{32})\.parquet", file) for file in stamps)
+        return {match[1]: stamps[match[0]].modified for match in found if match}
+
+    def delete_batch(self, name: str, batch: str) -> None:
+        self.store.delete(_batch_key(name, batch))
 
 
 def _pdf_key(sha256: str) -> str:

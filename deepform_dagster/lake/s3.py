@@ -1,17 +1,21 @@
 """A store under a prefix of an S3 bucket. The server must honour conditional writes."""
 
-from collections.abc import Iterator, Sequence
+import io
+from bisect import bisect_right
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-import pyarrow as pa
 from botocore.exceptions import BotoCoreError, ClientError
 
-from deepform_dagster.lake.store import Stamp, StorageError
+from deepform_dagster.lake.store import DamagedError, RemoteFile, Stamp, StorageError
 
 _ABSENT = {"NoSuchKey", "404"}
 _LOST_RACE = {"PreconditionFailed", "ConditionalRequestConflict"}
+_TAIL_BYTES = 2**17  # holds a small file whole, or the footer of most others
+_REQUESTS_AT_ONCE = 10  # as many connections as boto3 keeps
 _CONTENT_TYPES = {
     ".css": "text/css; charset=utf-8",
     ".csv": "text/csv; charset=utf-8",
@@ -35,8 +39,17 @@ class S3Store:
     def location(self, key: str) -> str:
         return f"s3://{self._bucket}/{self._prefix}{key}"
 
-    def open(self, key: str) -> pa.NativeFile:
-        return pa.BufferReader(self._get(key)[0])
+    def open(self, key: str) -> RemoteFile:
+        def get_range(bytes_wanted: str) -> tuple[bytes, int]:
+            with self._reaching(key) as address:
+                reply = self._client.get_object(**address, Range=f"bytes={bytes_wanted}")
+                data = reply["Body"].read()
+            return data, int(reply.get("ContentRange", f"/{len(data)}").rpartition("/")[2])
+
+        return _RangedFile(get_range)
+
+    def get(self, key: str) -> bytes:
+        return self._get(key)[0]
 
     def exists(self, key: str) -> bool:
         with suppress(FileNotFoundError), self._reaching(key) as address:
@@ -85,8 +98,8 @@ class S3Store:
                 self._upload(file, f"{folder}/{name}")
 
     def move(self, key: str, new_key: str) -> None:
-        with self.open(key) as file:
-            self._upload(file, new_key)
+        with self._reaching(key) as address:
+            self._upload(self._client.get_object(**address)["Body"], new_key)
         self.delete(key)
 
     def _upload(self, file: Any, key: str) -> None:
@@ -108,8 +121,46 @@ class S3Store:
                 raise FileNotFoundError(self.location(key)) from error
             if code in _LOST_RACE:
                 raise FileExistsError(self.location(key)) from error
+            if code == "InvalidRange":
+                raise DamagedError(f"{self.location(key)} is empty") from error
             cause = " ".join(str(error).split())
             raise StorageError(f"cannot reach {self.location(key)}: {cause}") from error
+
+
+class _RangedFile(RemoteFile):
+    def __init__(self, get_range: Callable[[str], tuple[bytes, int]]) -> None:
+        """`get_range` takes an HTTP range, and gives its bytes and the size of the whole."""
+        self._get_range = get_range
+        tail, self._size = get_range(f"-{_TAIL_BYTES}")
+        self._parts = {self._size - len(tail): tail}
+        self._starts = list(self._parts)
+        self._position = 0
+
+    def fetch(self, spans: Sequence[range]) -> None:
+        joined: list[range] = []
+        for span in (span for span in spans if self._held(span) is None):
+            is_next = joined and joined[-1].stop == span.start
+            joined.append(range(joined.pop().start, span.stop) if is_next else span)
+        with ThreadPoolExecutor(_REQUESTS_AT_ONCE) as pool:
+            replies = pool.map(self._get_range, [f"{s.start}-{s.stop - 1}" for s in joined])
+            self._parts |= {s.start: data for s, (data, _) in zip(joined, replies, strict=True)}
+        self._starts = sorted(self._parts)
+
+    def read(self, size: int = -1) -> bytes:
+        end = self._size if size < 0 else min(self._position + size, self._size)
+        span = range(self._position, end)
+        self._position = end
+        return self._held(span) or (self._get_range(f"{span.start}-{end - 1}")[0] if span else b"")
+
+    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
+        self._position = offset + (0, self._position, self._size)[whence]
+        return self._position
+
+    def _held(self, span: range) -> bytes | None:
+        start = self._starts[bisect_right(self._starts, span.start) - 1]
+        if start <= span.start and span.stop <= start + len(self._parts[start]):
+            return self._parts[start][span.start - start : span.stop - start]
+        return None
 
 
 def _content_type(key: str) -> dict[str, str]:

@@ -5,21 +5,23 @@ none of it. A writer that loses the race for the manifest reads it again and rep
 """
 
 import json
+import logging
 import uuid
-from collections.abc import Callable, Collection, Iterable, Mapping
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from typing import NamedTuple
 
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.parquet as pq
 
-from deepform_dagster.lake.store import DamagedError, StorageError, Store
-
-Where = Mapping[str, Collection[Any]]
+from deepform_dagster.lake.parquet import Where, read_shard, write_shard
+from deepform_dagster.lake.store import DamagedError, Store
 
 FULL_SHARD_ROWS = 200_000  # merging stops here, which bounds the memory and time of one write
 MERGE_AT = 4  # small shards
-_GROUP_ROWS = 10_000  # a look-up in a sorted shard reads one group
+
+_TIMES_OF_WRITING = ("listed_at", "changed_at")
+_log = logging.getLogger(__name__)
 
 
 class Shard(NamedTuple):
@@ -27,80 +29,27 @@ class Shard(NamedTuple):
     rows: int
 
 
-def write_shard(store: Store, key: str, rows: pa.Table) -> None:
-    file = pa.BufferOutputStream()
-    pq.write_table(rows, file, compression="zstd", row_group_size=_GROUP_ROWS)
-    store.put(key, file.getvalue().to_pybytes())
-
-
-def read_shard(
-    store: Store,
-    key: str,
-    where: Where | None = None,
-    columns: list[str] | None = None,
-    schema: pa.Schema | None = None,
-) -> pa.Table:
-    """Reads the rows whose value in each column of `where` is among those given.
-
-    With `schema`, a shard from an earlier version gets today's columns. New ones are null.
-    """
-    wanted = {column: _array(values) for column, values in (where or {}).items()}
-    with store.open(key) as opened:
-        try:
-            file = pq.ParquetFile(opened, pre_buffer=False)
-            schema = schema or file.schema_arrow
-            names = list(dict.fromkeys([*(columns or schema.names), *wanted]))
-            stored = [name for name in names if name in file.schema.names]
-            rows = file.read_row_groups(_groups_with(file, wanted), stored, use_threads=False)
-        except pa.ArrowInvalid as error:
-            raise DamagedError(f"{store.location(key)} is damaged: {error}") from error
-    rows = _conformed(rows, pa.schema(map(schema.field, names)))
-    for column, values in wanted.items():
-        is_wanted = pc.is_in(rows[column], values)
-        rows = rows if pc.all(is_wanted).as_py() else rows.filter(is_wanted)
-    return rows.select(columns or rows.column_names)
-
-
-def _conformed(rows: pa.Table, schema: pa.Schema) -> pa.Table:
-    stored = set(rows.column_names)
-    return pa.table(
-        [rows[f.name] if f.name in stored else pa.nulls(len(rows), f.type) for f in schema],
-        schema=schema,
-    )
-
-
-def _groups_with(file: pq.ParquetFile, wanted: Mapping[str, pa.Array]) -> list[int]:
-    """The row groups whose statistics do not rule the values out."""
-    groups = list(range(file.num_row_groups))
-    for column, values in wanted.items():
-        if column not in file.schema.names:
-            return []
-        bounds, number = pc.min_max(values).as_py(), file.schema.names.index(column)
-        facts = (file.metadata.row_group(group).column(number).statistics for group in groups)
-        groups = [
-            group
-            for group, has in zip(groups, facts, strict=True)
-            if not (has and has.has_min_max)
-            or (has.min <= bounds["max"] and bounds["min"] <= has.max)
-        ]
-    return groups
-
-
-def _array(values: Collection[Any]) -> pa.Array:
-    return values if isinstance(values, pa.Array) else pa.array(values)
-
-
 class ShardedTable:
-    """Rows come back in order of arrival; with `sort_by`, that holds among rows of one value."""
+    """Rows come back in order of arrival; with `sort_by`, that holds among rows of one value.
+
+    A lost manifest is rebuilt from the shards. A lost shard is an error, unless the table
+    `is_derived`: then its rows are dropped, and the work that made them becomes due again.
+    """
 
     def __init__(
-        self, store: Store, folder: str, schema: pa.Schema, sort_by: str | None = None
+        self,
+        store: Store,
+        folder: str,
+        schema: pa.Schema,
+        sort_by: str | None = None,
+        is_derived: bool = False,
     ) -> None:
         self._store = store
         self._folder = folder
         self._manifest = f"{folder}/manifest.json"
         self._schema = schema
         self._sort_by = sort_by
+        self._is_derived = is_derived
 
     def version(self) -> str:
         """Changes with every write, and is empty before the first."""
@@ -111,17 +60,13 @@ class ShardedTable:
         if where and not all(map(len, where.values())):
             return nothing
         while True:
-            shards, tag = self._load()
-            try:
-                parts = [self._read(shard, where, columns) for shard in shards]
+            with suppress(FileNotFoundError):  # the manifest has changed meanwhile
+                parts = [self._read(shard, where, columns) for shard in self._load()[0]]
                 return pa.concat_tables([nothing, *parts])
-            except FileNotFoundError as error:
-                if self.version() == tag:  # otherwise a writer merged it away meanwhile
-                    folder = self._store.location(self._folder)
-                    raise StorageError(f"a shard of {folder} is missing") from error
 
     def append(self, rows: pa.Table) -> None:
         if rows.num_rows:
+            self._begin()
             new = self._write(rows)
             # S3 can apply a swap and lose the reply, which then looks like a lost race.
             self._update(lambda shards: shards if new in shards else [*shards, new])
@@ -129,8 +74,17 @@ class ShardedTable:
 
     def replace(self, rows: pa.Table | Iterable[pa.Table]) -> None:
         """Rows too many for memory can come in parts. They still appear all at once."""
+        self._begin()
         new = [self._write(part) for part in ([rows] if isinstance(rows, pa.Table) else rows)]
         self._update(lambda _: new)
+
+    def remove(self, is_unwanted: Callable[[pa.Table], pa.ChunkedArray]) -> None:
+        """Rewrites each shard that has rows which the function marks."""
+        while pc.any(is_unwanted(self.read())).as_py():  # again, if another writer came between
+            for shard in self._load()[0]:
+                with suppress(FileNotFoundError):
+                    if pc.any(is_unwanted(self._read(shard))).as_py():
+                        self._rewrite([shard], lambda t: t.filter(pc.invert(is_unwanted(t))))
 
     def keep_last_of_each(self, column: str) -> None:
         """Drops the rows that later ones supersede, once they are a third of all."""
@@ -175,31 +129,86 @@ class ShardedTable:
         while True:
             before, tag = self._load()
             after = change(before)
-            manifest = json.dumps({"shards": [shard._asdict() for shard in after]}, indent=1)
-            if after == before or self._store.swap(self._manifest, tag, manifest.encode()):
+            if after == before or self._swap(tag, after):
                 for shard in set(before) - set(after):
                     self._store.delete(self._key(shard))
                 return after
 
+    def _swap(self, tag: str | None, shards: list[Shard]) -> bool:
+        manifest = json.dumps({"shards": [shard._asdict() for shard in shards]}, indent=1)
+        return self._store.swap(self._manifest, tag, manifest.encode())
+
+    def _begin(self) -> None:
+        """Writes a manifest before the first shard, so that a shard without one means a loss."""
+        if not self.version():
+            self._swap(None, [])
+
     def _load(self) -> tuple[list[Shard], str | None]:
-        found = self._store.get_tagged(self._manifest)
-        if found is None:
-            return [], None
-        try:
-            return [Shard(**entry) for entry in json.loads(found[0])["shards"]], found[1]
-        except (ValueError, LookupError, TypeError) as error:
-            raise StorageError(f"{self._store.location(self._manifest)} is damaged") from error
+        while True:
+            found = self._store.get_tagged(self._manifest)
+            with suppress(ValueError, LookupError, TypeError):
+                if found:
+                    return [Shard(**entry) for entry in json.loads(found[0])["shards"]], found[1]
+            stamps = self._store.files(self._folder)
+            names = [name for name in stamps if name.endswith(".parquet") and "/" not in name]
+            if not found and not names:
+                return [], None
+            if self._store.get_tagged(self._manifest) == found:  # or a first write came between
+                names.sort(key=lambda name: stamps[name].modified)
+                self._rebuild_manifest(found[1] if found else None, names)
+
+    def _rebuild_manifest(self, tag: str | None, names: list[str]) -> None:
+        """A killed merge can leave a row in two shards, and a copy can change the files' times."""
+        keys, parts = [f"{self._folder}/{name}" for name in names], [self._schema.empty_table()]
+        for key in keys:
+            try:
+                parts.append(read_shard(self._store, key, schema=self._schema))
+            except FileNotFoundError:
+                return  # another process has rebuilt it
+            except DamagedError as error:
+                self._give_up_rows(str(error))
+        rows = pa.concat_tables(parts)
+        numbered = rows.append_column("#", pa.arange(0, len(rows)))
+        firsts = numbered.group_by(self._schema.names).aggregate([("#", "min")])["#_min"]
+        rows = rows.take(firsts.sort())
+        for column in [name for name in _TIMES_OF_WRITING if name in self._schema.names][:1]:
+            rows = rows.sort_by(column)
+        starts = range(0, len(rows), FULL_SHARD_ROWS)
+        new = [self._write(rows.slice(start, FULL_SHARD_ROWS)) for start in starts]
+        if self._swap(tag, new):
+            manifest = self._store.location(self._manifest)
+            _log.warning(f"{manifest} was lost, and has been rebuilt from the files beside it.")
+            for key in keys:
+                self._store.delete(key)
 
     def _read(
         self, shard: Shard, where: Where | None = None, columns: list[str] | None = None
     ) -> pa.Table:
-        return read_shard(self._store, self._key(shard), where, columns, self._schema)
+        """Raises `FileNotFoundError` if the shard is no longer part of the table."""
+        try:
+            return read_shard(self._store, self._key(shard), where, columns, self._schema)
+        except DamagedError as error:
+            fault = str(error)
+        except FileNotFoundError:
+            if shard not in self._load()[0]:
+                raise
+            fault = f"{self._store.location(self._key(shard))} is missing"
+        self._give_up_rows(fault)
+        self._update(lambda shards: [each for each in shards if each != shard])
+        raise FileNotFoundError(fault)
+
+    def _give_up_rows(self, fault: str) -> None:
+        if not self._is_derived:
+            raise DamagedError(
+                f"{fault}, and cannot be made again: restore it from a backup. To go on without "
+                "its rows, delete it and the manifest.json beside it"
+            )
+        _log.warning(f"{fault}. What it held will be worked out again.")
 
     def _write(self, rows: pa.Table) -> Shard:
         rows = rows.select(self._schema.names).cast(self._schema)
         shard = Shard(f"{uuid.uuid4().hex}.parquet", rows.num_rows)
-        ordered = rows.sort_by(self._sort_by) if self._sort_by else rows
-        write_shard(self._store, self._key(shard), ordered)
+        write_shard(self._store, self._key(shard), rows, self._sort_by)
         return shard
 
     def _key(self, shard: Shard) -> str:

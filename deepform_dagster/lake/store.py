@@ -1,5 +1,6 @@
 """The few operations that the lake needs from a disk or from S3. Each is all or nothing."""
 
+import io
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple, Protocol
@@ -17,6 +18,20 @@ class DamagedError(StorageError):
     """A stored file is missing, or is not as it was written."""
 
 
+class MendedError(StorageError):
+    """Something stored was damaged, and the work that makes it again is now due."""
+
+
+class RemoteFile(io.RawIOBase):
+    """A file in which each read costs a request, unless its bytes were fetched ahead."""
+
+    def readable(self) -> bool:
+        return True
+
+    def fetch(self, spans: Sequence[range]) -> None:
+        raise NotImplementedError
+
+
 class Stamp(NamedTuple):
     size: int
     modified: float  # in seconds since 1970
@@ -26,9 +41,12 @@ class Store(Protocol):
     """Keys are paths below the root, with `/` between their parts."""
 
     def location(self, key: str) -> str:
-        """Where people find it."""
+        """Gives the path or URL at which people find the key."""
 
-    def open(self, key: str) -> pa.NativeFile:
+    def open(self, key: str) -> pa.NativeFile | RemoteFile:
+        """Opens a file to read parts of it. Raises `FileNotFoundError` if there is none."""
+
+    def get(self, key: str) -> bytes:
         """Raises `FileNotFoundError` if there is none."""
 
     def exists(self, key: str) -> bool: ...
@@ -36,7 +54,7 @@ class Store(Protocol):
     def put(self, key: str, data: bytes) -> None: ...
 
     def get_tagged(self, key: str) -> tuple[bytes, str] | None:
-        """The content, and the tag that `swap` asks for."""
+        """Gives the content and the tag that `swap` asks for, or None if there is no file."""
 
     def swap(self, key: str, tag: str | None, data: bytes) -> bool:
         """Writes only if the key still has this tag, or with no tag, is still absent."""

@@ -7,6 +7,12 @@ from deepform_dagster.schema.table import Column, Table
 _LISTED_AT = Column("listed_at", "datetime", "When we listed it.")
 _SHA256 = Column("sha256", "text", "The SHA-256 of the file.")
 
+# The tables whose rows the pipeline makes again by itself, if a shard of theirs is lost.
+DERIVED_TABLES = frozenset(
+    {"readings", "extractions", "searchable_copies", "second_looks"}
+    | {"complete_listings", "sponsors", "buy_ids", "builds"}
+)
+
 LISTED_FILES = Table(
     "listed_files",
     "One row each time that a source said something new of a file.",

@@ -1,6 +1,7 @@
 """As much of S3 as the lake uses, in memory on loopback, with outages on demand."""
 
 import hashlib
+import re
 import threading
 from datetime import UTC, datetime
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -14,6 +15,7 @@ class S3Server:
         self.modified = {}
         self.content_types = {}
         self.writes = []
+        self.sizes_sent = []
         self.fails_from = None  # goes down at the first write to a key that holds this text
         self.is_down = False
         self.lock = threading.Lock()
@@ -96,11 +98,19 @@ class _Handler(BaseHTTPRequestHandler):
             status, data = s3.answer(
                 self.command, unquote(url.path[1:]), dict(parse_qsl(url.query)), self.headers, body
             )
-        self.send_response(status)
-        self.send_header("ETag", _tag(data))
+        tag, size = _tag(data), len(data)
+        wanted = status == 200 and re.fullmatch(r"bytes=(\d*)-(\d*)", self.headers.get("Range", ""))
+        if wanted:
+            first = int(wanted[1]) if wanted[1] else max(size - int(wanted[2]), 0)
+            data = data[first : int(wanted[2]) + 1 if all(wanted.groups()) else None]
+        self.send_response(206 if wanted else status)
+        if wanted:
+            self.send_header("Content-Range", f"bytes {first}-{first + len(data) - 1}/{size}")
+        self.send_header("ETag", tag)
         self.send_header("Content-Length", str(len(data)))
         self.end_headers()
         if self.command != "HEAD":
+            s3.sizes_sent.append(len(data))
             self.wfile.write(data)
 
     do_GET = do_PUT = do_HEAD = do_DELETE = _reply  # noqa: N815

@@ -1,12 +1,17 @@
 import json
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from datetime import datetime
 
 import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
 import pytest
 
 from deepform_dagster.errors import DeepformError
 from deepform_dagster.lake.formats import FORMAT_VERSION
-from deepform_dagster.lake.lake import Lake
+from deepform_dagster.lake.lake import Lake, sha256_of
+from deepform_dagster.lake.parquet import groups_with
 from deepform_dagster.lake.store import StorageError
 from deepform_dagster.schema.table import Column, Table
 
@@ -37,6 +42,10 @@ def test_a_pdf_is_stored_by_its_hash(lake):
     assert lake.get_pdf(sha256) == b"%PDF-1"
     with pytest.raises(StorageError, match="holds no PDF"):
         lake.get_pdf("0" * 64)
+    lake.store.put(f"lake/pdfs/{sha256[:2]}/{sha256}.pdf", b"%PDF")
+    with pytest.raises(StorageError, match="is damaged"):
+        lake.get_pdf(sha256)
+    assert lake.get_pdf(lake.put_pdf(b"%PDF-1")) == b"%PDF-1"
     with pytest.raises(DeepformError, match="not a SHA-256"):
         lake.get_pdf("../format")
 
@@ -133,14 +142,94 @@ def test_a_newer_format_is_refused(lake):
         Lake(lake.store)
 
 
-@pytest.mark.parametrize("fault", ["missing", "damaged"])
-def test_a_lost_shard_is_named_and_never_read_as_empty(lake, fault):
+def shard_keys(lake, name="notes"):
+    shards = json.loads(lake.store.get(f"lake/{name}/manifest.json"))["shards"]
+    return [f"lake/{name}/{shard['name']}" for shard in shards]
+
+
+def spoil(store, key, fault):
+    data = store.get(key)
+    if fault == "missing":
+        store.delete(key)
+    else:
+        store.put(
+            key, {"cut": data[:-9], "empty": b"", "changed": data.replace(b"ann", b"amm")}[fault]
+        )
+
+
+FAULTS = ["missing", "cut", "empty", "changed"]
+
+
+@pytest.mark.parametrize("fault", FAULTS)
+def test_a_lost_shard_is_named_with_a_remedy_that_works(lake, fault):
+    table = lake.table(NOTES)
+    table.append(notes("ann", 1))
+    table.append(notes("bob", 2))
+    key = shard_keys(lake)[0]
+    spoil(lake.store, key, fault)
+    with pytest.raises(StorageError, match=f"{key} is .*delete it and the manifest.json"):
+        table.read()
+    lake.store.delete(key)
+    lake.store.delete("lake/notes/manifest.json")
+    assert table.read() == notes("bob", 2)
+
+
+@pytest.mark.parametrize("fault", FAULTS)
+def test_a_lost_shard_of_a_derived_table_is_dropped_and_reported(lake, fault, caplog):
+    table = lake.table(replace(NOTES, name="readings"))
+    table.append(notes("ann", 1))
+    table.append(notes("bob", 2))
+    key = shard_keys(lake, "readings")[0]
+    spoil(lake.store, key, fault)
+    assert table.read() == table.read() == notes("bob", 2)
+    assert [key in message for message in caplog.messages] == [True]
+
+
+@pytest.mark.parametrize("fault", FAULTS[:3])
+def test_a_lost_manifest_is_rebuilt_with_each_row_once_and_in_order(lake, fault, caplog):
+    dated = replace(NOTES, columns=(*NOTES.columns, Column("changed_at", "datetime", "")))
+    table = lake.table(dated)
+    for day in (1, 2, 3):
+        table.append(dated.from_rows([{"number": day, "changed_at": datetime(2020, 1, day)}]))
+    first = shard_keys(lake)[0]
+    for key in (first, "lake/notes/left-by-a-killed-merge.parquet"):
+        lake.store.put(key, lake.store.get(first))
+    spoil(lake.store, "lake/notes/manifest.json", fault)
+    table.append(dated.from_rows([{"number": 4}]))
+    assert table.read()["number"].to_pylist() == [1, 2, 3, 4]
+    assert "manifest.json was lost" in caplog.text
+
+
+def test_a_damaged_format_file_is_named_with_a_remedy_that_works(lake):
     lake.table(NOTES).append(notes("ann", 1))
-    manifest, _ = lake.store.get_tagged("lake/notes/manifest.json")
-    key = f"lake/notes/{json.loads(manifest)['shards'][0]['name']}"
-    lake.store.delete(key) if fault == "missing" else lake.store.put(key, b"PAR1 and no more")
-    with pytest.raises(StorageError, match=fault):
-        lake.table(NOTES).read()
+    spoil(lake.store, "lake/format.json", "cut")
+    with pytest.raises(DeepformError, match=r"format\.json is damaged: delete it"):
+        Lake(lake.store)
+    lake.store.delete("lake/format.json")
+    assert Lake(lake.store).table(NOTES).read() == notes("ann", 1)
+
+
+def test_rows_are_removed_from_every_shard(lake):
+    table = lake.table(NOTES)
+    for author in ("ann", "bob"):
+        table.append(notes(author, 1, 2))
+    table.remove(lambda rows: pc.equal(rows["number"], 1))
+    assert table.read().to_pydict() == {"author": ["ann", "bob"], "number": [2, 2]}
+
+
+def test_a_look_up_by_hash_reads_one_group_for_each_and_from_s3_little_else(s3):
+    lake, hashes = Lake.at("s3://bucket"), [sha256_of(b"%d" % n) for n in range(60_000)]
+    table = lake.table(NOTES, sort_by="author")
+    table.append(pa.table({"author": hashes, "number": range(len(hashes))}))
+    shard = lake.store.get(shard_keys(lake)[0])
+    metadata = pq.read_metadata(pa.BufferReader(shard))
+    assert len(groups_with(metadata, {"author": pa.array(hashes[:20])})) <= 20
+    s3.sizes_sent.clear()
+    assert sorted(table.read({"author": hashes[:20]})["number"].to_pylist()) == list(range(20))
+    assert sum(s3.sizes_sent) < len(shard) / 5
+    s3.sizes_sent.clear()
+    assert len(table.read()) == len(hashes)
+    assert len(s3.sizes_sent) <= 4
 
 
 def test_files_are_put_replaced_moved_and_deleted(lake, tmp_path_factory):
