@@ -16,7 +16,7 @@ from filelock import FileLock
 
 from deepform_dagster.errors import DeepformError
 from deepform_dagster.lake.lake import Lake, sha256_of
-from deepform_dagster.lake.shards import read_shard
+from deepform_dagster.lake.parquet import read_shard
 from deepform_dagster.pipeline import corrections, release, settings
 from deepform_dagster.schema.fields import FIELDS
 
