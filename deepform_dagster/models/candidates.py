@@ -1,33 +1,29 @@
 """Every value in a document that could be one of its fields, typed, with its surroundings."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
-from functools import lru_cache
 from heapq import nlargest
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from deepform_dagster.models.cells import TRAIT, TRAITS, Cell, Sheet
-from deepform_dagster.models.mentions import Mention, bare_amount, header_values_in, name_in
-from deepform_dagster.models.surroundings import SLOTS, neighbours
+from deepform_dagster.models.header_values import header_candidates
+from deepform_dagster.models.mentions import Candidate, bare_amount
+from deepform_dagster.models.station_lists import with_bands_and_lists
+from deepform_dagster.models.surroundings import SLOTS, TABLE_SIGNS, neighbors, table_signs
 from deepform_dagster.schema.fields import ValueType
 
-HEADER_CELLS = 130  # names are looked for in this many cells from a page's top
+__all__ = ["Candidate", "Candidates", "find_candidates"]
+
+COVER_CELLS = 30  # a first page with fewer is a cover, and the header follows it
 COLUMN_CELLS = 4  # more like-shaped cells in one column are the body of a table
-PAGE_CELLS = 500  # bounds the search for neighbours, which is quadratic
+PAGE_CELLS = 500  # bounds the search for neighbors, which is quadratic
 LARGEST_AMOUNTS = 6
 BARE_SHAPES = {"9" * digits for digits in range(2, 7)}
 _TOTAL_WORDS = [TRAIT[concept] for concept in ("total", "gross", "net", "due", "grand")]
-_BELOW, _RIGHT = SLOTS.index("below"), SLOTS.index("right")
-
-
-class Candidate(NamedTuple):
-    mention: Mention
-    cells: tuple[int, ...]  # in Candidates.cells; more than one for a wrapped name
+_FLIGHT_WORDS = [TRAIT[concept] for concept in ("flight", "start", "end")]
 
 
 @dataclass(frozen=True)
@@ -43,9 +39,10 @@ class Candidates:
     boxes: NDArray[np.float32]
     traits: NDArray[np.uint8]
     around: NDArray[np.intp]  # cell by slot
+    table_signs: NDArray[np.float32]  # cell by each of TABLE_SIGNS
 
     def words_of(self, candidate: Candidate) -> tuple[Sheet, list[int]]:
-        """The sheet that a candidate is on, and the indexes of its words on that page."""
+        """Gives the sheet that a candidate is on, and the indexes of its words on that page."""
         mention, cells = candidate
         sheet, first = self.places[cells[0]]
         text = self.cells[cells[0]].text
@@ -63,34 +60,37 @@ def find_candidates(sheets: list[Sheet], kind: str) -> Candidates:
     counts: Counter[tuple[str, str]] = Counter([(figure.type, figure.key) for figure in figures])
     amounts = {figure.key: abs(figure.value) for figure in figures if type(figure.value) is Decimal}
     largest = set(nlargest(LARGEST_AMOUNTS, amounts, key=amounts.__getitem__))
-    # A header repeats, and its copies help where OCR may have misread one.
-    is_doubtful = kind == "disclosure" or any(sheet.page.is_ocr for sheet in sheets[:1])
-    header_pages = 3 if is_doubtful else 1
+    header_pages = _header_pages(sheets, kind)
 
     by_type: dict[ValueType, list[Candidate]] = defaultdict(list)
     cells: list[Cell] = []
-    places, boxes, traits, around = [], [], [], []
+    places, boxes, traits, around, signs = [], [], [], [], []
     for number, sheet in enumerate(sheets):
-        totals = _possible_totals(sheet, largest)
-        if number >= header_pages and not totals:
+        is_header = number < header_pages
+        totals, flight = _possible_totals(sheet, largest), _captioned_flight(sheet)
+        if not (is_header or totals or flight):
             continue
-        kept = _outside_tables(sheet, totals)
+        kept, column_sizes = _outside_tables(sheet, totals | flight)
         offset = len(cells)
         cells += [sheet.cells[index] for index in kept]
         places += [(number, sheet.first_words[index]) for index in kept]
         boxes.append(sheet.boxes[kept])
         traits.append(sheet.traits[kept])
-        slots = neighbours(boxes[-1], traits[-1][:, TRAIT["is_caption"]] > 0)
+        signs.append(table_signs(sheet, column_sizes)[kept])
+        slots = neighbors(boxes[-1], traits[-1][:, TRAIT["is_caption"]] > 0)
         around.append(np.where(slots == len(kept), -1, slots + offset))
         for position, index in enumerate(kept, offset):
             for figure in cells[position].figures:
-                if index in totals if figure.type == "amount" else number < header_pages:
+                if index in totals if figure.type == "amount" else is_header or index in flight:
                     by_type[figure.type].append(Candidate(figure, (position,)))
             if index in totals and cells[position].shape in BARE_SHAPES:
                 by_type["amount"].append(Candidate(bare_amount(cells[position].text), (position,)))
-        if number < header_pages:
-            for candidate in _header_candidates(cells, offset, boxes[-1], traits[-1], slots):
-                by_type[candidate.mention.type].append(candidate)
+        if is_header:
+            for mention, where in header_candidates(cells[offset:], boxes[-1], traits[-1], slots):
+                shifted = tuple([cell + offset for cell in where]) if offset else where
+                by_type[mention.type].append(Candidate(mention, shifted))
+    if "station" in by_type:
+        by_type["station"] = with_bands_and_lists(by_type["station"], cells, sheets)
     return Candidates(
         sheets,
         kind,
@@ -101,82 +101,53 @@ def find_candidates(sheets: list[Sheet], kind: str) -> Candidates:
         np.concatenate([*boxes, np.full((1, 4), np.nan, dtype=np.float32)]),
         np.concatenate([*traits, np.zeros((1, len(TRAITS)), dtype=np.uint8)]),
         np.concatenate([*around, np.full((1, len(SLOTS)), -1)]),
+        np.concatenate([*signs, np.zeros((1, len(TABLE_SIGNS)), dtype=np.float32)]),
     )
 
 
+def _header_pages(sheets: list[Sheet], kind: str) -> int:
+    """A header repeats, and its copies help where OCR may have misread one."""
+    if kind == "disclosure" or any(sheet.page.is_ocr for sheet in sheets[:1]):
+        return 3
+    return 2 if any(len(sheet.cells) < COVER_CELLS for sheet in sheets[:1]) else 1
+
+
 def _possible_totals(sheet: Sheet, largest: set[str]) -> set[int]:
-    """Cells with one of the document's largest amounts, or with any near a word like "total"."""
+    """Finds the cells with one of the largest amounts, or with any near a word like "total"."""
     indexes = np.flatnonzero(sheet.traits[:, TRAIT["has_amount"]])
-    captions = np.flatnonzero(sheet.traits[:, _TOTAL_WORDS].any(axis=1))[:PAGE_CELLS]
+    is_total_word = sheet.traits[:, _TOTAL_WORDS].any(axis=1)
+    captions = np.flatnonzero(is_total_word)[:PAGE_CELLS]
     drop = sheet.boxes[indexes, 1, None] - sheet.boxes[captions, 1]
     is_captioned = ((drop > -0.8) & (drop < 2.5)).any(axis=1)
     totals = set(indexes[is_captioned].tolist())
     large = [index for index in indexes.tolist() if sheet.cells[index].figures[-1].key in largest]
     # A rate that is repeated down a table is no total, unless it is the last of them.
     last_of = {sheet.cells[index].figures[-1].key: index for index in large}
-    return totals | set(last_of.values()) | set(large[:COLUMN_CELLS]) | _bare_totals(sheet)
+    # Whole dollars with no sign or comma look like any number, but for the caption before them.
+    is_sum_caption = is_total_word > sheet.traits[:, TRAIT["spots"]]
+    after = (np.flatnonzero(is_sum_caption[:-1]) + 1).tolist()
+    bare = [index for index in after if sheet.cells[index].shape in BARE_SHAPES]
+    return totals.union(last_of.values(), large[:COLUMN_CELLS], bare)
 
 
-def _bare_totals(sheet: Sheet) -> set[int]:
-    """Whole dollars with no sign or comma look like any number, but for the caption before them."""
-    is_caption = sheet.traits[:, _TOTAL_WORDS].any(axis=1) > sheet.traits[:, TRAIT["spots"]]
-    return {
-        index + 1
-        for index in np.flatnonzero(is_caption[:-1]).tolist()
-        if sheet.cells[index + 1].shape in BARE_SHAPES
-    }
+def _captioned_flight(sheet: Sheet) -> set[int]:
+    """Finds dates after a caption such as "Start Date:". Some systems print them with the sums."""
+    traits = sheet.traits
+    is_caption = traits[:-1, _FLIGHT_WORDS].any(axis=1) & (traits[:-1, TRAIT["has_colon"]] > 0)
+    dates = np.flatnonzero(is_caption & (traits[1:, TRAIT["has_date"]] > 0)) + 1
+    return set(dates[-COLUMN_CELLS:].tolist())
 
 
-def _outside_tables(sheet: Sheet, totals: set[int]) -> list[int]:
+def _outside_tables(sheet: Sheet, wanted: set[int]) -> tuple[list[int], list[int]]:
+    """Gives the cells to keep, and for every cell how many of its shape stand in its column."""
+    columns = (sheet.boxes[:, 0] / 2).astype(int).tolist()
+    keys = [(cell.shape, column) for cell, column in zip(sheet.cells, columns, strict=True)]
     seen: dict[tuple[str, int], int] = {}
     kept: list[int] = []
-    for index, column in enumerate((sheet.boxes[:, 0] / 2).astype(int).tolist()):
-        key = sheet.cells[index].shape, column
+    for index, key in enumerate(keys):
         seen[key] = count = seen.get(key, 0) + 1
-        if count <= COLUMN_CELLS or index in totals:
+        if count <= COLUMN_CELLS or index in wanted:
             kept.append(index)
-    half = PAGE_CELLS // 2
-    return kept if len(kept) <= PAGE_CELLS else kept[:half] + kept[-half:]
-
-
-def _header_candidates(
-    cells: list[Cell],
-    offset: int,
-    boxes: NDArray[np.float32],
-    traits: NDArray[np.uint8],
-    slots: NDArray[np.intp],
-) -> Iterator[Candidate]:
-    x0, y0 = np.append(boxes[:, 0], np.inf), np.append(boxes[:, 1], np.inf)
-    below, right = slots[:, _BELOW], slots[:, _RIGHT]
-    indents = x0[below] - boxes[:, 0]
-    can_wrap = (y0[below] - boxes[:, 1] < 1.5) & (indents > -8) & (indents < 1.5)
-    next_line = np.where(can_wrap, below + offset, 0).tolist()
-    gaps = x0[right] - boxes[:, 2]
-    next_part = np.where((gaps > 0) & (gaps < 1.5), right + offset, 0).tolist()
-    is_by_revision = np.append(traits[:, TRAIT["revision"]], 0)[slots].max(axis=1).tolist()
-    for index, cell in enumerate(cells[offset : offset + HEADER_CELLS], offset):
-        for mention in _header_values(cell.text):
-            if mention.type == "revision":
-                if is_by_revision[index - offset]:
-                    yield Candidate(mention, (index,))
-            elif not cell.is_caption:
-                yield Candidate(mention, (index,))
-            if mention.type != "name" or cell.is_caption:
-                continue
-            # A name may go on after a wide space, and may wrap onto two more lines.
-            part, second = next_part[index - offset], next_line[index - offset]
-            third = second and next_line[second - offset]
-            for rest in ((part,), (second,), (second, third)):
-                if all(rest) and cells[rest[-1]].text[-1] not in ":#":
-                    lines = [cell.text[mention.start :], *[cells[line].text for line in rest]]
-                    if name := _joined_name(" ".join(lines)):
-                        joined = mention._replace(value=name.value, key=name.key)
-                        yield Candidate(joined, (index, *rest))
-
-
-@lru_cache(maxsize=32768)
-def _header_values(text: str) -> tuple[Mention, ...]:
-    return tuple(header_values_in(text))
-
-
-_joined_name = lru_cache(maxsize=16384)(name_in)
+    if len(kept) > PAGE_CELLS:
+        kept = kept[: PAGE_CELLS // 2] + kept[-PAGE_CELLS // 2 :]
+    return kept, [seen[key] for key in keys]

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from deepform_dagster.models.lexicon import CONCEPTS, bits, concepts_in
-from deepform_dagster.models.mentions import CALL_SIGN, PHONE, Mention, figures_in
+from deepform_dagster.models.mentions import BAND, CALL_SIGN, PHONE, Mention, figures_in
 from deepform_dagster.reading.page import Page
 from deepform_dagster.values import parse_date
 
@@ -18,18 +18,21 @@ _PATTERNS = {
     "is_phone": PHONE,
     "is_address": re.compile(r"^\d{1,5} +[A-Z\d][\w.]* +\w|[A-Z]{2},? +\d{5}\b|\bBo?x \d|BOX \d"),
     "is_time": re.compile(r"\d ?[AaPp][Mm]?\b|\d:\d\d"),
+    "is_city_line": re.compile(r"[A-Za-z][,.]? +[A-Z][A-Za-z][,.]? +\d{5}(?:-\d{4})?$"),
 }
 TRAITS = (
     *CONCEPTS,
     *_PATTERNS,
     *("is_caption", "is_text", "has_colon", "has_date", "has_two_dates", "has_amount"),
     *("has_identifier", "starts_with_call_sign", "is_upper", "has_slashes", "is_unfinished"),
+    *("has_call_sign", "has_band", "is_web_address", "has_unknown_words"),
 )
 TRAIT = {name: index for index, name in enumerate(TRAITS)}
 TRAIT_BYTES = -(-len(TRAITS) // 8)
 
 SCRAP_CONFIDENCE, SCRAP_LETTERS = 0.7, 3
 _DIGIT = re.compile(r"\d")
+_WEB_ADDRESS = re.compile(r"\w@\w|www\.|\.(?:com|net|org)\b")
 _SHAPE = str.maketrans("0123456789", "9" * 10)
 _NAME_CAPTIONS = bits("advertiser", "candidate", "agency", "addressee", "name")
 _UNFINISHED = re.compile(r"(?:[,/&-]|\b(?:for|of|and|the|to))$", re.IGNORECASE)
@@ -44,6 +47,10 @@ class Cell(NamedTuple):
     is_rule: bool  # a typed line, or a blank to fill in
     shape: str  # equal for the cells of one column of a table
     figures: tuple[Mention, ...]
+
+    def has(self, trait: str) -> bool:
+        byte, bit = divmod(TRAIT[trait], 8)
+        return bool(self.traits[byte] >> bit & 1)
 
 
 @dataclass(frozen=True)
@@ -86,7 +93,7 @@ def sheet_of(page: Page) -> Sheet:
 
 @lru_cache(maxsize=65536)
 def _cells_of(phrase: str, is_ocr: bool) -> tuple[Cell, ...]:
-    """Part a phrase where a caption meets a value: tight forms leave only a space there."""
+    """Parts a phrase where a caption meets a value: tight forms leave only a space there."""
     if " " not in phrase:
         return (_cell(phrase, is_ocr),)
     words = phrase.split(" ")
@@ -107,7 +114,7 @@ def _is_boundary(words: list[str], start: int, index: int, is_ocr: bool) -> bool
         is_ended = is_caption_after or before[0] == "$"
         return is_ended and not is_house_number and after not in _CONNECTORS
     if before[-1] == ":" or before.endswith("..."):
-        return concepts_in(" ".join(words[start:index]), is_ocr)[1] > 0
+        return concepts_in(" ".join(words[start:index]), is_ocr).caption_share > 0
     if before[0] == "(" and before[1:2].isdigit() and index - start > 1:
         return True  # an account code ends a name
     if is_caption_after:
@@ -115,7 +122,7 @@ def _is_boundary(words: list[str], start: int, index: int, is_ocr: bool) -> bool
         return is_new_caption and index - start > 1
     if not is_caption_before:
         return after[0] == "$" and before != "$"
-    concepts, caption_share = concepts_in(" ".join(words[start:index]), is_ocr)
+    concepts, caption_share, _ = concepts_in(" ".join(words[start:index]), is_ocr)
     return is_figure_after or (bool(concepts & _NAME_CAPTIONS) and caption_share == 1)
 
 
@@ -126,35 +133,46 @@ def _role(word: str, is_ocr: bool) -> tuple[bool, bool]:
     is_year = digits == len(word) == 4 and word.startswith("20")
     if (digits > 3 and not is_year) or (digits and (word[0] == "$" or parse_date(word))):
         return True, False
-    return False, concepts_in(word, is_ocr)[1] > 0.6 and word != "$"
+    return False, concepts_in(word, is_ocr).caption_share > 0.6 and word != "$"
 
 
 @lru_cache(maxsize=65536)
 def _cell(text: str, is_ocr: bool) -> Cell:
-    concepts, caption_share = concepts_in(text, is_ocr)
     shape = text.translate(_SHAPE)
-    has_digits = "9" in shape
     figures = tuple(figures_in(text)) if "99" in shape or "$9" in shape else ()
-    types = [figure.type for figure in figures]
-    has_colon = text.endswith((":", "#", "..."))
+    types = tuple([figure.type for figure in figures])
+    traits, is_caption = _traits_of(shape, types, is_ocr)
+    is_rule = len(text) > 3 and not text.strip("_-=.* ")
+    return Cell(text, text.count(" ") + 1, traits, is_caption, is_rule, shape, figures)
+
+
+@lru_cache(maxsize=65536)
+def _traits_of(shape: str, figures: tuple[str, ...], is_ocr: bool) -> tuple[bytes, bool]:
+    """Gives the traits, and whether it is a caption. A table's cells share a few shapes."""
+    concepts, caption_share, unknown_words = concepts_in(shape, is_ocr)
+    has_digits = "9" in shape
+    has_colon = shape.endswith((":", "#", "..."))
     is_caption = not figures and (caption_share > 0.6 or has_colon)
+    call_sign = CALL_SIGN.search(shape)
     flags = (
-        *(has_digits and pattern.search(text) for pattern in _PATTERNS.values()),
+        *[has_digits and pattern.search(shape) for pattern in _PATTERNS.values()],
         is_caption,
-        not is_caption and not figures and text.lower() != text.upper(),
+        not is_caption and not figures and shape.lower() != shape.upper(),
         has_colon,
-        "date" in types,
-        types.count("date") > 1,
-        "amount" in types,
-        "identifier" in types,
-        CALL_SIGN.match(text),
-        text.isupper(),
-        text.count("/") > 1 and not figures,
-        _UNFINISHED.search(text[-4:]),
+        "date" in figures,
+        figures.count("date") > 1,
+        "amount" in figures,
+        "identifier" in figures,
+        call_sign and call_sign.start() == 0,
+        shape.isupper(),
+        shape.count("/") > 1 and not figures,
+        _UNFINISHED.search(shape[-4:]),
+        call_sign,
+        call_sign and BAND.search(shape),
+        "." in shape and _WEB_ADDRESS.search(shape),
+        unknown_words,
     )
     for index, flag in enumerate(flags, len(CONCEPTS)):
         if flag:
             concepts |= 1 << index
-    is_rule = len(text) > 3 and not text.strip("_-=.* ")
-    traits = concepts.to_bytes(TRAIT_BYTES, "little")
-    return Cell(text, text.count(" ") + 1, traits, is_caption, is_rule, shape, figures)
+    return concepts.to_bytes(TRAIT_BYTES, "little"), is_caption

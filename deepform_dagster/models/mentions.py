@@ -1,7 +1,7 @@
 """The typed values that a piece of text could be stating."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from decimal import Decimal
 from typing import NamedTuple
 
@@ -16,20 +16,30 @@ from deepform_dagster.values import (
 )
 
 PHONE = re.compile(r"\(?\d{3}[).-] ?\d{3}[.-]\d{4}")
-CALL_SIGN = re.compile(r"\b[KW][A-Z]{2,3}\b")
+_NOT_A_WORD = "(?!(?:WEEK|WEST|WITH|WILL|WORK|WIRE|WHEN|WKS|WKLY|WED|WAY|WAS|WWW|WEB|KEY)\\b)"
+CALL_SIGN = re.compile(rf"\b{_NOT_A_WORD}[KW][A-Z]{{2,3}}(?:(?=[AF]M\b|TV\b)|\b)")
+# A space before AM is not enough, since television's morning programs are called so too.
+BAND = re.compile(r"\b([KW][A-Z]{2,3})(?: ?- ?| ?\(| ?(?=FM))([AF]M)\b")
 _IDENTIFIER = re.compile(
     r"(?<![\w$.,])(?:[A-Z]{1,5}[_-]?)?(?:\d\d-(?=\d{4}))?\d{3}[\w-]*(?![\w%]|[.,:]\d)"
 )
-_SUFFIX = re.compile(r"(?:-\w{1,3}|[Rr]\d)$")
+_SUFFIX = re.compile(r"(?:-\w{1,3}|[RrVv]\d)$")
 _SMALL_NUMBER = re.compile(r"(?:^|(?<=[ /#(Rrv-]))\d{1,3}(?=$|[ )])")
 _STATION = re.compile(
     r"(?<![\w+])(?P<call>(?:[KW][A-Z]{2,3}\+)*[A-Z]{3,6}(?:_[A-Z]+)?(?:\d\d?(?:\.\d)?)?)(?!\w)"
 )
+_GLUED_SERVICE = re.compile(r"(?<=^[KW][A-Z]{3})(?:FM|TV)$")
+_STATION_LIST = re.compile(r"(?:[KW][A-Z]{2,3}(?:-?(?:[AF]M|TV))?(?: ?[,/&;+] ?| and |$)){2,}$")
+_SYSCODE = re.compile(r"(?<![\d/$.:])\d{4}(?![\d/:]|\.\d)")
+_ESTIMATE = re.compile(r"(?<![\w$.:])[A-Z]{0,5}\d[\w-]*(?![\w.:%])")
 _ACCOUNT_CODE = re.compile(r"\s*(?:[({\[]\s?\d\w*[)}\]]?(?:/\S*)?|[-#] ?\d{5,})$|^\(\d+\) ")
 _LEAD_IN = re.compile(
-    r"[^:]*: ?|(?:on behalf of|paid for by|c/o|account|candidate(?:/\w+)?|[A-Z]?\d{3,} ?-?) ",
+    r"[^:]*: ?|(?:on behalf of|paid for by|c/o|account|candidate(?:/\w+)?|[A-Z]?\d{3}[\d.-]* ?-?"
+    r"|(?:\w+ )*(?:accepted|proposal|schedule|prepared|order|totals?) for) ",
     re.IGNORECASE,
 )
+# What may follow a name: who receives its mail, or the word for the paper.
+_TAIL = re.compile(r",? c/o (?=\w)| (?:proposal|order|schedule|contract|buy)$", re.IGNORECASE)
 _SPECKS = " |_:;"
 _LETTERS = re.compile(r"[A-Za-z]{2}")
 
@@ -43,15 +53,22 @@ class Mention(NamedTuple):
     is_trimmed: bool = False  # a suffix, prefix or account code was left out
 
 
+class Candidate(NamedTuple):
+    mention: Mention
+    cells: tuple[int, ...]  # in Candidates.cells; more than one for a wrapped name
+
+
 def _mention(kind: ValueType, value: Value, span: tuple[int, int], trim: bool = False) -> Mention:
     return Mention(kind, value, comparable(value), *span, trim)
 
 
 def figures_in(text: str) -> Iterator[Mention]:
-    """Dates, amounts and identifiers."""
-    for find in (find_short_ranges, find_dates):
-        for day, start, end in find(text):
+    """Finds dates, amounts and identifiers."""
+    for find, shortest in ((find_short_ranges, 10), (find_dates, 6)):
+        for day, start, end in find(text) if len(text) >= shortest else ():
             yield _mention("date", day, (start, end))
+            if end - start == len(text):
+                return
             text = text[:start] + " " * (end - start) + text[end:]
     for amount, start, end in find_amounts(text):
         yield _mention("amount", amount, (start, end))
@@ -73,20 +90,57 @@ def bare_amount(digits: str) -> Mention:
     return _mention("amount", Decimal(digits).quantize(CENT), (0, len(digits)))
 
 
-def header_values_in(text: str) -> Iterator[Mention]:
-    """Names, call signs and revision numbers. Nearly any text could be one of these."""
-    if PHONE.search(text) or "$" in text[:2]:
-        return
-    if name := name_in(text):
-        yield name
-    if (lead_in := _LEAD_IN.match(text)) and (name := name_in(text[lead_in.end() :])):
-        yield name._replace(start=lead_in.end(), end=len(text), is_trimmed=True)
+def names_in(text: str) -> Iterator[Mention]:
+    """Gives the text as a name, and each part of it that is left when its trimmings are cut."""
+    spans = [(0, len(text))]
+    if lead_in := _LEAD_IN.match(text):
+        spans.append((lead_in.end(), len(text)))
+    if tail := _TAIL.search(text):
+        spans += [(spans[-1][0], tail.start()), (tail.end(), len(text))]
+    for start, end in spans:
+        if name := name_in(text[start:end]):
+            yield name._replace(start=start, end=end, is_trimmed=end - start < len(text))
+
+
+def stations_in(text: str) -> Iterator[Mention]:
+    """Finds call signs and channel codes, and a list of several as one value."""
     for match in _STATION.finditer(text):
-        call = match["call"]
+        call = _GLUED_SERVICE.sub("", match["call"])
         if call[0] in "KW" or len(text) < 12 or f"({call}" in text or f"{call}-TV" in text:
             yield _mention("station", call, match.span(), trim=text[match.end() :].startswith("-"))
+    listed = _STATION_LIST.search(text)
+    if listed and "+" not in text and len(calls := CALL_SIGN.findall(listed.group())) > 1:
+        yield station_of(calls, listed.span())
+
+
+def syscodes_in(text: str) -> Iterator[Mention]:
+    """Finds what may be a cable system's number, and a list of several as one value."""
+    matches = list(_SYSCODE.finditer(text))
+    for match in matches:
+        yield _mention("station", match.group(), match.span())
+    if len(matches) > 1:
+        yield station_of([m.group() for m in matches], (matches[0].start(), matches[-1].end()))
+
+
+def station_of(stations: Iterable[str], span: tuple[int, int]) -> Mention:
+    return _mention("station", "+".join(dict.fromkeys(stations)), span)
+
+
+def revisions_in(text: str) -> Iterator[Mention]:
     for match in _SMALL_NUMBER.finditer(text):
         yield _mention("revision", str(int(match.group())), match.span())
+
+
+def estimates_in(text: str) -> Iterator[Mention]:
+    """Finds the numbers inside a text, such as the three of client, product and estimate."""
+    for match in _ESTIMATE.finditer(text):
+        if match.group() != text:
+            yield _mention("estimate", match.group().rstrip("-_"), match.span(), trim=True)
+
+
+def whole_text(value_type: ValueType, text: str, length: int) -> Mention:
+    """Takes a text as it stands. `length` is that of its part in its first cell."""
+    return _mention(value_type, text.strip(_SPECKS), (0, length))
 
 
 def name_in(text: str) -> Mention | None:

@@ -2,19 +2,25 @@
 
 import hashlib
 import json
+import shutil
 import tempfile
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import Any
+from typing import Any, Self
 
 from deepform_dagster.errors import DeepformError
 from deepform_dagster.models.architectures import architecture
-from deepform_dagster.models.interface import Scorer, Splitter
 from deepform_dagster.models.layouts import Layout
+from deepform_dagster.models.candidates import Candidates
+from deepform_dagster.models.interface import Floats, Scorer, Splitter
+from deepform_dagster.models.ranker import Ranker
+from deepform_dagster.schema.fields import TYPE_OF_FIELD
 
-FORMAT_VERSION = 1  # raise it when the lexicon or the features change
+# Format 2 names its features, so new ones need no new format. A feature's new meaning does.
+FORMAT_VERSION = 2
+_LATER_FIELDS = ("product", "estimate_num")  # which models of format 1 do not read
 SHIPPED_FOLDER = Path(__file__).with_name("shipped")
 CARD = "model.json"
 
@@ -41,6 +47,9 @@ class Model:
             return _version_of(self._card(), Path(folder))
 
     def save(self, folder: Path) -> None:
+        if self.folder:  # as it was stored, so that it keeps its format and its version
+            shutil.copytree(self.folder, folder, dirs_exist_ok=True)
+            return
         self._save_parts(folder)
         card = {"version": self.version} | self._card()
         (folder / CARD).write_text(json.dumps(card, indent=1) + "\n")
@@ -60,6 +69,27 @@ class Model:
         for name, part in (("splitter", self.splitter), ("scorer", self.scorer)):
             (folder / name).mkdir(parents=True, exist_ok=True)
             part.save(folder / name)
+
+
+@dataclass(frozen=True)
+class _WithLaterFields:
+    """A stored scorer, with the shipped one answering for the later fields that it lacks."""
+
+    scorer: Scorer
+
+    def score(self, found: Candidates) -> dict[str, Floats]:
+        scores = self.scorer.score(found)
+        lacking = {TYPE_OF_FIELD[name] for name in _LATER_FIELDS if name not in scores}
+        if by_type := {each: found.by_type[each] for each in lacking & found.by_type.keys()}:
+            return shipped_model().scorer.score(replace(found, by_type=by_type)) | scores
+        return scores
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        return cls(Ranker.load(folder))
+
+    def save(self, folder: Path) -> None:
+        self.scorer.save(folder)
 
 
 def stored_version(folder: Path) -> str:
@@ -87,17 +117,19 @@ def load_model(folder: Path) -> Model:
     if not (folder / CARD).is_file():
         raise DeepformError(f"{folder} holds no model: {CARD} is missing")
     card = json.loads((folder / CARD).read_text())
-    if card["format_version"] > FORMAT_VERSION:
+    if (stored := card.get("format_version")) not in range(1, FORMAT_VERSION + 1):
+        is_newer = isinstance(stored, int) and stored > FORMAT_VERSION
         raise DeepformError(
-            f"the model in {folder} has format {card['format_version']}, and this version of "
-            f"Deepform reads up to {FORMAT_VERSION}: upgrade Deepform"
+            f"the model in {folder} has format {stored}, and this version of Deepform reads 1 to "
+            f"{FORMAT_VERSION}: {'upgrade Deepform' if is_newer else 'train it again'}"
         )
     parts = architecture(card["name"])
+    scorer = resolve_name(parts.scorer).load(folder / "scorer")
     return Model(
         card["name"],
         card["settings"],
         resolve_name(parts.splitter).load(folder / "splitter"),
-        resolve_name(parts.scorer).load(folder / "scorer"),
+        scorer if folder == SHIPPED_FOLDER else _WithLaterFields(scorer),
         frozenset(card["trained_on"]),
         card["file_count"],
         card["calibration"],

@@ -4,13 +4,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
-import lightgbm
-
-from deepform_dagster.models.boosters import (
-    load_boosters,
-    predict,
-    save_boosters,
-)
+from deepform_dagster.models import format_1
+from deepform_dagster.models.boosters import Trees, load_trees, save_trees
 from deepform_dagster.models.candidates import Candidates
 from deepform_dagster.models.features import features_by_type
 from deepform_dagster.models.interface import Floats
@@ -19,19 +14,19 @@ from deepform_dagster.schema.fields import FIELDS_OF_KIND, TYPE_OF_FIELD
 
 @dataclass(frozen=True)
 class Ranker:
-    boosters: dict[str, lightgbm.Booster]
+    trees: dict[str, Trees]
 
     def score(self, found: Candidates) -> dict[str, Floats]:
         features = features_by_type(found)
         return {
-            field: predict(booster, features[TYPE_OF_FIELD[field]])
-            for field, booster in self.boosters.items()
+            field: trees.predict(features[TYPE_OF_FIELD[field]])
+            for field, trees in self.trees.items()
             if TYPE_OF_FIELD[field] in features and field in FIELDS_OF_KIND[found.kind]
         }
 
     @classmethod
     def load(cls, folder: Path) -> Self:
-        return cls(load_boosters(folder))
+        return cls(load_trees(folder, format_1.ranker_columns))
 
     def save(self, folder: Path) -> None:
-        save_boosters(self.boosters, folder)
+        save_trees(self.trees, folder)

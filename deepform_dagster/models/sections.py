@@ -23,7 +23,7 @@ class FoundSection(NamedTuple):
 
 
 def find_sections(sheets: list[Sheet], splitter: Splitter) -> list[FoundSection]:
-    """Blank pages belong to the document before them."""
+    """Splits a file into documents. Blank pages belong to the document before them."""
     printed = [index for index, sheet in enumerate(sheets) if not is_blank(sheet)]
     if not printed:
         return [FoundSection(Section(1, len(sheets), "other"), 0.0, 1.0)]
@@ -31,8 +31,8 @@ def find_sections(sheets: list[Sheet], splitter: Splitter) -> list[FoundSection]
     # Pages of unlike kinds are seldom one document. But the pages of one form differ from each
     # other as much as from another form's.
     kind = kinds.argmax(axis=1)
-    is_same_form = np.append(False, kind[1:] == kind[:-1]) & np.isin(kind, _FORMS)
-    agreement = np.append(1, (kinds[1:] * kinds[:-1]).sum(axis=1))
+    is_same_form = (kind == np.roll(kind, 1)) & np.isin(kind, _FORMS)
+    agreement = (kinds * np.roll(kinds, 1, axis=0)).sum(axis=1)
     against = np.where(is_same_form, FORM_ODDS, np.maximum(agreement, LEAST_AGREEMENT))
     starts = starts / (starts + against * (1 - starts))
     starts[0] = 1

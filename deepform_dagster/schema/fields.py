@@ -5,7 +5,9 @@ from typing import Literal, NamedTuple
 from deepform_dagster.schema.kinds import BILLS, FORMS, KINDS
 from deepform_dagster.schema.table import Column, ColumnType
 
-ValueType = Literal["amount", "date", "identifier", "name", "station", "revision"]
+ValueType = Literal[
+    "amount", "date", "identifier", "name", "station", "revision", "product", "estimate"
+]
 
 _COLUMN_TYPES: dict[ValueType, ColumnType] = {"amount": "money", "date": "date"}
 _NOT_FORMS = tuple(kind for kind in KINDS if kind not in FORMS)
@@ -29,7 +31,8 @@ DECLARED_FIELDS = (
         "station",
         "station",
         "Station",
-        "Call sign or channel code, without `-TV` or a market name.",
+        "Call sign or channel code, without `-TV` or a market name. Radio keeps its band, a cable "
+        "system is its syscode, and several are joined by `+`.",
     ),
     Field(
         "contract_num",
@@ -93,14 +96,14 @@ DECLARED_FIELDS = (
     Field("billing_to", "date", "Billing end", "Last day of an invoice's billing period.", _BILLS),
     Field(
         "product",
-        "name",
+        "product",
         "Product",
         "The product line, which often names the race or the issue.",
         _NOT_FORMS,
     ),
     Field(
         "estimate_num",
-        "identifier",
+        "estimate",
         "Estimate number",
         "The agency's estimate number for the buy.",
         _NOT_FORMS,

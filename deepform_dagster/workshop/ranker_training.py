@@ -1,7 +1,7 @@
 """Trains the default scorer."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
 import lightgbm
@@ -9,13 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from deepform_dagster.models.boosters import (
-    COMMON_PARAMETERS,
-)
+from deepform_dagster.models.boosters import COMMON_PARAMETERS, trees_of
 from deepform_dagster.models.features import features_by_type
 from deepform_dagster.models.interface import Floats, Settings
 from deepform_dagster.models.ranker import Ranker
-from deepform_dagster.schema.fields import FIELDS_OF_KIND, TYPE_OF_FIELD
+from deepform_dagster.schema.fields import FIELDS_OF_KIND, TYPE_OF_FIELD, ValueType
 from deepform_dagster.workshop.labels.label import Example
 from deepform_dagster.workshop.lesson import Lesson
 from deepform_dagster.workshop.targets import main_candidates, right_candidates
@@ -23,11 +21,11 @@ from deepform_dagster.workshop.targets import main_candidates, right_candidates
 Loss = Callable[[Floats, lightgbm.Dataset], tuple[Floats, Floats]]
 
 
-class Question(NamedTuple):
-    """One field of one document."""
+class Questions(NamedTuple):
+    """One document's candidates, and which of them are right for each field that is known."""
 
-    features: sparse.csr_matrix
-    is_right: NDArray[np.bool_]  # all false where the field is not printed
+    features: dict[ValueType, sparse.csr_matrix]
+    answers: dict[str, NDArray[np.bool_]]  # all false where the field is not printed
 
 
 DEFAULTS: Settings = {
@@ -38,42 +36,72 @@ DEFAULTS: Settings = {
     "generated_weight": 0.4,
     "seed": 0,
 }
+MANY_CANDIDATES = 20_000  # with more, a round learns from the hardest and a sample of the rest
 
 
 def train(lesson: Lesson) -> Ranker:
     asked = [_questions_of(example) for example in lesson.examples + lesson.generated]
     weights = np.ones(len(asked))
     weights[len(lesson.examples) :] = lesson.settings["generated_weight"]
-    boosters = {}
-    for field in TYPE_OF_FIELD:
-        questions = [of_example[field] for of_example in asked if field in of_example]
-        if any(question.is_right.any() for question in questions):
-            losses = lesson.curves[f"{field}_loss"] = []
-            loss = _listwise_loss(questions, weights[[field in each for each in asked]], losses)
-            boosters[field] = _fit(questions, loss, lesson.settings)
-    return Ranker(boosters)
+    parameters = _parameters(lesson.settings)
+    trees = {}
+    for value_type in dict.fromkeys(TYPE_OF_FIELD.values()):
+        tables = [each.features[value_type] for each in asked if value_type in each.features]
+        if not tables:
+            continue
+        rows = sparse.vstack(tables, format="csr")
+        data = lightgbm.Dataset(rows, np.zeros(rows.shape[0]), params=parameters).construct()
+        sizes = [each.features[value_type].shape[0] if value_type in each.features else 0 for each in asked]
+        for field in (field for field, its_type in TYPE_OF_FIELD.items() if its_type == value_type):
+            is_known = np.array([field in each.answers for each in asked])
+            answers = [each.answers[field] for each in asked if field in each.answers]
+            if any(map(np.any, answers)):
+                losses = lesson.curves[f"{field}_loss"] = []
+                loss = _listwise_loss(answers, weights[is_known], losses)
+                known = np.flatnonzero(np.repeat(is_known, sizes)).tolist()
+                sampling = _SAMPLING if len(known) > MANY_CANDIDATES else {}
+                booster = lightgbm.train(
+                    parameters | sampling | {"objective": loss},
+                    data.subset(known),
+                    lesson.settings["rounds"],
+                )
+                trees[field] = trees_of(booster, _NAMES[value_type])
+    return Ranker(trees)
 
 
+_SAMPLING = {"data_sample_strategy": "goss", "top_rate": 0.08, "other_rate": 0.07}
 # Cross-validation meets each example once a fold.
-_QUESTIONS: WeakKeyDictionary[Example, dict[str, Question]] = WeakKeyDictionary()
+_QUESTIONS: WeakKeyDictionary[Example, Questions] = WeakKeyDictionary()
+_NAMES: dict[ValueType, tuple[str, ...]] = {}
 
 
-def _questions_of(example: Example) -> dict[str, Question]:
+def _questions_of(example: Example) -> Questions:
     if example not in _QUESTIONS:
         found = main_candidates(example)
-        features = {kind: sparse.csr_matrix(rows) for kind, rows in features_by_type(found).items()}
-        _QUESTIONS[example] = {
-            field: Question(features[TYPE_OF_FIELD[field]], is_right)
-            for field, value in example.label.values.items()
-            if field in FIELDS_OF_KIND[found.kind]
-            and (is_right := right_candidates(found, field, value)) is not None
-        }
+        tables = features_by_type(found)
+        _NAMES.update({value_type: table.names for value_type, table in tables.items()})
+        _QUESTIONS[example] = Questions(
+            {value_type: _sparse(table.rows) for value_type, table in tables.items()},
+            {
+                field: is_right
+                for field, value in example.label.values.items()
+                if field in FIELDS_OF_KIND[found.kind]
+                and (is_right := right_candidates(found, field, value)) is not None
+            },
+        )
     return _QUESTIONS[example]
 
 
-def _fit(questions: list[Question], loss: Loss, settings: Settings) -> lightgbm.Booster:
-    parameters = COMMON_PARAMETERS | {
-        "objective": loss,
+def _sparse(rows: NDArray[np.float32]) -> sparse.csr_matrix:
+    """Does what `csr_matrix(rows)` does, several times faster."""
+    count, width = rows.shape
+    places = np.flatnonzero(rows.ravel() != 0)
+    starts = np.searchsorted(places, np.arange(count + 1) * width)
+    return sparse.csr_matrix((rows.ravel()[places], places % width, starts), shape=rows.shape)
+
+
+def _parameters(settings: Settings) -> dict[str, Any]:
+    return COMMON_PARAMETERS | {
         "learning_rate": settings["learning_rate"],
         "num_leaves": settings["leaves"],
         "feature_fraction": settings["feature_fraction"],
@@ -83,20 +111,18 @@ def _fit(questions: list[Question], loss: Loss, settings: Settings) -> lightgbm.
         "lambda_l2": 1.0,
         "max_delta_step": 3.0,
         "feature_pre_filter": False,
+        "bin_construct_sample_cnt": 40_000,
     }
-    rows = sparse.vstack([question.features for question in questions], format="csr")
-    data = lightgbm.Dataset(rows, label=np.zeros(rows.shape[0]))
-    return lightgbm.train(parameters, data, num_boost_round=settings["rounds"])
 
 
-def _listwise_loss(questions: list[Question], weights: Floats, losses: list[float]) -> Loss:
-    """Softmax over a document's candidates and "not printed", whose score is zero.
+def _listwise_loss(answers: list[NDArray[np.bool_]], weights: Floats, losses: list[float]) -> Loss:
+    """Gives the gradients of a softmax over a document's candidates and "not printed", whose score is zero.
 
     Unlike LambdaRank's, these scores are probabilities and can say that a field is absent. A value
     is often printed several times, and any of its copies is a right answer.
     """
-    is_right = np.concatenate([question.is_right for question in questions])
-    sizes = [len(question.is_right) for question in questions]
+    is_right = np.concatenate(answers)
+    sizes = list(map(len, answers))
     starts = np.cumsum([0, *sizes[:-1]])
     is_absent = ~np.logical_or.reduceat(is_right, starts)
     weight = np.repeat(weights, sizes)

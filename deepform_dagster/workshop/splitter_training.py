@@ -8,12 +8,10 @@ from weakref import WeakKeyDictionary
 import lightgbm
 import numpy as np
 
-from deepform_dagster.models.boosters import (
-    COMMON_PARAMETERS,
-)
+from deepform_dagster.models.boosters import COMMON_PARAMETERS, trees_of
 from deepform_dagster.models.cells import sheet_of
 from deepform_dagster.models.interface import Settings
-from deepform_dagster.models.page_features import PageView, is_blank, pair_features, view_of
+from deepform_dagster.models.page_features import PageView, is_blank, page_table, pair_table, view_of
 from deepform_dagster.models.sections import LATER_PAGE_WEIGHT
 from deepform_dagster.models.splitter import PageTrees
 from deepform_dagster.schema.kinds import KINDS
@@ -39,15 +37,17 @@ def train(lesson: Lesson) -> PageTrees:
     examples = lesson.examples + lesson.generated
     documents = [document for example in examples for document in _documents_of(example)]
     pages = [(kind, *page) for kind, views in documents for page in enumerate(views)]
+    of_pages = page_table([view for _, _, view in pages])
     kinds = lightgbm.Dataset(
-        np.array([view.features for _, _, view in pages]),
+        of_pages.rows,
         label=[KINDS.index(kind) for kind, _, _ in pages],
         weight=[LATER_PAGE_WEIGHT if index else 1 for _, index, _ in pages],
     )
     within = [pair for _, views in documents for pair in pairwise(views)]
     between = _boundaries(examples, random.Random(lesson.settings["seed"]))
+    of_pairs = pair_table(within + between)
     starts = lightgbm.Dataset(
-        np.array([pair_features(*pair) for pair in within + between]),
+        of_pairs.rows,
         label=[0] * len(within) + [1] * len(between),
         # Most files hold one document, so a boundary needs more than even evidence.
         weight=[1.0] * len(within) + [0.3] * len(between),
@@ -55,14 +55,13 @@ def train(lesson: Lesson) -> PageTrees:
     parameters = _PARAMETERS | {"seed": lesson.settings["seed"]}
     rounds = lesson.settings["rounds"]
     by_kind = parameters | {"objective": "multiclass", "num_class": len(KINDS)}
-    return PageTrees({
-        "kind": lightgbm.train(by_kind, kinds, rounds),
-        "start": lightgbm.train(parameters | {"objective": "binary"}, starts, 3 * rounds),
-    })  # fmt: skip
+    kind = lightgbm.train(by_kind, kinds, rounds)
+    start = lightgbm.train(parameters | {"objective": "binary"}, starts, 3 * rounds)
+    return PageTrees({"kind": trees_of(kind, of_pages.names), "start": trees_of(start, of_pairs.names)})
 
 
 def _boundaries(examples: list[Example], rng: random.Random) -> list[tuple[PageView, PageView]]:
-    """The real ones, and each document placed after one of any layout and one of its own."""
+    """Gives the real ones, and each document placed after one of any layout and one of its own."""
     by_layout: dict[tuple[str | None, str], list[list[PageView]]] = defaultdict(list)
     pairs = []
     for example in examples:
