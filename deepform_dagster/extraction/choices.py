@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 
 from deepform_dagster.models.candidates import Candidate, Candidates
-from deepform_dagster.models.value_features import NET_SHARE
 from deepform_dagster.models.interface import Floats
 from deepform_dagster.models.mentions import without_suffix
+from deepform_dagster.models.value_features import NET_SHARE
 from deepform_dagster.schema.fields import FIELDS, FIELDS_OF_KIND, TYPE_OF_FIELD
 from deepform_dagster.values import Value, comparable
 

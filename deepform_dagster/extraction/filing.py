@@ -22,7 +22,7 @@ from deepform_dagster.schema.fields import FIVE_FIELDS
 from deepform_dagster.schema.kinds import KINDS_WITH_LINES, Section
 from deepform_dagster.schema.table import Row
 
-EXTRACTOR_VERSION = "2"  # raise it when the same pages and model would give other rows
+EXTRACTOR_VERSION = "3"  # raise it when the same pages and model would give other rows
 
 
 class Extraction(NamedTuple):

@@ -13,7 +13,7 @@ from deepform_dagster.models.surroundings import SLOTS
 from deepform_dagster.schema.fields import ValueType
 
 HEADER_CELLS, FOOTER_CELLS = 130, 8  # where names are looked for, from a page's top and bottom
-_BELOW, _RIGHT = SLOTS.index("below"), SLOTS.index("right")
+_LEFT, _BELOW, _RIGHT = map(SLOTS.index, ("left", "below", "right"))
 _CAPTION_SLOTS = [SLOTS.index(slot) for slot in ("own", "left", "above")]
 _NO_NAME = [TRAIT[trait] for trait in ("is_phone", "is_city_line", "has_date", "has_amount")]
 
@@ -25,38 +25,40 @@ def header_candidates(
     slots: NDArray[np.intp],
 ) -> Iterator[Candidate]:
     """Takes one page's cells, and gives candidates that count cells from that page's first."""
-    count = len(cells)
     padded = np.concatenate([traits, np.zeros_like(traits[:1])])
 
     def near(*concepts: str, among: list[int] | slice = _CAPTION_SLOTS) -> list[int]:
         is_named = padded[:, [TRAIT[concept] for concept in concepts]].any(axis=1)
-        return np.flatnonzero(is_named[slots[:, among]].any(axis=1)).tolist()
+        return np.flatnonzero(is_named[slots[:HEADER_CELLS, among]].any(axis=1)).tolist()
 
     flow = _Flow(cells, boxes, slots)
-    after_party = set(near("advertiser", "agency", among=_CAPTION_SLOTS[1:2]))
+    yield from _names_and_stations(flow, traits, near("advertiser", "agency", among=[_LEFT]))
+    for index in near("syscode", "zone"):
+        yield from (Candidate(each, (index,)) for each in _syscodes_in(cells[index]))
+    for index in near("revision", among=slice(-1)):
+        if "9" in cells[index].shape and "$" not in cells[index].shape:
+            yield from (Candidate(e, (index,)) for e in mentions.revisions_in(cells[index].text))
+    for index in near("product", among=_CAPTION_SLOTS[1:]):
+        yield from flow.texts_from(index, "product")
+    for index in near("estimate"):
+        yield from flow.texts_from(index, "estimate")
+        yield from (Candidate(e, (index,)) for e in mentions.estimates_in(cells[index].text))
+
+
+def _names_and_stations(
+    flow: "_Flow", traits: NDArray[np.uint8], after_party: list[int]
+) -> Iterator[Candidate]:
+    """`after_party` has the cells that follow the caption of an advertiser or an agency."""
     is_figure = traits[:, _NO_NAME].any(axis=1).tolist()
     has_call_sign = traits[:, TRAIT["has_call_sign"]].tolist()
-    for index, cell in enumerate(cells):
-        is_margin = index < HEADER_CELLS or index >= count - FOOTER_CELLS
+    for index, cell in enumerate(flow.cells):
+        is_margin = index < HEADER_CELLS or index >= len(flow.cells) - FOOTER_CELLS
         if (is_margin and not cell.is_caption) or has_call_sign[index]:
             yield from (Candidate(each, (index,)) for each in _stations_in(cell.text))
-        # A name may be all of caption words, or hold a date, if a party's caption is before it.
+        # After a party's caption, a name may be all of caption words, or hold a date.
         is_plain = not cell.is_caption and not (is_figure[index] and cell.word_count < 5)
         if is_margin and (is_plain or (index in after_party and cell.text[-1] not in ":#")):
             yield from flow.names_from(index)
-    for index in near("syscode", "zone"):
-        if "9999" in cells[index].shape:
-            yield from (Candidate(each, (index,)) for each in _syscodes_in(cells[index]))
-    for index in near("revision", among=slice(-1)):
-        if index < HEADER_CELLS and "9" in cells[index].shape and "$" not in cells[index].shape:
-            yield from (Candidate(e, (index,)) for e in mentions.revisions_in(cells[index].text))
-    for index in near("product", among=_CAPTION_SLOTS[1:]):
-        if index < HEADER_CELLS:
-            yield from flow.texts_from(index, "product")
-    for index in near("estimate"):
-        if index < HEADER_CELLS:
-            yield from flow.texts_from(index, "estimate")
-            yield from (Candidate(e, (index,)) for e in mentions.estimates_in(cells[index].text))
 
 
 class _Flow:
@@ -79,7 +81,9 @@ class _Flow:
         text = self.cells[index].text
         second = self.next_line[index]
         rests = [(self.next_part[index],), (second,), (second, second and self.next_line[second])]
-        rests = [rest for rest in rests if all(rest) and not self.cells[rest[-1]].has("is_city_line")]
+        rests = [
+            rest for rest in rests if all(rest) and not self.cells[rest[-1]].has("is_city_line")
+        ]
         for mention in _names_in(text):
             yield Candidate(mention, (index,))
             for rest in rests if mention.end == len(text) else ():
@@ -109,7 +113,7 @@ class _Flow:
 
 def _syscodes_in(cell: Cell) -> Iterator[Mention]:
     is_date = any(figure.type == "date" for figure in cell.figures)
-    return iter(()) if is_date else mentions.syscodes_in(cell.text)
+    return iter(()) if is_date or "9999" not in cell.shape else mentions.syscodes_in(cell.text)
 
 
 @lru_cache(maxsize=32768)

@@ -43,7 +43,7 @@ class LaidOutPage:
 
     def spans(self, value_type: ValueType) -> Iterator[Span]:
         for start, end in self._phrases:
-            if value_type == "name":
+            if value_type in ("name", "product"):
                 yield from self._names(start, end)
                 continue
             text = " ".join(self.page.words[start:end])

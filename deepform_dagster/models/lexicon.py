@@ -14,7 +14,8 @@ from deepform_dagster.vocabulary import WORDS, respelled
 
 CAPTIONS = {
     "advertiser": "advertiser adv advt advertisers client sponsor account_name customer "
-    "advr account_of bill_for sponsored_by paid_by behalf_of used_by furnished_by committee_name authorized_committee",
+    "advr account_of bill_for "
+    "sponsored_by paid_by behalf_of used_by furnished_by committee_name authorized_committee",
     "candidate": "candidate_name of_candidate",
     "agency": "agency agy agcy agncy agent buying_agency ad_agency buying_service media_buyer",
     "addressee": "bill_to billed_to sold_to mail_to credit_to billing_address invoice_to between "

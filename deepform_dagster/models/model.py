@@ -12,9 +12,9 @@ from typing import Any, Self
 
 from deepform_dagster.errors import DeepformError
 from deepform_dagster.models.architectures import architecture
-from deepform_dagster.models.layouts import Layout
 from deepform_dagster.models.candidates import Candidates
 from deepform_dagster.models.interface import Floats, Scorer, Splitter
+from deepform_dagster.models.layouts import Layout
 from deepform_dagster.models.ranker import Ranker
 from deepform_dagster.schema.fields import TYPE_OF_FIELD
 

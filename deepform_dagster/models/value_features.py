@@ -1,4 +1,4 @@
-"""What the ranker sees of each type of value: an amount's arithmetic, a number's shape, and so on."""
+"""What the ranker sees of each type of value: an amount's arithmetic, a number's shape."""
 
 from collections.abc import Callable, Sequence
 from datetime import date

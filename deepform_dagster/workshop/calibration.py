@@ -5,8 +5,8 @@ from sklearn.linear_model import LogisticRegression
 
 from deepform_dagster.extraction.document import Document, main_of
 from deepform_dagster.schema.fields import FIELDS_OF_KIND
-from deepform_dagster.values import comparable
 from deepform_dagster.workshop.labels.label import Label
+from deepform_dagster.workshop.targets import key_of
 
 FEWEST_OF_EACH = 20  # right and wrong values; with fewer the weights would be noise
 
@@ -18,7 +18,7 @@ def fit_calibration(held_out: list[tuple[Label, list[Document]]]) -> dict[str, f
         for field in sorted(label.values.keys() & FIELDS_OF_KIND[main.found.section.kind]):
             signals.append(main.signals[field])
             outcomes.append(
-                comparable(main.findings[field].value) == comparable(label.values[field])
+                key_of(field, main.findings[field].value) == key_of(field, label.values[field])
             )
     if min(outcomes.count(True), outcomes.count(False)) < FEWEST_OF_EACH:
         return {}

@@ -11,8 +11,8 @@ from deepform_dagster.reading.second_look import read_region
 from deepform_dagster.schema.fields import FIVE_FIELDS
 from deepform_dagster.schema.kinds import Section
 from deepform_dagster.schema.table import Row
-from deepform_dagster.values import comparable
 from deepform_dagster.workshop.labels.label import Example, Label
+from deepform_dagster.workshop.targets import key_of
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,8 @@ def report_on(results: Iterable[tuple[Label, Extraction]]) -> Report:
         if label.sections:
             expected["kind"] = label.sections[label.main].kind
         is_right = {
-            name: comparable(row.get(name)) == comparable(value) for name, value in expected.items()
+            name: key_of(name, row.get(name)) == key_of(name, value)
+            for name, value in expected.items()
         }
         errors += [
             {"file_id": label.file_id, "field": name, "expected": value, "found": row.get(name)}

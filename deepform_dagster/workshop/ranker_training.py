@@ -51,7 +51,10 @@ def train(lesson: Lesson) -> Ranker:
             continue
         rows = sparse.vstack(tables, format="csr")
         data = lightgbm.Dataset(rows, np.zeros(rows.shape[0]), params=parameters).construct()
-        sizes = [each.features[value_type].shape[0] if value_type in each.features else 0 for each in asked]
+        sizes = [
+            each.features[value_type].shape[0] if value_type in each.features else 0
+            for each in asked
+        ]
         for field in (field for field, its_type in TYPE_OF_FIELD.items() if its_type == value_type):
             is_known = np.array([field in each.answers for each in asked])
             answers = [each.answers[field] for each in asked if field in each.answers]

@@ -18,12 +18,11 @@ from deepform_dagster.values import comparable
 from deepform_dagster.workshop.augmentation import attached_forms, generated_examples
 from deepform_dagster.workshop.calibration import fit_calibration
 from deepform_dagster.workshop.evaluation import Report, report_on, second_look_at
-from deepform_dagster.workshop.labels.label import Example, Label
+from deepform_dagster.workshop.labels.label import FOLDS, Example, Label
 from deepform_dagster.workshop.layout_groups import layouts_among
 from deepform_dagster.workshop.lesson import Lesson, trainer_of
 from deepform_dagster.workshop.previews import drawn_pages
 
-FOLDS = 5
 FEWEST_TO_HOLD_OUT = 25
 GENERATED_FILINGS = 1500
 

@@ -6,12 +6,17 @@ from itertools import pairwise
 from weakref import WeakKeyDictionary
 
 import lightgbm
-import numpy as np
 
 from deepform_dagster.models.boosters import COMMON_PARAMETERS, trees_of
 from deepform_dagster.models.cells import sheet_of
 from deepform_dagster.models.interface import Settings
-from deepform_dagster.models.page_features import PageView, is_blank, page_table, pair_table, view_of
+from deepform_dagster.models.page_features import (
+    PageView,
+    is_blank,
+    page_table,
+    pair_table,
+    view_of,
+)
 from deepform_dagster.models.sections import LATER_PAGE_WEIGHT
 from deepform_dagster.models.splitter import PageTrees
 from deepform_dagster.schema.kinds import KINDS
@@ -57,7 +62,9 @@ def train(lesson: Lesson) -> PageTrees:
     by_kind = parameters | {"objective": "multiclass", "num_class": len(KINDS)}
     kind = lightgbm.train(by_kind, kinds, rounds)
     start = lightgbm.train(parameters | {"objective": "binary"}, starts, 3 * rounds)
-    return PageTrees({"kind": trees_of(kind, of_pages.names), "start": trees_of(start, of_pairs.names)})
+    return PageTrees(
+        {"kind": trees_of(kind, of_pages.names), "start": trees_of(start, of_pairs.names)}
+    )
 
 
 def _boundaries(examples: list[Example], rng: random.Random) -> list[tuple[PageView, PageView]]:

@@ -30,7 +30,9 @@ def right_candidates(
     found: Candidates, field: str, value: Value | None
 ) -> NDArray[np.bool_] | None:
     """Marks the right candidates. Gives None if the value is printed but is not among them."""
-    keys = [key_of(field, each.mention.value) for each in found.by_type.get(TYPE_OF_FIELD[field], [])]
+    keys = [
+        key_of(field, each.mention.value) for each in found.by_type.get(TYPE_OF_FIELD[field], [])
+    ]
     wanted = key_of(field, value)
     is_right = np.array([key == wanted for key in keys], dtype=bool)
     if value is None or is_right.any():

@@ -61,7 +61,7 @@ class Specimen:
         """Its words, less those that are printed only as part of a labelled name."""
         is_value = np.zeros(sum(len(page.words) for page in self.example.pages), bool)
         for name in self.values:
-            if TYPE_OF_FIELD[name] in ("name", "station"):
+            if TYPE_OF_FIELD[name] in ("name", "product", "station"):
                 scores = self.example.token_scores(name)
                 is_value |= scores >= max(scores.max(initial=0), MIN_SCORE)
         words = ((page, word) for page in self.example.pages for word in page.words)

@@ -12,6 +12,8 @@ from deepform_dagster.schema.kinds import Section
 from deepform_dagster.values import Value
 from deepform_dagster.workshop.labels.matching import match_values
 
+FOLDS = 5
+
 
 @dataclass(frozen=True)
 class Label:

@@ -2,13 +2,16 @@
 
 import json
 import re
+import zlib
 from collections.abc import Callable
 from dataclasses import dataclass
 
 from deepform_dagster.schema.fields import FIELDS
 from deepform_dagster.tables.read import TextRow
+from deepform_dagster.workshop.labels.label import FOLDS
 
 _ABOUT_THE_FILE = ("documents", "main", "year", "url", "fold", "family", "is_scanned")
+_FIELD_NAME = re.compile("|".join(FIELDS))
 _COLUMNS_2012 = {
     "file_id": "dc_slug",
     "contract_num": "contract_number",
@@ -36,9 +39,17 @@ class Format:
 
 
 def _ours(row: TextRow) -> TextRow:
-    """Also Deepform's 2020 CSV. A blank cell is unknown unless the file is labelled in full."""
-    is_full = bool(row.get("documents"))
-    return {name: text or None for name, text in row.items() if text != "" or is_full}
+    """Also Deepform's 2020 CSV. A blank cell is unknown unless the file is labelled in full.
+
+    So is a field that the row lists as `ambiguous` or `unsure`. Files of one `template` share a
+    fold, so that cross-validation scores them on a layout that it has not seen.
+    """
+    is_full = bool(row.get("documents")) or "unsure" in row
+    doubted = _FIELD_NAME.findall(f"{row.get('ambiguous')} {row.get('unsure')}")
+    known = {name: text or None for name, text in row.items() if text != "" or is_full}
+    if (template := row.get("template")) and not row.get("fold"):
+        known["fold"] = str(zlib.crc32(template.encode()) % FOLDS)
+    return {name: text for name, text in known.items() if name not in doubted}
 
 
 def _renamed(row: TextRow, columns: dict[str, str]) -> TextRow:
@@ -83,6 +94,7 @@ COLUMNS = (
     *_ABOUT_THE_FILE,
     *_COLUMNS_2012.values(),
     *_COLUMNS_2014.values(),
+    *("ambiguous", "unsure", "template"),
     "advertiser_original",
     "name",
 )
