@@ -46,11 +46,8 @@ def text_features(found: Candidates, candidates: list[Candidate]) -> Columns:
     """Describes a text that may wrap: its spelling, and whether it is cut or runs on."""
     first = np.array([where[0] for _, where in candidates])
     last = np.array([where[-1] for _, where in candidates])
-    following, above, left = (
-        found.around[last, _BELOW],
-        found.around[first, _ABOVE],
-        found.around[:, _LEFT],
-    )
+    following, above = found.around[last, _BELOW], found.around[first, _ABOVE]
+    left = found.around[:, _LEFT]
     lefts, tops, rights, _ = found.boxes.T
     is_text = found.traits[:, TRAIT["is_text"]] > 0
     is_aligned = (np.abs(lefts[first] - lefts[above]) < 0.5) & (tops[first] - tops[above] < 1.3)

@@ -26,14 +26,8 @@ _BARE_PAGE_NUMBER = re.compile(r"(?<!\S)(\d\d?) of (\d\d?)(?!\S)")
 _ORDER_WORDS = [TRAIT[concept] for concept in ("contract", "order", "invoice")]
 # A change in what one of these captions says is the mark of another document.
 _IDENTIFYING = (
-    "contract",
-    "order",
-    "invoice",
-    "estimate",
-    "advertiser",
-    "station",
-    "flight",
-    "revision",
+    *("contract", "order", "invoice", "estimate"),
+    *("advertiser", "station", "flight", "revision"),
 )
 _IDENTIFYING_AT = [TRAIT[concept] for concept in _IDENTIFYING]
 _REGIONS = ("count", "captions", "top", "titles", "letterhead", "large", "foot")

@@ -119,7 +119,7 @@ def _parameters(settings: Settings) -> dict[str, Any]:
 
 
 def _listwise_loss(answers: list[NDArray[np.bool_]], weights: Floats, losses: list[float]) -> Loss:
-    """Gives the gradients of a softmax over a document's candidates and "not printed", whose score is zero.
+    """Makes a softmax loss over a document's candidates and "not printed", whose score is zero.
 
     Unlike LambdaRank's, these scores are probabilities and can say that a field is absent. A value
     is often printed several times, and any of its copies is a right answer.
