@@ -10,7 +10,7 @@ if TYPE_CHECKING:
 
 
 def extract(paths: "Paths", *, jobs: int | None = None, model: str | None = None) -> "pd.DataFrame":
-    """The `documents` table for PDFs or folders of them. A file that fails is an error row."""
+    """The `documents` table for PDFs, ZIPs or folders. A file that is not read is an error row."""
     return extract_tables(paths, jobs=jobs, model=model)[0]
 
 
@@ -19,9 +19,10 @@ def extract_tables(
 ) -> tuple["pd.DataFrame", "pd.DataFrame"]:
     """`documents` and `line_items`. Amounts are `Decimal` and dates are `date`."""
     from deepform_dagster.extraction.files import extract_files
-    from deepform_dagster.sources.folder import find_pdfs
+    from deepform_dagster.sources.folder import find_files
 
-    documents, line_items = extract_files(find_pdfs(paths), model_folder(model), jobs)
+    with find_files(paths) as files:
+        documents, line_items = extract_files(files, model_folder(model), jobs)
     return documents.to_pandas(), line_items.to_pandas()
 
 

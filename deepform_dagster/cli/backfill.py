@@ -33,9 +33,11 @@ def backfill(
     fcc = FccSource.from_environment(settings.home())
     with running() as runner:
         if year:
-            runner.walk(
-                station or listing.unwalked_stations(runner.lake, fcc.stations(), year), year
-            )
+            for service in [] if station else fcc.filters.services:
+                runner.walk(
+                    listing.unwalked_stations(runner.lake, fcc, fcc.stations(service), year), year
+                )
+            runner.walk(station or [], year)
         runner.ingest(fcc, days)
         runner.catch_up()
         runner.publish()

@@ -10,11 +10,11 @@ import typer
 from deepform_dagster.cli.startup import skip_optional_libraries
 from deepform_dagster.garbage import without_garbage_collection
 
-FAILURES_SHOWN = 10
+ERRORS_SHOWN = 10
 
 
 def extract(
-    paths: Annotated[list[str], typer.Argument(help="PDFs, or folders of them.")],
+    paths: Annotated[list[str], typer.Argument(help="PDFs, ZIPs, or folders of them.")],
     output: Annotated[
         Path, typer.Option("--output", "-o", help="The documents: .csv, .parquet or .jsonl.")
     ],
@@ -25,7 +25,7 @@ def extract(
         typer.Option(help="A model's folder, or its name, version or alias in the registry."),
     ] = None,
 ) -> None:
-    """Read PDFs into a table. Exits 1 if a file failed, after writing all the rest."""
+    """Read PDFs into a table. Exits 1 if one failed, after writing all the rest."""
     started = time.perf_counter()
     if model is None:
         skip_optional_libraries()
@@ -33,18 +33,18 @@ def extract(
         from deepform_dagster.api import model_folder
         from deepform_dagster.cli.progress import progress_bars
         from deepform_dagster.extraction.files import extract_files
-        from deepform_dagster.sources.folder import find_pdfs
+        from deepform_dagster.sources.contents import NotPdfError
+        from deepform_dagster.sources.folder import find_files
         from deepform_dagster.tables import check_writable, write_table
 
         gc.freeze()  # what the imports made is not searched later either
 
-    files = find_pdfs(paths)
     check_writable(output)
     if line_items:
         check_writable(line_items, others=[output])
     folder = model_folder(model)
     # With no refresh thread the workers can be forked, and need not load the model again.
-    with progress_bars(auto_refresh=False) as bars:
+    with find_files(paths) as files, progress_bars(auto_refresh=False) as bars:
         task = bars.add_task("Extracting", total=len(files))
         documents, items = extract_files(
             files, folder, jobs, lambda: bars.update(task, advance=1, refresh=True)
@@ -53,14 +53,19 @@ def extract(
     if line_items:
         write_table(items, line_items)
 
-    failures = documents.filter(documents["error"].is_valid()).to_pylist()
-    for row in failures[:FAILURES_SHOWN]:
+    errors = documents.filter(documents["error"].is_valid()).to_pylist()
+    others = {file.file_id for file in files if isinstance(file.content, NotPdfError)}
+    failed = len(errors) - len(others)
+    for row in sorted(errors, key=lambda row: row["file_id"] in others)[:ERRORS_SHOWN]:
         typer.echo(f"{row['source']}: {row['error']}", err=True)
-    doubtful = documents["needs_review"].to_pylist().count(True) - len(failures)
+    if len(errors) > ERRORS_SHOWN:
+        typer.echo(f"{output} names {len(errors) - ERRORS_SHOWN:,} more, under `error`.", err=True)
+    doubtful = documents["needs_review"].to_pylist().count(True) - len(errors)
+    unread = f"{failed:,} failed" + (f", {len(others):,} not PDF" if others else "")
     typer.echo(
-        f"Files: {len(files):,} ({len(failures):,} failed). "
-        f"Documents: {len(documents) - len(failures):,} ({doubtful:,} to review). "
+        f"Files: {len(files):,} ({unread}). "
+        f"Documents: {len(documents) - len(errors):,} ({doubtful:,} to review). "
         f"Line items: {len(items):,}. Wrote {output} in {time.perf_counter() - started:.1f} s."
     )
-    if failures:
+    if failed:
         raise typer.Exit(1)

@@ -3,8 +3,9 @@
 import hashlib
 from collections.abc import Callable
 from functools import cache, partial
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
+from typing import cast
 
 import pyarrow as pa
 
@@ -14,7 +15,7 @@ from deepform_dagster.reading.page import with_pdf
 from deepform_dagster.reading.pdf import read_file, read_pdf
 from deepform_dagster.reading.second_look import read_region
 from deepform_dagster.schema.documents import DOCUMENTS, LINE_ITEMS
-from deepform_dagster.sources.folder import path_as_text
+from deepform_dagster.schema.listing import FoundFile
 from deepform_dagster.workers import Failure, map_files
 
 BATCH_FILES = 500  # rows take far less memory in Arrow than as dictionaries
@@ -23,24 +24,28 @@ _model_in = cache(load_model)
 
 
 def extract_files(
-    files: list[tuple[str, Path]],
+    files: list[FoundFile],
     model_folder: Path,
     jobs: int | None = None,
     on_file: Callable[[], None] = lambda: None,
 ) -> tuple[pa.Table, pa.Table]:
-    """`documents` and `line_items` for each file id and path. A failure is an error row."""
+    """`documents` and `line_items` for the files. A failure is an error row."""
     _model_in.cache_clear()
     version = _model_in(model_folder).version  # loaded here, so that forked workers share it
-    results = map_files(partial(_extract_file, model_folder), files, jobs=jobs)
+    pdfs = [file for file in files if isinstance(file.content, Path)]
+    results = chain(
+        ((f, Failure(str(f.content), True)) for f in files if not isinstance(f.content, Path)),
+        map_files(partial(_extract_file, model_folder), pdfs, jobs=jobs),
+    )
     document_tables, item_tables = [DOCUMENTS.from_rows([])], [LINE_ITEMS.from_rows([])]
     for _ in range(0, len(files), BATCH_FILES):
         documents, items = [], []
-        for (file_id, path), result in islice(results, BATCH_FILES):
+        for file, result in islice(results, BATCH_FILES):
             if isinstance(result, Failure):
                 result = Extraction([error_row(result.cause) | {"model_version": version}], [])
-            origin = {"file_id": file_id, "source": path_as_text(path)}
+            origin = {"file_id": file.file_id, "source": file.source}
             documents += [row | origin for row in result.documents]
-            items += [row | {"file_id": file_id} for row in result.line_items]
+            items += [row | {"file_id": file.file_id} for row in result.line_items]
             on_file()
         document_tables.append(DOCUMENTS.from_rows(documents))
         item_tables.append(LINE_ITEMS.from_rows(items))
@@ -50,8 +55,8 @@ def extract_files(
     )
 
 
-def _extract_file(model_folder: Path, file: tuple[str, Path]) -> Extraction:
-    data = read_file(file[1])
+def _extract_file(model_folder: Path, file: FoundFile) -> Extraction:
+    data = read_file(cast(Path, file.content))
     documents, items = extract_filing(
         with_pdf(read_pdf(data), data), _model_in(model_folder), partial(read_region, data)
     )

@@ -8,16 +8,19 @@ import pyarrow as pa
 from deepform_dagster.errors import DeepformError
 from deepform_dagster.lake.lake import Lake
 from deepform_dagster.lake.shards import ShardedTable
+from deepform_dagster.pipeline import zips
 from deepform_dagster.pipeline.stage import Progress, no_progress
-from deepform_dagster.schema.lake import COMPLETE_LISTINGS, LISTED_FILES
+from deepform_dagster.schema.lake import COMPLETE_LISTINGS, DOWNLOADS, LISTED_FILES
 from deepform_dagster.schema.listing import WALKS
 from deepform_dagster.schema.table import Row
 from deepform_dagster.sources.fcc.source import FccSource, eastern_day
+from deepform_dagster.sources.fcc.walk import last_invoices_by
 from deepform_dagster.sources.source import Source, SourceError
 
 FIRST_DAY = date(2012, 1, 1)  # the FCC's online file opened that year
 REREAD_DAYS = 3  # the FCC's history of a day can still change for this long
 CATCH_UP_DAYS = 60
+WALK_LASTS = timedelta(days=30)  # longer than a backfill of TV and cable takes
 
 EVENT = ["key", "version", "availability", "changed_at"]
 
@@ -43,7 +46,7 @@ def walks(lake: Lake) -> ShardedTable:
 def list_days(
     lake: Lake, source: Source, days: Sequence[date], progress: Progress = no_progress
 ) -> pa.Table:
-    """Returns what is new. A file with no upload date goes under the last of the days.
+    """Lists the days, and returns what is new. A file with no upload date goes under the last.
 
     A day that fails is reported at the end, so that it does not keep later ones from being listed.
     """
@@ -79,19 +82,37 @@ def unseen_files(lake: Lake, source: Source) -> list[Row]:
 
 
 def walk_station(lake: Lake, source: FccSource, station: str, year: int) -> pa.Table:
-    """Lists a station's folder of one year under the days of the uploads. Returns what is new."""
-    rows = [
-        row | {"day": min(max(eastern_day(row["uploaded_at"]), FIRST_DAY), today())}
-        for row in source.list_station(station, year)
-    ]
-    added = _add(lake, source, _unseen_events(lake, rows))
-    _mark_complete(lake, f"{year} {station}")
-    return added
+    """Lists a station's files of an election under the days of their uploads. Returns what is new.
+
+    If some could not be listed, the rest are kept and the station stays unwalked.
+    """
+    added, faults = [], []
+    for walk in source.walk(station, year):
+        rows = [
+            row | {"day": min(max(eastern_day(row["uploaded_at"]), FIRST_DAY), today())}
+            for row in walk.files
+        ]
+        added.append(_add(lake, source, _unseen_events(lake, rows)))
+        faults += walk.faults
+        if not walk.faults:
+            facts = {"year": year, "words": _words(source), "walked_at": datetime.now(UTC)}
+            walks(lake).append(WALKS.from_rows([walk.station | facts]))
+    if faults:
+        raise SourceError(faults[0])
+    return pa.concat_tables(added)
 
 
-def unwalked_stations(lake: Lake, stations: Sequence[str], year: int) -> list[str]:
-    complete = _complete(lake)
-    return [station for station in stations if f"{year} {station}" not in complete]
+def unwalked_stations(
+    lake: Lake, source: FccSource, stations: Sequence[str], year: int
+) -> list[str]:
+    """A walk made while an election's files were still arriving lasts for `WALK_LASTS`."""
+    since = min(last_invoices_by(year), datetime.now(UTC) - WALK_LASTS)
+    walked = {
+        row["facility_id"]
+        for row in walks(lake).read({"year": [year]}).to_pylist()
+        if row["walked_at"] >= since and row["words"] in (None, _words(source))
+    }
+    return [station for station in stations if station not in walked]
 
 
 def nightly_days(lake: Lake, tonight: date) -> list[date]:
@@ -114,8 +135,14 @@ def _unseen_events(lake: Lake, rows: list[Row]) -> list[Row]:
 def _add(lake: Lake, source: Source, rows: list[Row]) -> pa.Table:
     provenance = {"origin": source.name, "listed_at": datetime.now(UTC)}
     added = LISTED_FILES.from_rows(row | provenance for row in rows)
-    listed_files(lake).append(added)
+    zips.unpack_again(lake.table(DOWNLOADS, sort_by="input"), added)
+    listed = listed_files(lake)
+    listed.append(pa.concat_tables([added, *zips.withdraw_members(listed, added)]))
     return added
+
+
+def _words(source: FccSource) -> str | None:
+    return " ".join(sorted(source.filters.words)) or None
 
 
 def _mark_complete(lake: Lake, scope: str) -> None:

@@ -1,6 +1,19 @@
 """What a source says about its files, before any of them is downloaded."""
 
+from pathlib import Path
+from typing import NamedTuple
+
 from deepform_dagster.schema.table import Column, Table
+
+
+class FoundFile(NamedTuple):
+    """A file to extract without the lake."""
+
+    file_id: str
+    source: str
+    content: Path | Exception
+    """Where its bytes are, or why it cannot be read."""
+
 
 FCC_COLUMNS = (
     Column("call_sign", "text", "The station whose public file holds it. Blank for cable."),
@@ -30,7 +43,12 @@ LISTING = Table(
         Column("version", "text", "Changes when the file's content may have changed."),
         Column("source", "text", "The path or URL that the file comes from."),
         Column("file_name", "text", "The file's name, with its extension."),
-        Column("availability", "text", "`available`, `withdrawn` or `unsupported` (not a PDF)."),
+        Column(
+            "availability",
+            "text",
+            "`available`, `withdrawn`, `unsupported` (an upload of another kind than PDF) or "
+            "`unpacked` (a ZIP, whose members have rows of their own).",
+        ),
         *FCC_COLUMNS,
     ),
 )

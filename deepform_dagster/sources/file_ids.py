@@ -2,7 +2,11 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from urllib.parse import unquote
+from urllib.parse import quote, unquote
+
+from deepform_dagster.schema.table import Row
+
+IN_ZIP = "!/"  # joins a ZIP's key and a member's path; any other `!` in a key is percent-encoded
 
 
 def file_ids(keys: Iterable[str]) -> dict[str, str]:
@@ -20,23 +24,32 @@ def file_ids(keys: Iterable[str]) -> dict[str, str]:
 
 
 def readable(key: str) -> str:
-    """Keys are percent-encoded, because a file's name need not be valid Unicode."""
+    """A key as text. Keys are percent-encoded, because a name need not be valid Unicode."""
     return unquote(key, errors="backslashreplace")
 
 
-def has_pdf_extension(name: str) -> bool:
-    return name.lower().endswith(".pdf")
+def member_of(listed: Row, path: str) -> Row:
+    """The listing row of a member of a listed ZIP. The path `""` is the file itself."""
+    if not path:
+        return listed
+    # After `#`, the address still leads to the ZIP.
+    joint = "#" if listed["source"].startswith("http") else "/"
+    return listed | {
+        "key": f"{listed['key']}{IN_ZIP}{quote(path)}",
+        "source": f"{listed['source']}{joint}{path}",
+        "file_name": path.rpartition("/")[2],
+    }
 
 
-def is_visible_pdf(relative_path: str) -> bool:
-    """Hidden files are not filings: macOS leaves a `._x.pdf` beside each `x.pdf` that it copies."""
-    is_hidden = any(part.startswith(".") for part in relative_path.split("/"))
-    return has_pdf_extension(relative_path) and not is_hidden
+def split_key(key: str) -> tuple[str, str]:
+    """The key of the file that the source holds, and the member's path within it."""
+    holder, _, path = key.partition(IN_ZIP)
+    return holder, unquote(path)
 
 
 def _name(key: str, depth: int) -> str:
-    parts = readable(key).split("/")
+    parts = readable(key.replace(IN_ZIP, "/")).split("/")
     if depth > len(parts):  # `a.pdf` beside `a.PDF`: no folder tells them apart.
         return key
     name = "/".join(parts[-depth:])
-    return name[: -len(".pdf")] if has_pdf_extension(name) else name
+    return name[: -len(".pdf")] if name.lower().endswith(".pdf") else name

@@ -19,4 +19,4 @@ def open_source(name: str, home: Path, s3_client: Any = None) -> Source:
         from deepform_dagster.sources.s3 import S3Source
 
         return S3Source(name, s3_client or boto3.client("s3"))
-    return FolderSource(name, skip=home)
+    return FolderSource(name, home)

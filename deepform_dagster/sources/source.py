@@ -1,7 +1,7 @@
 """The interface that every source has, and the ways in which one can fail."""
 
 from datetime import date
-from typing import Protocol
+from typing import IO, Protocol
 
 from deepform_dagster.errors import DeepformError
 from deepform_dagster.schema.table import Row
@@ -11,8 +11,16 @@ class SourceError(DeepformError):
     """A listing or a download failed for now. A later run should try it again."""
 
 
+class WithheldError(SourceError):
+    """The source says that a file is gone. It sometimes says so wrongly, so we ask again later."""
+
+
 class BlockedError(DeepformError):
-    """The source refuses us. The run must stop, and must not be retried."""
+    """The source cannot be used for now. The run must stop asking it, and must not be retried."""
+
+
+class ForbiddenError(BlockedError):
+    """A request was forbidden. It takes a second one to tell a block from one forbidden file."""
 
 
 class Source(Protocol):
@@ -20,10 +28,10 @@ class Source(Protocol):
     """The text that `open_source` turns back into this source."""
 
     has_upload_days: bool
-    """Without them a listing is of everything there now, whatever day is asked for."""
+    """If false, a listing is of everything that is there now, whatever day is asked for."""
 
     def list_files(self, day: date) -> list[Row]:
         """One `LISTING` row per key: all of them, or an error, but never a part."""
 
-    def fetch(self, listed: Row) -> bytes:
-        """Raises `UnreadableFileError` if this version of the file can never be had."""
+    def open(self, listed: Row) -> IO[bytes]:
+        """The file, open and seekable. Raises `UnreadableFileError` if it can never be had."""

@@ -6,7 +6,7 @@ from typing import NamedTuple, cast
 import pandas as pd
 
 from deepform_dagster.extraction.files import extract_files
-from deepform_dagster.sources.folder import Paths, find_pdfs
+from deepform_dagster.sources.folder import Paths, find_files
 
 
 class Extractor(NamedTuple):
@@ -14,7 +14,8 @@ class Extractor(NamedTuple):
 
     def predict(self, model_input: Paths) -> pd.DataFrame:
         """The `documents` table for PDFs or folders of them."""
-        documents, _ = extract_files(find_pdfs(model_input), Path(self.folder))
+        with find_files(model_input) as files:
+            documents, _ = extract_files(files, Path(self.folder))
         return cast(pd.DataFrame, documents.to_pandas())
 
 

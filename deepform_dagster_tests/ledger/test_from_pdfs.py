@@ -16,6 +16,7 @@ from deepform_dagster.models.model import SHIPPED_FOLDER
 from deepform_dagster.samples.content import random_buy
 from deepform_dagster.samples.filing import render
 from deepform_dagster.samples.history import history
+from deepform_dagster.schema.listing import FoundFile
 from deepform_dagster.values import monday_of
 from deepform_dagster_tests.ledger.papers import LISTED, totals, weeks
 from deepform_dagster_tests.pipeline.helpers import ingest, publish
@@ -50,7 +51,8 @@ TRAPS = {
 
 @pytest.fixture(scope="module")
 def ledger_from(corpus_pdf):
-    files = [(each, corpus_pdf(each)) for ids, _ in TRAPS.values() for each in ids.split()]
+    ids = [each for ids, _ in TRAPS.values() for each in ids.split()]
+    files = [FoundFile(each, each, corpus_pdf(each)) for each in ids]
     documents, line_items = extract_files(files, SHIPPED_FOLDER)
     listing = LISTED.empty_table()
     sponsors = link_sponsors(documents, listing)

@@ -11,7 +11,7 @@ from deepform_dagster.models.model import SHIPPED_FOLDER, shipped_model
 from deepform_dagster.pipeline import download, extraction, listing, reading, status
 from deepform_dagster.pipeline.current import current
 from deepform_dagster.reading.pdf import read_pdf
-from deepform_dagster.sources.folder import find_pdfs
+from deepform_dagster.sources.folder import find_files
 from deepform_dagster.sources.opening import open_source
 from deepform_dagster_tests.pipeline.helpers import DAY, filing, folder_with, ingest, publish
 
@@ -27,7 +27,8 @@ def test_the_lake_holds_what_extract_gives(lake, tmp_path):
     shutil.copy(folder / "order-1.pdf", folder / "a copy.pdf")
     shutil.copy(samples.FOLDER / "fenmere-wzjq-bundle.pdf", folder)
     assert ingest(lake, folder).read == 3
-    documents, line_items = extract_files(find_pdfs([folder]), SHIPPED_FOLDER, jobs=1)
+    with find_files(folder) as files:
+        documents, line_items = extract_files(files, SHIPPED_FOLDER, jobs=1)
     assert line_items.num_rows > 0
     assert current(lake).documents.drop(["corrected_fields"]).to_pylist() == documents.to_pylist()
     assert list(current(lake).line_items) == [line_items]

@@ -17,8 +17,12 @@ from urllib.parse import parse_qsl, unquote, urlsplit
 from zoneinfo import ZoneInfo
 
 ACCESS_DENIED = b"<HTML><HEAD><TITLE>Access Denied</TITLE></HEAD><BODY></BODY></HTML>"
-FACILITIES = {"KAAA-TV": "1001", "WBBB": "1002", "KEEE": "1003", "KFMM": "2001", "Cable": "002460"}
-SERVICES = {"KFMM": "FM", "Cable": "CABLE"}
+FACILITIES = {
+    **{"KAAA-TV": "1001", "WBBB": "1002", "KEEE": "1003", "KFMM": "2001", "WBBB-AM": "3001"},
+    **{"Cable": "002460", "Cable 2": "002461", "Cable 3": "002462", "DIRECTV": "DIRECTV"},
+}
+SERVICES = {"KFMM": "FM", "WBBB-AM": "AM", "DIRECTV": "DBS"}
+SERVICES |= {name: "CABLE" for name in FACILITIES if name.startswith("Cable")}
 
 
 def _id(*parts):
@@ -51,6 +55,10 @@ class FccServer:
         self.paging_cap = None
         self.ignores_offset = False
         self.status_of_nothing = None  # The HTTP status of "not found"; None for an empty success.
+        self.omits_empty_folders = False  # A success then has no `folder` key.
+        self.file_counts = {}  # Wrong ones, by folder path.
+        self.forbidden = set()  # Download ids that always get 403.
+        self.needs_extension = False  # A ZIP is then not served as `.pdf`.
         self._files = {}
         self._contents = {}
         self._faults = {}
@@ -104,7 +112,7 @@ class FccServer:
                 "entity_id": FACILITIES[upload.station],
                 "source_service_code": service,
                 "file_folder_path": changed.folder,
-                "callsign": None if service == "CABLE" else upload.station,
+                "callsign": None if service == "CABLE" else upload.station.removesuffix("-AM"),
                 "legalname": "Example Cable LLC" if service == "CABLE" else None,
                 "licensee": "Example Media Inc.",
                 "city": "Irving",
@@ -113,6 +121,12 @@ class FccServer:
                 "moved_from": upload.folder if status == "move" else None,
             }
         )
+        return changed
+
+    def reissue(self, upload):
+        """Gives a file a new download id, with no event. The old one then answers 401."""
+        changed = self._files[upload.file_id] = replace(upload, download_id=_id(upload))
+        self._contents[changed.download_id] = self._contents.pop(upload.download_id)
         return changed
 
     def fail(self, url_part, *faults):
@@ -131,21 +145,28 @@ class FccServer:
         return queues[0].popleft() if queues else None
 
     def answer(self, path, query):
-        last = path.rpartition("/")[2].removesuffix(".json").removesuffix(".pdf")
+        last = path.rpartition("/")[2].removesuffix(".json")
         routes = {
-            "/download/": lambda: self._download(last),
+            "/download/": lambda: self._download(*last.split(".", 1)),
             "/api/manager/file/history.json": lambda: self._history(query),
             "/api/manager/file/id/": lambda: self._file(last, query),
             "/api/manager/folder/path.json": lambda: self._folder_by_path(query),
             "/api/manager/folder/id/": lambda: self._folder(last, query["entityId"]),
-            "/api/service/tv/facility/getall": _tv_facilities,
-            "/api/service/cable/getall.json": lambda: _results(cableSystemsList=[{"psid": 2460}]),
+            "/api/service/tv/facility/getall": lambda: _facilities("TV"),
+            "/api/service/am/facility/getall": lambda: _facilities("AM"),
+            "/api/service/fm/facility/getall": lambda: _facilities("FM"),
+            "/api/service/cable/getall.json": _cable_systems,
             "/api/service/facility/search/": lambda: _search(path.rpartition("/")[2]),
         }
         found = [route for start, route in routes.items() if path.startswith(start)]
         return found[0]() if found else (404, b"<html>Not Found</html>")
 
-    def _download(self, download_id):
+    def _download(self, download_id, extension):
+        if download_id in self.forbidden:
+            return 403, ACCESS_DENIED
+        uploaded_as = [u.extension for u in self._files.values() if u.download_id == download_id]
+        if self.needs_extension and [extension] != uploaded_as:
+            return 404, b""
         if download_id in self._files:
             return 400, b"That is a file id"
         return (200, self._contents[download_id]) if download_id in self._contents else (401, b"")
@@ -188,7 +209,7 @@ class FccServer:
             return _success("Folder found.", folder=[_folder_record(entity_id, path, None)])
         if self.status_of_nothing:
             return self._nothing("Folder not found.")
-        return _success("Folder found.", folder=[])
+        return _success("Folder found.", **{} if self.omits_empty_folders else {"folder": []})
 
     def _folder(self, folder_id, entity_id):
         path = bytes.fromhex(folder_id).decode()
@@ -196,12 +217,15 @@ class FccServer:
         below = Counter(u.folder[len(path) + 1 :].partition("/")[0] for u in uploads)
         del below[""]
         subfolders = [
-            _folder_record(entity_id, f"{path}/{name}", str(count))
+            self._counted(entity_id, f"{path}/{name}", count)
             for name, count in [*below.items(), ("Terms and Disclosures", 0)]
         ]
         files = [_file_record(u) | {"file_size": ""} for u in uploads if u.folder == path]
-        folder = _folder_record(entity_id, path, str(len(uploads)))
+        folder = self._counted(entity_id, path, len(uploads))
         return _success("Folder found.", folder=folder | {"subfolders": subfolders, "files": files})
+
+    def _counted(self, entity_id, path, count):
+        return _folder_record(entity_id, path, str(self.file_counts.get(path, count)))
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -217,7 +241,7 @@ class _Handler(BaseHTTPRequestHandler):
         match fault:
             case None:
                 if status == 200 and url.path.startswith("/download/"):
-                    fcc.downloads[url.path.removeprefix("/download/").removesuffix(".pdf")] += 1
+                    fcc.downloads[url.path.removeprefix("/download/").partition(".")[0]] += 1
                 self._send(status, {}, body)
             case "cut_off":  # The connection breaks.
                 self._send(200, {"Content-Length": len(body)}, body[: len(body) // 2])
@@ -260,26 +284,35 @@ def _results(**results):
     return 200, json.dumps({"status": "OK", "message": "Returned", "results": results}).encode()
 
 
-def _tv_rows():
+def _stations(service):
     return [
-        {"id": facility_id, "callSign": call_sign, "frequency": "180.0", "activeInd": "Y"}
-        for call_sign, facility_id in FACILITIES.items()
-        if call_sign not in SERVICES
+        {"id": facility_id, "callSign": name.removesuffix("-AM"), "activeInd": "Y"}
+        for name, facility_id in FACILITIES.items()
+        if SERVICES.get(name, "TV") == service
     ]
 
 
-def _tv_facilities():
-    return _results(facilityList=[{"id": "-12", "callSign": "TV1", "activeInd": "N"}, *_tv_rows()])
+def _facilities(service):
+    junk = {"id": "-12", "callSign": "TV1", "activeInd": "N"}
+    return _results(facilityList=[junk, *_stations(service)])
+
+
+def _cable_systems():
+    return _results(cableSystemsList=[{"psid": int(row["id"])} for row in _stations("CABLE")])
 
 
 def _search(keyword):
     """Matches on the first letter, to return other stations too, as a keyword search does."""
-    rows = [
-        row | {"nielsenDma": f"MARKET {row['id']}", "networkAfil": "NBC"}
-        for row in reversed(_tv_rows())
-        if row["callSign"][0] == keyword[0] and not keyword.endswith(".json")
-    ]
-    return _results(globalSearchResults={"tvResultsCount": len(rows), "tvFacilityList": rows})
+
+    def rows(service, **facts):
+        return [
+            row | {"nielsenDma": f"MARKET {row['id']}", "communityState": "MO", **facts}
+            for row in reversed(_stations(service))
+            if row["callSign"][0] == keyword[0] and not keyword.endswith(".json")
+        ]
+
+    radio = {"amFacilityList": rows("AM"), "fmFacilityList": rows("FM")}
+    return _results(globalSearchResults={"tvFacilityList": rows("TV", networkAfil="NBC"), **radio})
 
 
 def _folder_record(entity_id, path, file_count):

@@ -7,15 +7,18 @@ from email.utils import formatdate
 
 import pytest
 
+from deepform_dagster import samples
 from deepform_dagster.errors import UnreadableFileError
 from deepform_dagster.reading import opening
+from deepform_dagster.reading.pdf import read_pdf
 from deepform_dagster.sources.fcc import connection
 from deepform_dagster.sources.fcc.connection import ATTEMPTS, retry_after_seconds
 from deepform_dagster.sources.fcc.settings import FccSettings
 from deepform_dagster.sources.fcc.source import FccSource
 from deepform_dagster.sources.opening import open_source
-from deepform_dagster.sources.source import BlockedError, SourceError
+from deepform_dagster.sources.source import BlockedError, SourceError, WithheldError
 from deepform_dagster_tests.sources.fcc_server import ACCESS_DENIED
+from deepform_dagster_tests.sources.helpers import fetch, zipped
 
 DAY = date(2020, 10, 1)
 PDF = b"%PDF-1.4\n1 0 obj\nendobj\n%%EOF\n"
@@ -27,14 +30,16 @@ def listed(fcc, source, content=PDF):
     return source.list_files(DAY)[0]
 
 
-@pytest.mark.parametrize("content", [PDF, PDF_WITH_UPDATE], ids=["plain", "updated"])
+@pytest.mark.parametrize(
+    "content", [PDF, PDF_WITH_UPDATE, zipped({"a.pdf": PDF})], ids=["plain", "updated", "zip"]
+)
 @pytest.mark.parametrize(
     "fault", [503, 429, "cut_off", "short", "html", "drop", "redirect", (200, {})]
 )
 def test_a_passing_fault_is_tried_again(fcc, source, fault, content):
     row = listed(fcc, source, content)
     fcc.fail("/download/", fault, fault)
-    assert source.fetch(row) == content
+    assert fetch(source, row) == content
     assert len(fcc.asked("/download/")) == 3
 
 
@@ -43,7 +48,7 @@ def test_a_silent_server_times_out(fcc, source, tmp_path):
     fcc.fail("/download/", "hang")
     hasty = replace(FccSettings.from_environment(), timeout_seconds=0.1)
     with pytest.raises(SourceError, match="no complete reply"):
-        FccSource(hasty, tmp_path, attempts=1).fetch(row)
+        FccSource(hasty, tmp_path, attempts=1).open(row)
 
 
 @pytest.mark.parametrize(
@@ -53,29 +58,49 @@ def test_a_lasting_fault_is_left_for_a_later_run(fcc, source, fault, cause):
     row = listed(fcc, source)
     fcc.fail("/download/", *[fault] * ATTEMPTS)
     with pytest.raises(SourceError, match=cause):
-        source.fetch(row)
-    assert source.fetch(row) == PDF
+        fetch(source, row)
+    assert fetch(source, row) == PDF
 
 
-@pytest.mark.parametrize("content", [PDF + b"\0" * 5000, b"\n" + PDF, b"PK\x03\x04\0\0"])
+@pytest.mark.parametrize("content", [PDF + b"\0" * 5000, b"\n" + PDF, b"GIF89a\0"])
 def test_an_odd_upload_is_passed_on_for_the_reader_to_judge(fcc, source, content):
-    assert source.fetch(listed(fcc, source, content)) == content
+    assert fetch(source, listed(fcc, source, content)) == content
 
 
 @pytest.mark.parametrize("status", [401, 404, 410])
-def test_a_removed_file_is_asked_for_once(fcc, source, status):
+def test_a_withheld_file_is_asked_for_once_in_a_run(fcc, source, status):
     row = listed(fcc, source)
     fcc.fail("/download/", status)
-    with pytest.raises(UnreadableFileError, match="removed or withheld"):
-        source.fetch(row)
+    with pytest.raises(WithheldError, match="removed or withheld"):
+        fetch(source, row)
     assert len(fcc.asked("/download/")) == 1
+
+
+def test_a_file_with_a_newer_download_id_is_followed(fcc, source):
+    upload = fcc.upload(PDF, "2020-10-01T12:00")
+    [row] = source.list_files(DAY)
+    fcc.reissue(upload)
+    assert fetch(source, row) == PDF
+
+
+def test_a_pdf_without_its_end_mark_is_fetched_once_and_opens(fcc, source):
+    content = (samples.FOLDER / "bridges-kxqw-order.pdf").read_bytes().rpartition(b"%%EOF")[0]
+    assert read_pdf(fetch(source, listed(fcc, source, content)))[0].words
+    assert len(fcc.asked("/download/")) == 1
+
+
+@pytest.mark.parametrize("needs_extension", [False, True])
+def test_a_zip_is_found_under_either_extension(fcc, source, needs_extension):
+    fcc.needs_extension, content = needs_extension, zipped({"a.pdf": PDF})
+    fcc.upload(content, "2020-10-01T12:00", extension="zip")
+    assert fetch(source, source.list_files(DAY)[0]) == content
 
 
 def test_a_huge_file_is_refused(fcc, source, monkeypatch):
     row = listed(fcc, source)
     monkeypatch.setattr(opening, "MAX_BYTES", 10)
     with pytest.raises(UnreadableFileError, match="larger than"):
-        source.fetch(row)
+        fetch(source, row)
 
 
 @pytest.mark.parametrize("fault", [403, (400, {}, ACCESS_DENIED), (200, {}, ACCESS_DENIED)])
@@ -83,7 +108,7 @@ def test_a_huge_file_is_refused(fcc, source, monkeypatch):
 def test_a_block_stops_us_at_once(fcc, source, fault, endpoint):
     fcc.fail(endpoint, fault)
     with pytest.raises(BlockedError, match="refused us"):
-        source.fetch(listed(fcc, source))
+        fetch(source, listed(fcc, source))
     assert fcc.asked(endpoint) == fcc.requests[-1:]
 
 
@@ -92,15 +117,15 @@ def test_a_long_outage_stops_us(fcc, source, monkeypatch):
     row = listed(fcc, source)
     fcc.fail("/download/", *[503] * 2 * ATTEMPTS)
     with pytest.raises(SourceError):
-        source.fetch(row)
+        fetch(source, row)
     with pytest.raises(BlockedError, match="seems to be down"):
-        source.fetch(row)
+        fetch(source, row)
 
 
-def test_retry_after_is_honoured(fcc, source):
+def test_retry_after_is_honored(fcc, source):
     row = listed(fcc, source)
     fcc.fail("/download/", (429, {"Retry-After": "1"}))
-    source.fetch(row)
+    fetch(source, row)
     refused, repeated = fcc.asked("/download/")
     assert repeated.at - refused.at >= 1
 

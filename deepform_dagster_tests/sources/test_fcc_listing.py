@@ -1,25 +1,24 @@
-import csv
 import json
 from datetime import UTC, date, datetime
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from deepform_dagster.errors import DeepformError
 from deepform_dagster.schema.listing import LISTING
+from deepform_dagster.schema.states import STATES
 from deepform_dagster.sources.fcc import api, folder_paths
 from deepform_dagster.sources.fcc.connection import ATTEMPTS
 from deepform_dagster.sources.fcc.source import eastern_day
 from deepform_dagster.sources.file_ids import file_ids
 from deepform_dagster.sources.opening import open_source
 from deepform_dagster.sources.source import SourceError
+from deepform_dagster_tests.sources.helpers import fetch, names, walked
 
 DAY, NEXT_DAY = date(2020, 10, 1), date(2020, 10, 2)
 NOON = "2020-10-01T12:00"
 PDF = b"%PDF-1.4\n1 0 obj\nendobj\n%%EOF\n"
-
-
-def names(rows):
-    return sorted(row["file_name"] for row in rows)
 
 
 @pytest.fixture
@@ -43,17 +42,21 @@ def test_a_row_keeps_the_metadata_from_the_feed_and_from_the_folder_walk(fcc, so
         "facility_id": "1001",
         "service": "TV",
         "market": "MARKET 1001",
+        "state": "MO",
         "network": "NBC",
         "folder_path": "Political Files/2020/Federal/US House/Jane Roe",
         "folder_year": 2020,
         "category": "Federal",
         "office": "US House",
+        "folder_office": "us_house",
+        "folder_state": None,
+        "folder_district": None,
         "buyer": "Jane Roe",
         "uploaded_at": datetime(2020, 10, 2, 3, 30, tzinfo=UTC),
         "changed_at": datetime(2020, 10, 2, 3, 30, tzinfo=UTC),
     }
     assert LISTING.from_rows(source.list_files(DAY)).to_pylist() == [expected]
-    assert source.list_station("kaaa", 2020) == [expected]
+    assert walked(source, "kaaa") == [expected]
     assert eastern_day(expected["uploaded_at"]) == DAY
     assert file_ids([expected["key"]]) == {expected["key"]: upload.file_id}
 
@@ -62,11 +65,14 @@ def test_only_political_files_of_tv_and_cable_are_listed(fcc, source):
     fcc.upload(PDF, NOON, name="tv", extension="PDF")
     fcc.upload(PDF, NOON, name="cable", station="Cable")
     fcc.upload(b"PK", NOON, name="word", extension="docx")
+    fcc.upload(PDF, NOON, name="odd", extension="pdf_")
     fcc.upload(PDF, NOON, name="radio", station="KFMM")
+    fcc.upload(PDF, NOON, name="satellite", station="DIRECTV")
     fcc.upload(PDF, NOON, name="jobs", folder="Equal Employment Opportunity Records/2020")
     assert {row["file_name"]: row["availability"] for row in source.list_files(DAY)} == {
         "tv.PDF": "available",
         "cable.pdf": "available",
+        "odd.pdf_": "available",
         "word.docx": "unsupported",
     }
 
@@ -87,16 +93,52 @@ def test_filters(fcc, tmp_path, monkeypatch, setting, value, expected):
     monkeypatch.setenv(f"DEEPFORM_FCC_{setting}", value)
     source = open_source("fcc", tmp_path)
     assert names(source.list_files(DAY)) == expected
-    years = [2019] if setting == "YEARS" else [2019, 2020]
-    walked = [source.list_station(station, year) for station in source.stations() for year in years]
-    assert names(row for rows in walked for row in rows) == expected
+    stations = [each for service in source.filters.services for each in source.stations(service)]
+    year = 2019 if setting == "YEARS" else 2020
+    assert names(row for station in stations for row in walked(source, station, year)) == expected
+
+
+@pytest.mark.parametrize(
+    ("station", "expected"),
+    [
+        ("WBBB", ["WBBB", "1002", "TV", "MO"]),
+        ("WBBB-AM", ["WBBB-AM", "3001", "AM", "MO"]),
+        ("KFMM", ["KFMM-FM", "2001", "FM", "MO"]),
+        ("Cable", [None, "002460", "CABLE", None]),
+        ("DIRECTV", ["DIRECTV", "DIRECTV", "DBS", None]),
+    ],
+)
+def test_the_feed_and_the_walk_agree_in_every_service(
+    fcc, tmp_path, monkeypatch, station, expected
+):
+    monkeypatch.setenv("DEEPFORM_FCC_SERVICES", "satellite, Radio, cable, tv")
+    fcc.upload(PDF, NOON, station=station)
+    source = open_source("fcc", tmp_path)
+    [row] = source.list_files(DAY)
+    assert [row.get(name) for name in ("call_sign", "facility_id", "service", "state")] == expected
+    assert source.filters.services[0] == "TV"
+    assert row["facility_id"] in source.stations(row["service"])
+    assert walked(source, row["facility_id"]) == [row]
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"), [("wbbb", ["AM", "TV"]), ("WBBB-TV", ["TV"]), ("WBBB-AM", ["AM"])]
+)
+def test_a_band_tells_stations_with_one_call_sign_apart(fcc, tmp_path, monkeypatch, name, expected):
+    monkeypatch.setenv("DEEPFORM_FCC_SERVICES", "tv,radio")
+    monkeypatch.setenv("DEEPFORM_FCC_STATIONS", name)
+    for station in ("WBBB", "WBBB-AM"):
+        fcc.upload(PDF, NOON, station=station)
+    source = open_source("fcc", tmp_path)
+    for rows in (source.list_files(DAY), walked(source, name)):
+        assert sorted(row["service"] for row in rows) == expected
 
 
 @pytest.mark.parametrize(
     ("setting", "value"),
     [
         ("YEARS", "20"),
-        ("SERVICES", "radio"),
+        ("SERVICES", "podcast"),
         ("INTERVAL", "-1"),
         ("URL", "localhost:80"),
         ("CONTACT", "a\nHost: b"),
@@ -135,7 +177,7 @@ def test_the_last_event_of_a_day_wins_even_within_one_second(fcc, source):
 def test_a_missing_download_id_is_looked_up(fcc, source):
     fcc.upload(PDF, NOON)
     del fcc.events[0]["file_manager_id"]
-    assert source.fetch(source.list_files(DAY)[0]) == PDF
+    assert fetch(source, source.list_files(DAY)[0]) == PDF
 
 
 @pytest.mark.parametrize("status_of_nothing", [None, 200, 404, 500])
@@ -200,46 +242,6 @@ def test_markets_are_asked_for_once_and_no_filing_waits_on_them(fcc, tmp_path):
     assert len(fcc.asked("facility/search")) == ATTEMPTS + 1
 
 
-def test_the_walk_reaches_every_depth_and_skips_empty_folders(fcc, source):
-    fcc.upload(PDF, NOON, name="deep", folder="Political Files/2020/State/Lee/Orders/KAAA")
-    fcc.upload(PDF, "2021-01-05T09:00", name="late", folder="Political Files/2020")
-    fcc.upload(PDF, NOON, name="other year", folder="Political Files/2022/State/Lee")
-    assert source.stations() == ["002460", "1001", "1002", "1003"]
-    assert names(source.list_station("1001", 2020)) == ["deep.pdf", "late.pdf"]
-    assert len(fcc.asked("folder/id")) == 5
-
-
-@pytest.mark.parametrize("status_of_nothing", [None, 200, 404])
-def test_a_station_without_that_year_has_no_files(fcc, source, status_of_nothing):
-    fcc.status_of_nothing = status_of_nothing
-    assert source.list_station("WBBB", 2020) == []
-
-
-@pytest.mark.parametrize("endpoint", ["folder/path", "folder/id"])
-def test_a_server_error_does_not_pass_for_an_empty_folder(fcc, source, endpoint):
-    fcc.upload(PDF, NOON)
-    fcc.fail(endpoint, *[(200, {}, b'{"status": "error", "statusCode": 500}')] * ATTEMPTS)
-    with pytest.raises(SourceError):
-        source.list_station("1001", 2020)
-
-
-def test_a_walk_over_many_stations_asks_for_their_list_once(fcc, tmp_path):
-    for station in open_source("fcc", tmp_path).stations():
-        open_source("fcc", tmp_path).list_station(station, 2020)  # each in a run of its own
-    assert len(fcc.asked("tv/facility/getall")) == len(fcc.asked("cable/getall")) == 1
-
-
-def test_a_call_sign_is_found_without_the_list_of_cable_systems(fcc, source):
-    fcc.upload(PDF, NOON)
-    assert len(source.list_station("KAAA", 2020)) == 1
-    assert not fcc.asked("cable")
-
-
-def test_an_unknown_station_is_named(source):
-    with pytest.raises(DeepformError, match="no station 'KZZZ'"):
-        source.list_station("KZZZ", 2020)
-
-
 @pytest.mark.parametrize(
     ("path", "office", "buyer"),
     [
@@ -266,14 +268,33 @@ def test_recorded_history_rows(fcc, source, shared):
     assert {(row["call_sign"], row["office"]) for row in rows} == {("WWLP", "US House")}
 
 
-def test_recorded_folder_rows(fcc, source, shared):
-    samples = shared / "fcc-samples"
-    with (samples / "folder-files_missouri_2019.csv").open(encoding="utf-8") as lines:
-        files = list(csv.DictReader(lines))
-    folder = {"status": "success", "folder": {"files": files, "subfolders": []}}
-    fcc.fail("folder/path", (200, {}, (samples / "folder-path_komu_2019.json").read_bytes()))
-    fcc.fail("folder/id", (200, {}, json.dumps(folder).encode()))
-    rows = LISTING.from_rows(source.list_station("1001", 2018)).to_pylist()
-    assert len(rows) == len(files)
-    unsupported = [row["file_name"] for row in rows if row["availability"] == "unsupported"]
-    assert len(unsupported) == sum(file["file_extension"] in ("docx", "xlsx") for file in files) > 0
+@pytest.mark.parametrize(
+    ("path", "expected"),
+    [
+        ("Federal/US Senate/Texas/Jane Roe", ["us_senate", "TX", None, "Jane Roe"]),
+        ("Federal/US Senate/Texas", ["us_senate", "TX", None, None]),
+        ("Federal/US House/TX-07/Roe/Invoices", ["us_house", "TX", "07", "Roe"]),
+        ("Federal/US House/nj02/Roe", ["us_house", "NJ", "02", "Roe"]),
+        ("Federal/US House/West Virginia/2nd District/Roe", ["us_house", "WV", "02", "Roe"]),
+        ("Federal/US House/Montana/At-Large/Roe", ["us_house", "MT", "00", "Roe"]),
+        ("Federal/US House/Al/Orders", ["us_house", None, None, "Al"]),
+        ("Federal/US Senate/Texas Forever", ["us_senate", None, None, "Texas Forever"]),
+        ("State/Missouri/Governor/Doe", ["governor", "MO", None, "Doe"]),
+        ("State/Lt Governor/Doe", ["state", None, None, "Doe"]),
+        ("State/Texas Senate/District 12/Doe", ["state", "TX", None, "Doe"]),
+        ("Local/Washington County/Sheriff/Doe", ["local", None, None, "Doe"]),
+        ("Non-Candidate Issue Ads/US Senate/Maine/Roe PAC", ["us_senate", "ME", None, "Roe PAC"]),
+        ("Non-Candidate Issue Ads/Yes on 1", [None, None, None, "Yes on 1"]),
+    ],
+)
+def test_the_race_is_kept_apart_from_the_buyer(path, expected):
+    described = folder_paths.describe(f"Political Files/2020/{path}")
+    columns = ["folder_office", "folder_state", "folder_district", "buyer"]
+    assert [described[name] for name in columns] == expected
+
+
+@given(st.lists(st.sampled_from(["Federal", "US House", "TX", "7", "2020", "Orders"]) | st.text()))
+def test_any_path_fits_the_listing(levels):
+    [row] = LISTING.from_rows([folder_paths.describe("/".join(levels))]).to_pylist()
+    assert row["folder_state"] in (None, *STATES)
+    assert row["folder_district"] is None or len(row["folder_district"]) == 2

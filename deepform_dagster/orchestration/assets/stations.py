@@ -17,16 +17,19 @@ from deepform_dagster.sources.fcc.source import FccSource
 
 
 class WalkConfig(dg.Config):
-    year: int = Field(default=2020, description="The folder under `Political Files` to walk.")
+    year: int = Field(default=2020, description="The election whose folders are walked.")
 
 
 @dg.asset(group_name="past_elections", pool="sources", retry_policy=RETRIES)
 @plain_failures()
 def fcc_stations(context: dg.AssetExecutionContext) -> reports.Result:
     """The stations and cable systems that pass the FCC filters, as partitions of the walk."""
-    stations = FccSource.from_environment(settings.home()).stations()
-    add_keys(context.instance, STATIONS, stations)
-    return dg.MaterializeResult(metadata={"stations": len(stations)})
+    source, counts = FccSource.from_environment(settings.home()), {}
+    for service in source.filters.services:  # TV's are kept even if a later list fails
+        stations = source.stations(service)
+        add_keys(context.instance, STATIONS, stations)
+        counts[service] = len(stations)
+    return dg.MaterializeResult(metadata={"stations": sum(counts.values()), **counts})
 
 
 @dg.asset(
@@ -41,7 +44,7 @@ def fcc_stations(context: dg.AssetExecutionContext) -> reports.Result:
 def station_filings(
     context: dg.AssetExecutionContext, config: WalkConfig, storage: Storage
 ) -> reports.Result:
-    """One row per file in a station's folder of one year, added to the listing of its day."""
+    """One row per file in a station's folders of an election, added to the listing of its day."""
     [station] = keys_of(context, STATIONS, "WWLP", _check_station)
     source = FccSource.from_environment(settings.home())
     new = listing.walk_station(storage.lake(), source, station, listing.check_year(config.year))

@@ -1,24 +1,33 @@
-"""The FCC's endpoints, and the many ways in which each says "nothing" or fails to."""
+"""Calls the FCC's endpoints, and tells a reply that means "nothing" from one that is a fault."""
 
 import json
 import re
 from collections.abc import Callable
-from datetime import date
+from contextlib import suppress
+from datetime import UTC, date, datetime
 from pathlib import PurePosixPath
 from typing import Any
 from urllib.parse import quote, urlsplit
+from zoneinfo import ZoneInfo
 
 import httpx
 
-from deepform_dagster.errors import UnreadableFileError
+from deepform_dagster.reading.integrity import is_cut_off
+from deepform_dagster.sources.contents import HEAD_BYTES, is_zip
 from deepform_dagster.sources.fcc.connection import BadReplyError, Connection, Reply
 from deepform_dagster.sources.fcc.settings import FccSettings
-from deepform_dagster.sources.source import SourceError
+from deepform_dagster.sources.source import SourceError, WithheldError
 
 Record = dict[str, Any]
 
+EASTERN = ZoneInfo("America/New_York")
 PAGE_SIZE = 500  # Larger pages draw 503s.
 SUSPECTED_PAGING_CAP = 10_000
+WITHHELD = "removed or withheld by the FCC"
+
+_ZIP_END_BYTES = 2**16 + 22  # the last record and its longest comment
+_NOT_FOUND = re.compile(r"not found|not exist|\bno (folder|file|record|data|result)", re.IGNORECASE)
+_COMPLAINT = re.compile(r"missing|invalid|required|error|fail|unable|denied", re.IGNORECASE)
 
 
 class FccApi:
@@ -56,31 +65,38 @@ class FccApi:
         return folders[0]["entity_folder_id"] if folders else None
 
     def folder(self, facility_id: str, folder_id: str) -> Record:
+        """Empty if the FCC says that there is nothing in it."""
         path = f"manager/folder/id/{_segment(folder_id)}.json"
-        return dict(self._get(path, {"entityId": facility_id}, "folder"))
+        return dict(self._get(path, {"entityId": facility_id}, "folder", _says_absent) or {})
 
-    def file(self, facility_id: str, file_id: str) -> Record:
+    def download_id(self, facility_id: str, file_id: str) -> str | None:
+        """The file's `file_manager_id` as it is now."""
         path = f"manager/file/id/{_segment(file_id)}.json"
-        return self._get(path, {"entityId": facility_id}, "file", _says_absent) or {}
+        file = self._get(path, {"entityId": facility_id}, "file", _says_no_file) or {}
+        return file.get("file_manager_id") or None
 
-    def tv_facilities(self) -> list[Record]:
-        return list(self._get("service/tv/facility/getall", {}, "results")["facilityList"])
+    def facilities(self, service: str) -> list[Record]:
+        """`service` is `TV`, `AM` or `FM`."""
+        path = f"service/{service.lower()}/facility/getall"
+        return list(self._get(path, {}, "results")["facilityList"])
 
     def cable_systems(self) -> list[Record]:
         return list(self._get("service/cable/getall.json", {}, "results")["cableSystemsList"])
 
-    def search_tv_facilities(self, call_sign: str) -> list[Record]:
+    def search_facilities(self, call_sign: str, service: str) -> list[Record]:
         results = self._get(f"service/facility/search/{_segment(call_sign)}", {}, "results")
-        return (results.get("globalSearchResults") or {}).get("tvFacilityList") or []
+        found = results.get("globalSearchResults") or {}
+        return found.get(f"{service.lower()}FacilityList") or []
 
-    def download_url(self, file_manager_id: str) -> str:
-        return f"{self._settings.files_url}/download/{_segment(file_manager_id)}.pdf"
+    def download_url(self, download_id: str, extension: str = "pdf") -> str:
+        return f"{self._settings.files_url}/download/{_segment(f'{download_id}.{extension}')}"
 
-    def download(self, file_manager_id: str) -> bytes:
-        return self._connection.get(httpx.URL(self.download_url(file_manager_id)), _whole_file)
+    def download(self, download_id: str, extension: str = "pdf") -> bytes:
+        url = httpx.URL(self.download_url(download_id, extension))
+        return self._connection.get(url, _whole_file)
 
     def download_id_in(self, url: str) -> str | None:
-        """If the URL is one of the FCC's downloads, by either of its routes."""
+        """The download id in a URL, if it is one of the FCC's two routes to a file."""
         roots = (self._settings.files_url, f"{self._settings.api_url}/api/manager")
         starts = tuple(f"{root.partition('://')[2]}/download/" for root in roots)
         if url.partition("://")[2].startswith(starts):
@@ -105,6 +121,16 @@ class FccApi:
 
         url = httpx.URL(f"{self._settings.api_url}/api/{path}", params=query)
         return self._connection.get(url, payload)
+
+
+def timestamps(file: Record) -> list[datetime]:
+    """A file's creation and last update, leaving out what is blank or the text `Invalid date`."""
+    moments = []
+    for key in ("create_ts", "last_update_ts"):
+        with suppress(ValueError):
+            moment = datetime.fromisoformat(file.get(key) or "")
+            moments.append(moment.replace(tzinfo=moment.tzinfo or EASTERN).astimezone(UTC))
+    return moments
 
 
 def _segment(text: str) -> str:
@@ -135,26 +161,36 @@ def _says_no_history(reply: Reply, envelope: Record) -> bool:
     return "history not found" in _message(envelope).lower()
 
 
+def _says_no_file(reply: Reply, envelope: Record) -> bool:
+    return "invalid file id" in _message(envelope).lower() or _says_absent(reply, envelope)
+
+
 def _says_absent(reply: Reply, envelope: Record) -> bool:
-    """A server's error must not pass for an empty folder, even if it comes as HTTP 200."""
+    """A "not found", or a success with no data. No other error may pass for an empty folder."""
     codes = {str(reply.status), str(envelope.get("statusCode", 200))}
-    return codes <= {"200", "400", "404"} and (_is_failure(envelope) or codes != {"200"})
+    if envelope.get("folder") or envelope.get("file") or not codes <= {"200", "400", "404"}:
+        return False
+    message = _message(envelope)
+    if _NOT_FOUND.search(message):
+        return "entity" not in message.lower()
+    is_success = codes == {"200"} and "status" in envelope and not _is_failure(envelope)
+    return is_success and not _COMPLAINT.search(message)
 
 
 def _whole_file(reply: Reply) -> bytes:
-    """The listed `file_size` is nearly always wrong, so only the bytes can tell."""
+    """Checks a download by its bytes, because the listed `file_size` is nearly always wrong."""
     if reply.status in (401, 404, 410):
-        raise UnreadableFileError(f"removed or withheld by the FCC (HTTP {reply.status})")
+        raise WithheldError(WITHHELD)
     reply.raise_if_outage()
     if reply.status != 200:
         raise BadReplyError(f"HTTP {reply.status}")
-    start = reply.body[:1024]
-    if b"%PDF" not in start:
-        if b"\0" in start:  # The upload itself is another format, which the reader will name.
-            return reply.body
+    head = reply.body[:HEAD_BYTES]
+    if is_zip(head):
+        if b"PK\x05\x06" not in reply.body[-_ZIP_END_BYTES:]:
+            raise BadReplyError("a cut-off ZIP")
+    elif b"%PDF" in head:
+        if is_cut_off(reply.body):
+            raise BadReplyError("a cut-off PDF")
+    elif b"\0" not in head:  # a binary file is an upload of another kind, which is named later
         raise BadReplyError("a web page or nothing in place of the PDF")
-    # A PDF can hold several end marks, and padding can follow the last; an object cannot.
-    _, end_mark, rest = reply.body.rpartition(b"%%EOF")
-    if not end_mark or re.search(rb"\d\s+obj\b", rest):
-        raise BadReplyError("a cut-off PDF")
     return reply.body

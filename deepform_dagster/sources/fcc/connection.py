@@ -1,4 +1,4 @@
-"""Polite HTTP: who we are, how often we ask, what is tried again and what stops us."""
+"""HTTP requests to the FCC: paced, named as ours, retried on faults and stopped by a block."""
 
 import re
 import time
@@ -15,7 +15,7 @@ from tenacity import Retrying, retry_if_exception_type, stop_after_attempt, wait
 from deepform_dagster.reading.opening import check_size
 from deepform_dagster.sources.fcc.pace import Gate, wait_for_turn
 from deepform_dagster.sources.fcc.settings import FccSettings
-from deepform_dagster.sources.source import BlockedError, SourceError
+from deepform_dagster.sources.source import BlockedError, ForbiddenError, SourceError
 
 T = TypeVar("T")
 
@@ -85,15 +85,15 @@ class Connection:
         except httpx.RequestError as error:
             raise OutageError(f"no complete reply ({error or type(error).__name__})") from error
         if reply.status == 403 or (reply.status != 401 and _BLOCK_PAGE.match(reply.body[:1024])):
-            raise BlockedError(
-                f"{url.host} refused us (HTTP {reply.status}), so we stopped. "
+            raise ForbiddenError(
+                f"{url.host} refused us (HTTP {reply.status}). "
                 "Try again in a day, with a longer DEEPFORM_FCC_INTERVAL"
             )
         return reply
 
 
 def retry_after_seconds(header: str) -> float:
-    """The header is a number of seconds or a date. Anything else counts as 0."""
+    """Reads a `Retry-After` header: a number of seconds or a date. Anything else counts as 0."""
     seconds = 0.0
     with suppress(ValueError):
         is_number = header.isdigit()

@@ -2,12 +2,18 @@
 
 import os
 import re
-from collections.abc import Iterable
 from dataclasses import dataclass
 
 from deepform_dagster.errors import DeepformError
 
-SERVICES = ("TV", "CABLE")
+# The FCC's codes for each name in DEEPFORM_FCC_SERVICES, in the order in which they are taken.
+SERVICES = {
+    "TV": ("TV",),
+    "CABLE": ("CABLE",),
+    "RADIO": ("AM", "FM"),
+    "SATELLITE": ("DBS", "SDARS"),
+}
+DEFAULT_SERVICES = ("TV", "CABLE")
 
 
 @dataclass(frozen=True)
@@ -15,7 +21,7 @@ class Filters:
     """An empty filter takes everything."""
 
     years: frozenset[int] = frozenset()
-    services: frozenset[str] = frozenset(SERVICES)
+    services: tuple[str, ...] = DEFAULT_SERVICES
     stations: frozenset[str] = frozenset()
     words: frozenset[str] = frozenset()
 
@@ -24,9 +30,6 @@ class Filters:
 
     def takes_name(self, file_name: str) -> bool:
         return not self.words or any(word in file_name.upper() for word in self.words)
-
-    def takes_station(self, names: Iterable[str]) -> bool:
-        return not self.stations or not self.stations.isdisjoint(map(station_key, names))
 
 
 @dataclass(frozen=True)
@@ -43,7 +46,9 @@ class FccSettings:
     def from_environment(cls) -> "FccSettings":
         interval = _checked("INTERVAL", r"\d*\.?\d+", "a number of seconds")
         years = _checked("YEARS", r"(20\d\d[,;\s]*)+", "years such as 2020,2024")
-        _checked("SERVICES", r"((TV|CABLE)([,;\s]+|$))+", "tv, cable or both")
+        any_service = rf"(({'|'.join(SERVICES)})([,;\s]+|$))+"
+        _checked("SERVICES", any_service, "any of tv, cable, radio and satellite")
+        names = _items("SERVICES") or DEFAULT_SERVICES
         api_url, files_url = (
             _checked(name, r"https?://[!-~]+", "an http(s) address").rstrip("/")
             for name in ("URL", "FILES_URL")
@@ -56,16 +61,13 @@ class FccSettings:
             redis_url=os.environ.get("DEEPFORM_REDIS_URL", ""),
             filters=Filters(
                 years=frozenset(map(int, re.findall(r"\d{4}", years))),
-                services=_items("SERVICES") or frozenset(SERVICES),
-                stations=frozenset(map(station_key, _items("STATIONS"))),
+                services=tuple(
+                    code for name in SERVICES if name in names for code in SERVICES[name]
+                ),
+                stations=_items("STATIONS"),
                 words=_items("WORDS"),
             ),
         )
-
-
-def station_key(name: str) -> str:
-    """`komu` and `KOMU-TV` are one station."""
-    return re.sub(r"-(TV|DT|CD|CA|LD|LP)$", "", name.strip().upper())
 
 
 def _setting(name: str) -> str:

@@ -1,28 +1,42 @@
 """Lists political files from the FCC's history feed, or by walking a station's folders."""
 
+import io
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from datetime import UTC, date, datetime, time
+from contextlib import contextmanager
+from datetime import date, datetime, time
 from functools import cache
 from pathlib import Path
-from zoneinfo import ZoneInfo
+from typing import IO, NamedTuple
+from zlib import crc32
 
-from deepform_dagster.errors import UnreadableFileError
 from deepform_dagster.schema.table import Row
+from deepform_dagster.sources.contents import kind_by_name
 from deepform_dagster.sources.fcc import folder_paths
-from deepform_dagster.sources.fcc.api import FccApi, Record
+from deepform_dagster.sources.fcc.api import EASTERN, WITHHELD, FccApi, Record, timestamps
 from deepform_dagster.sources.fcc.connection import ATTEMPTS, Connection
 from deepform_dagster.sources.fcc.pace import FileGate, RedisGate
 from deepform_dagster.sources.fcc.settings import FccSettings
 from deepform_dagster.sources.fcc.stations import Directory, Station
-from deepform_dagster.sources.source import SourceError
+from deepform_dagster.sources.fcc.walk import walk_election
+from deepform_dagster.sources.source import SourceError, WithheldError
 
-EASTERN = ZoneInfo("America/New_York")
+__all__ = ["EASTERN", "FccSource", "eastern_day"]
+
+_KEY = "fcc/"
 
 
 def eastern_day(moment: datetime) -> date:
     return moment.astimezone(EASTERN).date()
+
+
+class Walk(NamedTuple):
+    """What one station's folders held."""
+
+    station: Row
+    files: list[Row]
+    faults: list[str]
+    """Why files may be missing. Empty if the walk is complete."""
 
 
 class FccSource:
@@ -33,7 +47,7 @@ class FccSource:
         folder = home / "fcc"
         gate = RedisGate(settings.redis_url) if settings.redis_url else FileGate(folder / "gate")
         self.api = FccApi(settings, Connection(settings, gate, attempts))
-        self._filters = settings.filters
+        self.filters = settings.filters
         self._directory = Directory(self.api, settings.filters.services, folder / "stations")
         self._describe_station = cache(self._directory.describe)
 
@@ -54,45 +68,70 @@ class FccSource:
                 if any(map(self._takes_event, events))
             ]
 
-    def stations(self) -> list[str]:
-        """The facility ids that pass the filters."""
-        with reporting_unknown_shapes():
-            named = [s for name in self._filters.stations for s in self._directory.named(name)]
-            return sorted({station.facility_id for station in named or self._directory.stations()})
+    def stations(self, service: str) -> list[str]:
+        """The facility ids of one service that pass the filter, in a fixed but shuffled order.
 
-    def list_station(self, name: str, year: int) -> list[Row]:
-        """The files now in a year's folder. `name` is a facility id or a call sign."""
-        new_year = datetime(year, 1, 1, tzinfo=EASTERN)
+        So those walked first are a fair sample, from which the rest can be estimated.
+        """
         with reporting_unknown_shapes():
-            rows = [
-                self._in_folder(file, station, path, new_year)
-                for station in self._directory.named(name)
-                for path, file in self._walk(station, f"{folder_paths.ROOT}/{year}")
-                if self._filters.takes_name(file.get("file_name") or "")
-            ]
-        return list({row["key"]: row for row in rows}.values())
+            named = [s for name in self.filters.stations for s in self._directory.named(name)]
+            ids = {
+                s.facility_id
+                for s in named or self._directory.listed(service)
+                if s.service == service
+            }
+        return sorted(ids, key=lambda facility_id: (crc32(facility_id.encode()), facility_id))
 
-    def fetch(self, listed: Row) -> bytes:
-        if not listed["version"]:
-            raise UnreadableFileError("the FCC gives no download for this file")
-        return self.api.download(listed["version"])
+    def walk(self, name: str, year: int) -> Iterator[Walk]:
+        """An election's files at each station that a facility id or a call sign names."""
+        with reporting_unknown_shapes():
+            for station in self._directory.named(name):
+                files, faults = walk_election(self.api, station, year)
+                rows = [
+                    self._in_folder(file, station, path)
+                    for path, file in files
+                    if self.filters.takes_name(file.get("file_name") or "")
+                ]
+                yield Walk(self._describe_station(station), rows, faults)
+
+    def open(self, listed: Row) -> IO[bytes]:
+        try:
+            return io.BytesIO(self._download(listed["version"], listed["file_name"]))
+        except WithheldError:
+            # A file that was processed again has a new download id, and no event to say so.
+            newer = self.api.download_id(listed["facility_id"], listed["key"].removeprefix(_KEY))
+            if not newer or newer == listed["version"]:
+                raise
+            return io.BytesIO(self._download(newer, listed["file_name"]))
+
+    def _download(self, download_id: str, file_name: str) -> bytes:
+        """Users of the FCC disagree on whether another kind of upload keeps its extension."""
+        if not download_id:
+            raise WithheldError(WITHHELD)
+        try:
+            return self.api.download(download_id)
+        except WithheldError:
+            if (extension := file_name.rpartition(".")[2]).lower() == "pdf":
+                raise
+            return self.api.download(download_id, extension)
 
     def _takes_event(self, event: Record) -> bool:
-        station = _station_of(event)
+        station = station_of(event)
+        names = self.filters.stations
         paths = (event.get("file_folder_path") or "", event.get("moved_from") or "")
         return (
-            station.service in self._filters.services
-            and self._filters.takes_station(station.names)
-            and self._filters.takes_name(event.get("file_name") or "")
+            station.service in self.filters.services
+            and (not names or any(map(station.answers_to, names)))
+            and self.filters.takes_name(event.get("file_name") or "")
             and any(
-                self._filters.takes_year(folder_paths.describe(path)["folder_year"])
+                self.filters.takes_year(folder_paths.describe(path)["folder_year"])
                 for path in filter(folder_paths.is_political, paths)
             )
         )
 
     def _after_events(self, events: list[Record], midnight: datetime) -> Row:
         def moment(event: Record) -> datetime:
-            return max(_timestamps(event), default=midnight)
+            return max(timestamps(event), default=midnight)
 
         events = sorted(events, key=moment)
         last = events[-1]
@@ -100,64 +139,38 @@ class FccSource:
         is_deleted = last["history_status"] in ("delete", "purge")
         is_withdrawn = is_deleted or not folder_paths.is_political(path)
         uploads = (moment(event) for event in events if event["history_status"] == "new")
-        return self._row(last, _station_of(last), path, is_withdrawn) | {
+        return self._row(last, station_of(last), path, is_withdrawn) | {
             "uploaded_at": min(uploads, default=None),
             "changed_at": moment(last),
         }
 
-    def _in_folder(self, file: Record, station: Station, path: str, new_year: datetime) -> Row:
-        moments = _timestamps(file) or [new_year]
-        return self._row(file, station, path, is_withdrawn=False) | {
-            "uploaded_at": moments[0],
-            "changed_at": max(moments),
-        }
-
-    def _walk(self, station: Station, root_path: str) -> Iterator[tuple[str, Record]]:
-        """Paths are built on the way down, because a folder's own `folder_path` can be wrong."""
-        root_id = self.api.folder_id(station.facility_id, station.service, root_path)
-        pending = [(root_id, root_path)] if root_id else []
-        seen = {root_id}
-        while pending:
-            folder_id, path = pending.pop()
-            folder = self.api.folder(station.facility_id, folder_id)
-            yield from ((path, file) for file in folder["files"] or [])
-            for child in folder["subfolders"] or []:
-                child_id = child["entity_folder_id"]
-                if str(child.get("file_count")) != "0" and child_id not in seen:
-                    seen.add(child_id)
-                    pending.append((child_id, f"{path}/{child['folder_name']}"))
+    def _in_folder(self, file: Record, station: Station, path: str) -> Row:
+        row = self._row(file, station, path, is_withdrawn=False)
+        moments = timestamps(file) or [datetime(row["folder_year"], 1, 1, tzinfo=EASTERN)]
+        return row | {"uploaded_at": moments[0], "changed_at": max(moments)}
 
     def _row(self, file: Record, station: Station, path: str, is_withdrawn: bool) -> Row:
         extension = (file.get("file_extension") or "pdf").strip(". ")
-        availability = "available" if extension.lower() == "pdf" else "unsupported"
+        file_name = f"{file.get('file_name') or ''}.{extension}"
+        availability = "unsupported" if kind_by_name(file_name) else "available"
         availability = "withdrawn" if is_withdrawn else availability
         download_id = file.get("file_manager_id")
         if not download_id and availability == "available":
-            download_id = self.api.file(station.facility_id, file["file_id"]).get("file_manager_id")
+            download_id = self.api.download_id(station.facility_id, file["file_id"])
         return {
-            "key": f"fcc/{file['file_id']}",
+            "key": f"{_KEY}{file['file_id']}",
             "version": download_id or "",
             "source": self.api.download_url(download_id) if download_id else self.name,
-            "file_name": f"{file.get('file_name') or ''}.{extension}",
+            "file_name": file_name,
             "availability": availability,
             **self._describe_station(station),
             **folder_paths.describe(path),
         }
 
 
-def _station_of(event: Record) -> Station:
-    call_sign = event.get("callsign") or event.get("legalname") or ""
-    return Station(str(event["entity_id"]), call_sign, str(event["source_service_code"]).upper())
-
-
-def _timestamps(file: Record) -> list[datetime]:
-    """Creation and last update, leaving out what is blank or the text `Invalid date`."""
-    moments = []
-    for key in ("create_ts", "last_update_ts"):
-        with suppress(ValueError):
-            moment = datetime.fromisoformat(file.get(key) or "")
-            moments.append(moment.replace(tzinfo=moment.tzinfo or EASTERN).astimezone(UTC))
-    return moments
+def station_of(event: Record) -> Station:
+    service = str(event["source_service_code"]).upper()
+    return Station.of(service, event["entity_id"], event.get("callsign"))
 
 
 @contextmanager
@@ -165,5 +178,5 @@ def reporting_unknown_shapes() -> Iterator[None]:
     """If the API changes, a listing must fail rather than come back empty."""
     try:
         yield
-    except (AttributeError, KeyError, TypeError, ValueError) as error:
+    except (AttributeError, LookupError, TypeError, ValueError) as error:
         raise SourceError(f"the FCC's reply is not in the shape we know: {error!r}") from error

@@ -10,6 +10,7 @@ from deepform_dagster.errors import DeepformError
 from deepform_dagster.extraction.files import extract_files
 from deepform_dagster.models.candidates import find_candidates
 from deepform_dagster.models.model import load_model
+from deepform_dagster.schema.listing import FoundFile
 from deepform_dagster.workshop.evaluation import evaluate
 from deepform_dagster.workshop.labels.label import Example
 from deepform_dagster.workshop.lesson import Lesson
@@ -58,7 +59,8 @@ def test_the_segmenter_learns_the_fields_and_gets_pictures_in_workers(examples, 
     trained, _ = trained_and_reloaded("segmenter", settings, contracts, tmp_path)
     assert trained.curves["pixel_f1_advertiser"][0] > 40
     unseen = {example.label.file_id: example for example in contracts[:UNSEEN]}
-    documents, _ = extract_files([(name, each.pdf) for name, each in unseen.items()], tmp_path, 1)
+    files = [FoundFile(name, name, each.pdf) for name, each in unseen.items()]
+    documents, _ = extract_files(files, tmp_path, 1)
     is_right = [
         row[field] == unseen[row["file_id"]].label.values[field]
         for row in documents.to_pylist()
