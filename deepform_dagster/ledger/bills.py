@@ -5,14 +5,9 @@ from decimal import Decimal
 from itertools import combinations
 
 from deepform_dagster.ledger.entries import Entry, days_apart
-from deepform_dagster.ledger.numbers import invoice_key, is_misreading
-from deepform_dagster.ledger.versions import (
-    NO_TOTAL,
-    Tally,
-    is_later,
-    latest_of,
-    still_filed,
-)
+from deepform_dagster.ledger.numbers import invoice_key, is_misreading, reissue_mark
+from deepform_dagster.ledger.versions import Tally, is_later, latest_of, still_filed
+from deepform_dagster.schema.counting import BuyDoubt, Reason
 
 
 def count_bills(bills: Sequence[Entry]) -> Tally:
@@ -20,51 +15,63 @@ def count_bills(bills: Sequence[Entry]) -> Tally:
     replaced: list[tuple[Entry, Entry]] = []
     for copies in _distinct_bills(bills, tally):
         filed = still_filed(copies, tally)
-        priced = [entry for entry in filed if entry.gross_amount is not None]
-        tally.reasons |= dict.fromkeys(filed, NO_TOTAL)
+        priced = [entry for entry in filed if entry.total is not None]
+        tally.set_aside(filed, Reason.NO_TOTAL)
         if not priced:
-            tally.doubts.append("an invoice or credit has no total")
+            tally.doubts.append(BuyDoubt.BILL_WITHOUT_TOTAL)
             continue
         latest = latest_of(priced, tally)
         if not latest.is_credit:
-            tally.count(latest, _size(latest), "distinct invoice", priced)
+            tally.count(latest, _size(latest), Reason.INVOICE, priced)
             replaced += [(old, latest) for old in copies if is_later(latest, old)]
         elif reissue := next((new for old, new in replaced if _is_within(latest, old, new)), None):
-            tally.reasons |= dict.fromkeys(priced, f"already taken off in {reissue.citation}")
-            tally.doubts.append("a credit was taken to be within a corrected invoice")
+            tally.set_aside(priced, Reason.WITHIN_REISSUE, reissue)
+            tally.doubts.append(BuyDoubt.CREDIT_WITHIN_REISSUE)
         else:
-            tally.count(latest, -_size(latest), "credit", priced)
+            tally.count(latest, -_size(latest), Reason.CREDIT, priced)
     return tally
 
 
-def doubts_about_bills(invoiced: Tally, ordered: Decimal | None) -> list[str]:
-    """A station can bill a period again under a new number, and not file the credit between."""
+def doubts_about_bills(invoiced: Tally, ordered: Decimal | None) -> list[BuyDoubt]:
+    """Finds bills that may repeat another. A station can bill again and not file the credit."""
     amounts = invoiced.amounts
+    doubts = [BuyDoubt.CREDITS_EXCEED_INVOICES] if _is_over_credited(amounts) else []
     if len(amounts) < 2:
-        return []
+        return doubts
+    credits = [(_number(bill), amount) for bill, amount in amounts.items() if amount < 0]
+    doubts += [BuyDoubt.EQUAL_CREDITS] if len(set(credits)) < len(credits) else []
     is_within_order = ordered is not None and sum(amounts.values()) <= ordered
     standing = [bill for bill, amount in amounts.items() if -amount not in amounts.values()]
-    doubts = []
     for one, other in combinations([bill for bill in standing if amounts[bill] > 0], 2):
         if days_apart(one.period, other.period):
             if _number(one) and _number(one) == _number(other):
-                doubts.append("one invoice number bills two periods")
+                doubts.append(BuyDoubt.TWO_PERIODS)
         elif one.period == other.period and amounts[one] == amounts[other]:
-            doubts.append("two invoices have the same amount and dates")
+            doubts.append(BuyDoubt.EQUAL_INVOICES)
         elif one.billing and other.billing and not is_within_order:
-            doubts.append("two invoices bill the same days")
+            doubts.append(BuyDoubt.SAME_DAYS)
     return doubts
 
 
+def _is_over_credited(amounts: dict[Entry, Decimal]) -> bool:
+    """Checks the whole buy, and each invoice that a credit names."""
+    invoices = {_number(bill) for bill in amounts if not bill.is_credit}
+    named = {_number(bill) for bill in amounts if bill.is_credit} & invoices
+    return sum(amounts.values()) < 0 or any(
+        sum(amount for bill, amount in amounts.items() if _number(bill) == number) < 0
+        for number in named
+    )
+
+
 def _distinct_bills(bills: Sequence[Entry], tally: Tally) -> list[list[Entry]]:
-    """Lists of documents that are each one bill. The credits come last."""
+    """Groups the documents that are one bill. The credits come last."""
     found: list[list[Entry]] = []
     for bill in sorted(bills, key=lambda e: (e.is_credit, not _number(e), not e.billing_from)):
         copies = next((each for each in found if _is_same_bill(bill, each[0])), None)
         if copies is None:
             found.append(copies := [])
         elif _may_be_another(bill, copies):
-            tally.doubts.append("a bill that was taken for a copy may be a second one")
+            tally.doubts.append(BuyDoubt.TAKEN_FOR_COPY)
         copies.append(bill)
     return found
 
@@ -72,6 +79,8 @@ def _distinct_bills(bills: Sequence[Entry], tally: Tally) -> list[list[Entry]]:
 def _is_same_bill(one: Entry, other: Entry) -> bool:
     # A number that has lost its suffix is still two invoices if it bills two periods.
     if one.is_credit != other.is_credit or days_apart(one.period, other.period):
+        return False
+    if one.is_credit and _are_two_credits(one, other):
         return False
     mine, theirs = _number(one), _number(other)
     is_same_size = _size(one) == _size(other)
@@ -84,16 +93,24 @@ def _is_same_bill(one: Entry, other: Entry) -> bool:
     return is_same_size or bool(not one.is_credit and one.billing and one.period == other.period)
 
 
+def _are_two_credits(one: Entry, other: Entry) -> bool:
+    """Copies of a credit have one date, and are not in one file."""
+    dates = {one.revision_date, other.revision_date}
+    is_in_one_file = one.content == other.content and one.first_page != other.first_page
+    return is_in_one_file or len(dates - {None}) == 2
+
+
 def _may_be_another(bill: Entry, copies: Sequence[Entry]) -> bool:
     if any(bill.document == copy.document for copy in copies):
         return False
-    if bill.is_credit:
-        return all(bill.revision_date != copy.revision_date for copy in copies)
-    return not _number(bill) or _number(bill) != _number(copies[0])
+    # `-1A` and `-1B` can be an invoice's two halves.
+    marks = {reissue_mark(each.invoice_num) for each in (bill, *copies)}
+    is_half = {"a", "b"} <= marks and "" not in marks
+    return bill.is_credit or is_half or not _number(bill) or _number(bill) != _number(copies[0])
 
 
 def _is_within(credit: Entry, old: Entry, new: Entry) -> bool:
-    """The credit reverses an invoice that was then issued again, or is the difference."""
+    """Tells whether the credit reverses an invoice that was reissued, or is the difference."""
     if _number(credit) not in ("", _number(new)):
         return False
     is_reversal = _size(credit) == _size(old) and not is_later(credit, new)
@@ -105,4 +122,4 @@ def _number(bill: Entry) -> str:
 
 
 def _size(bill: Entry) -> Decimal:
-    return abs(bill.gross_amount or Decimal(0))
+    return abs(bill.total or Decimal(0))

@@ -1,68 +1,92 @@
-"""A buy: its documents, its two totals and the row that describes it."""
+"""A buy: its documents, its totals and the row that describes it."""
 
-import hashlib
-from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 
+from deepform_dagster.ledger.amounts import Airtime
 from deepform_dagster.ledger.bills import count_bills, doubts_about_bills
-from deepform_dagster.ledger.doubts import Doubts
+from deepform_dagster.ledger.doubts import Suspects, doubts_about_document
 from deepform_dagster.ledger.entries import Entry, names_a_station, span, station_code
 from deepform_dagster.ledger.grouping import group_buys
 from deepform_dagster.ledger.groups import Group
+from deepform_dagster.ledger.ids import BuyIds
 from deepform_dagster.ledger.orders import count_orders
-from deepform_dagster.ledger.versions import UNKNOWN_ORDER, Tally
+from deepform_dagster.ledger.schedules import Schedules
+from deepform_dagster.ledger.versions import Tally
+from deepform_dagster.schema.counting import BuyDoubt, BuyNote
 from deepform_dagster.schema.kinds import BILLS, ORDERS
 from deepform_dagster.schema.ledger import UNKNOWN_YEAR
 from deepform_dagster.schema.table import Row
-from deepform_dagster.values import election_year
+
+_ZERO = Decimal(0)
 
 
 @dataclass(slots=True)
 class Buy:
     row: Row
+    """Columns of BUYS, and the documents that give it its place and URL, by their rows."""
     entries: list[Entry]
     tallies: dict[str, Tally]
     """Under `ordered` and `invoiced`."""
+    airtime: Airtime
+    in_doubt: list[Entry]
+    """The documents that count and whose dollars need review."""
+    is_part_of_rep_order: bool
 
 
-def find_buys(entries: Sequence[Entry]) -> Iterator[Buy]:
-    groups = group_buys(entries)
-    doubts = Doubts(groups)
+def find_buys(entries: Sequence[Entry], schedules: Schedules, ids: BuyIds) -> Iterator[Buy]:
+    groups = [group for group in group_buys(entries) if _is_for_airtime(group)]
+    suspects = Suspects(groups)
     unread = {_folder(entry) for entry in entries if entry.status == "error" and entry.buyer}
-    ids: Counter[str] = Counter()
     for group in groups:
         purchases = [entry for entry in group.entries if entry.is_purchase]
+        is_part = group in suspects.parts_of_rep_orders
         invoiced = count_bills([entry for entry in purchases if entry.kind in BILLS])
-        ordered = count_orders(
-            [entry for entry in purchases if entry.kind in ORDERS],
-            invoiced=invoiced.total,
-            is_part_of_rep_order=group in doubts.parts_of_rep_orders,
-        )
-        invoiced.doubts += doubts_about_bills(invoiced, ordered.total)
+        orders = [entry for entry in purchases if entry.kind in ORDERS]
+        ordered = count_orders(orders, invoiced=invoiced.total, is_part_of_rep_order=is_part)
         tallies = {"ordered": ordered, "invoiced": invoiced}
-        for measure, tally in tallies.items():
-            tally.doubts += doubts.about(group, measure)
-        notes = list(group.notes)
-        if unread and any(_folder(entry) in unread for entry in purchases):
-            notes.append("a file in the same FCC folder could not be read")
+        airtime = Airtime(ordered, invoiced, schedules)
+        doubts = {
+            name: each.doubts + suspects.doubts(group, name) for name, each in tallies.items()
+        }
+        doubts["invoiced"] += doubts_about_bills(invoiced, ordered.total)
+        in_doubt = [e for name, each in tallies.items() for e in _in_doubt(each, doubts[name])]
         # What the documents that count say of the buy goes before what the others say.
-        witnesses = list(dict.fromkeys([*ordered.amounts, *invoiced.amounts, *purchases]))
-        row = _station(witnesses) | _parties(witnesses, group.number)
-        row |= _totals(tallies, purchases) | _account(tallies, notes)
-        yield Buy(row | {"buy_id": _new_id(group, row, ids)}, group.entries, tallies)
+        witnesses = list(dict.fromkeys([*airtime.amounts, *purchases]))
+        row = _station(witnesses) | _parties(witnesses, group.number) | _days(ordered, purchases)
+        row |= _totals(tallies, airtime, in_doubt)
+        row |= _review([*doubts["ordered"], *doubts["invoiced"]], airtime.amounts)
+        row |= _account(tallies, [*group.notes, *_notes(ordered, invoiced, purchases, unread)])
+        name = f"{row['station']}|{group.number or group.entries[0].content}"
+        row["buy_id"] = ids.of(name, witnesses)
+        yield Buy(row, group.entries, tallies, airtime, in_doubt, is_part)
+
+
+def _is_for_airtime(group: Group) -> bool:
+    """A hotel's or a plumber's bill names no station and lists no spots. A person can overrule."""
+    return any(
+        not e.needs_review or e.has_spots or (e.station and e.licensee) or _has_commission(e)
+        for e in group.entries
+        if e.is_purchase
+    )
+
+
+def _has_commission(entry: Entry) -> bool:
+    return bool(entry.total and entry.net_amount) and entry.net_amount == round(
+        (entry.total or 0) * Decimal("0.85"), 2
+    )
+
+
+def _in_doubt(tally: Tally, doubts: Sequence[BuyDoubt]) -> list[Entry]:
+    """A credit shares the doubt of its invoices, or the part would exceed the whole."""
+    unchecked = [entry for entry in tally.amounts if doubts_about_document(entry)]
+    is_all = doubts or (unchecked and min(tally.amounts.values()) < 0)
+    return list(tally.amounts) if is_all else unchecked
 
 
 def _folder(entry: Entry) -> Hashable:
     return entry.facility_id, entry.election_year, entry.buyer
-
-
-def _new_id(group: Group, row: Row, ids: Counter[str]) -> str:
-    """From the station and number, so that it lasts for as long as they do."""
-    name = f"{row['station']}|{group.number or group.entries[0].content}"
-    ids[name] += 1
-    return "B" + hashlib.sha256(f"{name}|{ids[name]}".encode()).hexdigest()[:14]
 
 
 def _first(values: Iterable[str | None]) -> str | None:
@@ -79,19 +103,21 @@ def _station(witnesses: Sequence[Entry]) -> Row:
     printed = max(channels, key=lambda code: names_a_station(frozenset([code])), default=None)
     # Stations that are sold together each file the buy. It goes to the one that it names.
     filer = min(
-        witnesses,
+        by_trust,
         key=lambda entry: (
             not entry.facility_id,
             not entry.call_sign,
             station_code(entry.call_sign) not in channels,
             entry.facility_id or "",
+            not entry.licensee,
+            station_code(entry.station) != printed,
         ),
     )
     return {
         "station": station_code(filer.call_sign) or printed,
-        "facility_id": filer.facility_id,
-        "market": filer.market,
         "channel": _listed(sorted(channels), ", "),
+        "place_row": filer.row,
+        "url_row": witnesses[0].row,
     }
 
 
@@ -103,63 +129,86 @@ def _parties(witnesses: Sequence[Entry], number: str) -> Row:
         *(entry.contract_num for entry in own if entry.number == number),
         *(entry.linked_num for entry in reps),
     ]
+    filed = (entry.election_year for entry in witnesses if entry.election_year != UNKNOWN_YEAR)
     return {
         "contract_num": _first(numbers) or rep_num,
         "rep_num": rep_num,
+        "estimate_num": _first(entry.estimate_num for entry in witnesses),
+        "product": _first(entry.product for entry in witnesses),
         "sponsor_id": _sponsor(witnesses),
         "agency": _first(entry.agency for entry in witnesses),
-        "election_year": _year(witnesses),
+        "election_year": _first(filed) or _first(e.dated_year for e in witnesses) or UNKNOWN_YEAR,
     }
 
 
 def _sponsor(witnesses: Sequence[Entry]) -> str | None:
-    """By the vote of its distinct files, so that one misread name does not move the money."""
+    """Takes the vote of its distinct files, so that one misread name does not move the money."""
     votes = dict.fromkeys((e.content, e.sponsor_id) for e in witnesses if e.sponsor_id)
     sponsors = [sponsor for _, sponsor in votes]
     return max(dict.fromkeys(sponsors), key=sponsors.count, default=None)
 
 
-def _year(witnesses: Sequence[Entry]) -> str:
-    filed = (entry.election_year for entry in witnesses if entry.election_year != UNKNOWN_YEAR)
-    dated = (str(election_year(e.revision_date.year)) for e in witnesses if e.revision_date)
-    return _first(filed) or _first(dated) or UNKNOWN_YEAR
-
-
-def _totals(tallies: dict[str, Tally], purchases: Sequence[Entry]) -> Row:
-    ordered, invoiced = tallies.values()
+def _days(ordered: Tally, purchases: Sequence[Entry]) -> Row:
     flight = span(entry.flight for entry in ordered.amounts) or span(e.flight for e in purchases)
-    credits = [amount for amount in invoiced.amounts.values() if amount < 0]
-    row: Row = {
-        "credited_amount": sum(credits) if credits else None,
+    filed = [entry.filed_on for entry in purchases if entry.filed_on]
+    return {
         "flight_from": flight and flight[0],
         "flight_to": flight and flight[1],
+        "first_filed": min(filed, default=None),
+        "last_filed": max(filed, default=None),
+    }
+
+
+def _totals(tallies: dict[str, Tally], airtime: Airtime, in_doubt: Sequence[Entry]) -> Row:
+    ordered, invoiced = tallies.values()
+    credits = [amount for amount in invoiced.amounts.values() if amount < 0]
+    row: Row = {
+        "amount": airtime.amount,
+        "amount_basis": airtime.basis,
+        "credited_amount": sum(credits) if credits else None,
         "is_cancelled": ordered.total == 0,
     }
     for measure, tally in tallies.items():
         row[f"{measure}_amount"] = tally.total
-        in_doubt = (tally.amounts[entry] for entry in tally.in_doubt)
-        row[f"{measure}_needs_review_amount"] = sum(in_doubt, Decimal(0))
-    return row
+        doubted = (tally.amounts.get(entry, _ZERO) for entry in in_doubt)
+        row[f"{measure}_needs_review_amount"] = sum(doubted, _ZERO)
+    rest = airtime.rest if airtime.order in in_doubt else 0
+    return row | {"needs_review_amount": row["invoiced_needs_review_amount"] + rest}
 
 
-def _account(tallies: dict[str, Tally], notes: list[str]) -> Row:
-    """Which documents count, and every reason to look twice."""
-    both = ordered, invoiced = tallies.values()
-    counted = [*ordered.amounts, *invoiced.amounts]
-    doubts = ordered.doubts + invoiced.doubts
-    doubts += [f"{entry.citation} needs review" for entry in counted if entry.needs_review]
-    if ordered.amounts and (invoiced.total or 0) > max(ordered.total or 0, 0):
-        notes.append("more was invoiced than ordered, so a later revision may not be on file")
+def _review(doubts: Sequence[BuyDoubt], counted: Iterable[Entry]) -> Row:
+    cited = [(doubt, "") for doubt in doubts]
+    cited += [(doubt, e.citation) for e in counted for doubt in doubts_about_document(e)]
     return {
-        "is_revision_order_unknown": UNKNOWN_ORDER in doubts,
-        "needs_review": bool(doubts),
-        "review_reason": _listed(doubts),
-        "note": _listed(notes + ordered.notes + invoiced.notes),
-        "counted_documents": _listed(entry.citation for entry in counted),
+        "is_revision_order_unknown": BuyDoubt.UNKNOWN_ORDER in doubts,
+        "needs_review": bool(cited),
+        "doubts": _listed(doubt.name.lower() for doubt, _ in cited),
+        "review_reason": _listed(doubt.value.format(document=name) for doubt, name in cited),
+    }
+
+
+def _notes(
+    ordered: Tally, invoiced: Tally, purchases: Sequence[Entry], unread: set[Hashable]
+) -> Iterator[BuyNote]:
+    yield from ordered.notes + invoiced.notes
+    if ordered.amounts and (invoiced.total or 0) > max(ordered.total or 0, 0):
+        yield BuyNote.OVER_INVOICED
+    if unread and any(_folder(entry) in unread for entry in purchases):
+        yield BuyNote.FAILED_FILE
+    if len({entry.facility_id for entry in purchases} - {None}) > 1:
+        yield BuyNote.SEVERAL_FILERS
+
+
+def _account(tallies: dict[str, Tally], notes: Iterable[BuyNote]) -> Row:
+    """Says which documents count, and why the others do not."""
+    both = tallies.values()
+    return {
+        "note": _listed(note.value for note in notes),
+        "counted_documents": _listed(entry.citation for tally in both for entry in tally.amounts),
         "superseded_documents": _listed(
-            f"{entry.citation} ({reason})"
+            f"{entry.citation} ({tally.why(entry)})"
             for tally in both
-            for entry, reason in tally.reasons.items()
+            for entry in tally.reasons
             if entry not in tally.amounts
         ),
     }

@@ -7,11 +7,15 @@ from itertools import product
 from deepform_dagster.ledger.entries import Entry, stems
 from deepform_dagster.ledger.groups import Group, sponsors_differ
 from deepform_dagster.ledger.numbers import (
+    are_neighbors,
     billed_order,
     invoice_key,
     is_misreading,
     may_be_one_issuers,
+    number_key,
 )
+from deepform_dagster.ledger.orders import is_net_of
+from deepform_dagster.schema.counting import BuyDoubt, BuyNote
 from deepform_dagster.schema.kinds import BILLS, ORDERS
 
 # Dictionaries hold the keys, because the order of a set would differ from run to run.
@@ -27,8 +31,8 @@ class Clue:
     fits: Callable[[Group, Group], bool]
     joins_other_issuer: bool = False
     """So a contract that it joins, with a number of its own, is really the rep's order."""
-    note: str = ""
-    doubt: str = ""
+    note: BuyNote | None = None
+    doubt: BuyDoubt | None = None
 
 
 def _numbers(entries: Sequence[Entry]) -> Iterable[Hashable]:
@@ -53,9 +57,18 @@ def _files(entries: Sequence[Entry]) -> Iterable[Hashable]:
 
 def _amounts(entries: Sequence[Entry]) -> Iterable[Hashable]:
     return {
-        (e.sponsor_id, e.gross_amount, stem): 1
+        (e.sponsor_id, e.total, stem): 1
         for e in entries
-        if e.is_purchase and e.sponsor_id and e.gross_amount and not e.is_credit
+        if e.is_purchase and e.sponsor_id and e.total and not e.is_credit
+        for stem in stems(e.places)
+    }
+
+
+def _estimates(entries: Sequence[Entry]) -> Iterable[Hashable]:
+    return {
+        (e.sponsor_id, key, stem): 1
+        for e in entries
+        if e.estimate_num and e.is_purchase and e.sponsor_id and (key := number_key(e.estimate_num))
         for stem in stems(e.places)
     }
 
@@ -71,6 +84,10 @@ def _flights(entries: Sequence[Entry]) -> Iterable[Hashable]:
 
 def _scanned_flights(entries: Sequence[Entry]) -> Iterable[Hashable]:
     return _flights([entry for entry in entries if entry.is_scanned and entry.number])
+
+
+def _flights_of_rep_orders(entries: Sequence[Entry]) -> Iterable[Hashable]:
+    return _flights(entries) if all(entry.kind == "rep_order" for entry in entries) else ()
 
 
 def _is_cited(stray: Group, buy: Group) -> bool:
@@ -105,6 +122,27 @@ def _repeats(stray: Group, buy: Group) -> bool:
     return (not is_another or stray.is_withdrawn) and _flights_agree(stray, buy)
 
 
+def _is_agency_order(stray: Group, buy: Group) -> bool:
+    """One estimate can have many of the station's orders, so only an agency's order joins by it."""
+    return all(entry.kind == "rep_order" for entry in stray.entries) and (
+        _repeats(stray, buy) or _is_same_money(stray, buy)
+    )
+
+
+def _is_same_money(stray: Group, buy: Group) -> bool:
+    return _flights_agree(stray, buy) and any(
+        a.kind != b.kind and _amounts_agree(a, b) for a, b in product(stray.entries, buy.entries)
+    )
+
+
+def _is_agency_order_for(stray: Group, buy: Group) -> bool:
+    return _is_agency_order(stray, buy) and _is_same_money(stray, buy)
+
+
+def _is_agency_order_in_net(stray: Group, buy: Group) -> bool:
+    return _repeats(stray, buy) and _is_same_money(stray, buy)
+
+
 def _repeats_in_file(stray: Group, buy: Group) -> bool:
     return _repeats(stray, buy) and any(
         a.content == b.content and (_amounts_agree(a, b) or not a.is_purchase)
@@ -117,21 +155,31 @@ def _is_version_in_file(stray: Group, buy: Group) -> bool:
     return (
         _repeats(stray, buy)
         and not sponsors_differ(stray, buy)
-        and any(a.kind != b.kind or b.gross_amount is None for a, b in _pairs(stray, buy, ORDERS))
+        and any(a.kind != b.kind or b.total is None for a, b in _pairs(stray, buy, ORDERS))
     )
 
 
 def _is_misread(stray: Group, buy: Group) -> bool:
     pairs = list(_pairs(stray, buy, ORDERS + BILLS))
     return any(
-        a.is_scanned and is_misreading(a.number, number)
+        a.is_scanned and (is_misreading(a.number, number) or _revises_neighbor(a, b))
         for a, b in pairs
         for number in (b.number, b.link)
     ) and not any(a.kind == b.kind and a.link and b.link and a.link != b.link for a, b in pairs)
 
 
+def _revises_neighbor(scan: Entry, other: Entry) -> bool:
+    """Orders that were entered together are both originals, or cite different numbers."""
+    is_tied = any(
+        mine and mine == theirs
+        for mine, theirs in ((scan.link, other.link), (scan.estimate_num, other.estimate_num))
+    )
+    is_revision = (scan.revision or 0) > (other.revision or 0)
+    return is_tied and is_revision and are_neighbors(scan.number, other.number)
+
+
 def _flights_agree(stray: Group, buy: Group) -> bool:
-    """They share most of the shorter one's days. A rep's is often wider, up to a quarter."""
+    """Tells whether they share most of the shorter one's days. A rep's is often wider."""
     mine, theirs = stray.flight, buy.flight
     if not (mine and theirs):
         return True
@@ -144,11 +192,10 @@ def _pairs(stray: Group, buy: Group, kinds: Sequence[str]) -> Iterable[tuple[Ent
 
 
 def _amounts_agree(one: Entry, other: Entry) -> bool:
-    return bool(one.gross_amount) and one.gross_amount == other.gross_amount
+    is_net = one.kind == "rep_order" != other.kind and is_net_of(one, other)
+    return bool(one.total) and (one.total == other.total or is_net)
 
 
-_BY_FILE = "joined a document by its file and amount"
-_BY_AMOUNT = "joined a document by its sponsor, dates and amount"
 CLUES = (
     Clue(_links, _numbers, _is_cited, joins_other_issuer=True),
     Clue(_numbers, _links, _is_cited, joins_other_issuer=True),
@@ -156,8 +203,11 @@ CLUES = (
     Clue(_links, _links, _is_not_a_part),
     Clue(_invoice_numbers, _invoice_numbers, _bills_the_same),
     Clue(_billed_orders, _numbers, _is_no_order),
-    Clue(_scanned_flights, _flights, _is_misread, doubt="a scan's number was taken as misread"),
-    Clue(_files, _files, _repeats_in_file, joins_other_issuer=True, note=_BY_FILE),
-    Clue(_amounts, _amounts, _repeats, joins_other_issuer=True, note=_BY_AMOUNT),
-    Clue(_files, _files, _is_version_in_file, doubt="only their file ties two of its orders"),
+    Clue(_scanned_flights, _flights, _is_misread, doubt=BuyDoubt.MISREAD_NUMBER),
+    Clue(_files, _files, _repeats_in_file, joins_other_issuer=True, note=BuyNote.JOINED_BY_FILE),
+    Clue(_amounts, _amounts, _repeats, joins_other_issuer=True, note=BuyNote.JOINED_BY_AMOUNT),
+    Clue(_estimates, _estimates, _is_agency_order_for, note=BuyNote.JOINED_BY_ESTIMATE),
+    Clue(_estimates, _estimates, _is_agency_order, note=BuyNote.JOINED_BY_ESTIMATE),
+    Clue(_flights_of_rep_orders, _flights, _is_agency_order_in_net, note=BuyNote.JOINED_BY_AMOUNT),
+    Clue(_files, _files, _is_version_in_file, doubt=BuyDoubt.ONLY_FILE_TIES),
 )

@@ -1,102 +1,175 @@
-"""Applies the counting rules to tables."""
+"""Applies the counting rules to tables: Arrow in, buys in Python, Arrow out."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from deepform_dagster.ledger.amounts import ALWAYS
 from deepform_dagster.ledger.buys import Buy, find_buys
-from deepform_dagster.ledger.entries import COLUMNS, LONGEST_FLIGHT_DAYS, Entry, read_entries
-from deepform_dagster.ledger.files import query
-from deepform_dagster.ledger.spending import CHARGES, charges_of, spend, weekly_lines
-from deepform_dagster.schema.ledger import BUYS, VERDICT_COLUMNS
-from deepform_dagster.schema.table import Column, Row, Table
+from deepform_dagster.ledger.changes import changes_of
+from deepform_dagster.ledger.entries import COLUMNS, Entry, read_entries
+from deepform_dagster.ledger.files import query, with_columns
+from deepform_dagster.ledger.ids import BuyIds
+from deepform_dagster.ledger.outlets import Outlets
+from deepform_dagster.ledger.schedules import Schedules
+from deepform_dagster.schema.counting import Reason
+from deepform_dagster.schema.kinds import BILLS, FORMS, ORDERS
+from deepform_dagster.schema.ledger import BUYS
+from deepform_dagster.schema.table import ARROW_TYPES
 
-_VERDICTS = Table("verdicts", "", (Column("row", "integer", ""), *VERDICT_COLUMNS))
 _BUYS_PER_BATCH = 10_000
 _CONTENT_ORDER = ("period_start", "invoice_num", "kind", "sha256", "first_page", "file_id")
+_TEXT, _INTEGER, _MONEY, _DATE, _FLAG = (
+    ARROW_TYPES[name] for name in ("text", "integer", "money", "date", "boolean")
+)
+_BUYS = pa.schema([*BUYS.arrow, ("place_row", _INTEGER), ("url_row", _INTEGER)])
 
 
 class Counted(NamedTuple):
-    """Sponsors are given only by `sponsor_id`."""
+    """In each table, `buy` is a position in `buys` and `row` one in the documents."""
 
     buys: pa.Table
-    spending: pa.Table
     verdicts: pa.Table
-    """VERDICT_COLUMNS, in the documents' order."""
+    """Each document's part in its buy."""
+    charges: pa.Table
+    """The slots of each total. Those that `is_counted` add up to `amount`."""
+    changes: pa.Table
+    open_days: pa.Table
+    """The days, and for a split buy the outlets, on which a document's lines count."""
 
 
-def count_buys(documents: pa.Table, line_items: Iterable[pa.Table]) -> Counted:
-    """The documents have their files' columns and `sponsor_id`, as in RELEASED_DOCUMENTS.
+_SCHEMAS = {
+    "verdicts": {"row": _INTEGER, "counts_as": _TEXT, "counted_amount": _MONEY, "reason": _TEXT},
+    "charges": {
+        **{"first_day": _DATE, "last_day": _DATE, "cents": _INTEGER, "outlet": _INTEGER},
+        **{"is_estimate": _FLAG, "measure": _TEXT, "is_counted": _FLAG, "needs_review": _FLAG},
+    },
+    "changes": {
+        **{"changed_on": _DATE, "change": _TEXT, "amount_before": _MONEY, "amount_after": _MONEY},
+        **{"row": _INTEGER, "step": _INTEGER},
+    },
+    "open_days": {
+        **{"row": _INTEGER, "amount_basis": _TEXT, "outlet": _INTEGER, "is_whole": _FLAG},
+        **{"open_from": _DATE, "open_to": _DATE},
+    },
+}
+_Rows = Iterator[tuple[Any, ...]]
 
-    The line items come in one or more parts, each of whole files.
-    """
-    documents = documents.append_column("row", pa.array(np.arange(len(documents))))
-    lines = pa.concat_tables(weekly_lines(documents, part) for part in line_items)
-    buys, charges, verdicts = _count(_entries(documents, lines))
-    verdicts = verdicts.take(pc.index_in(documents["row"], verdicts["row"].combine_chunks()))
-    reasons = pc.coalesce(verdicts["count_reason"], _why_not_a_purchase(documents))
-    verdicts = verdicts.drop(["row", "count_reason"]).append_column("count_reason", reasons)
-    return Counted(buys, spend(buys, charges, lines), verdicts)
+
+def count_buys(documents: pa.Table, lines: pa.Table, outlets: Outlets, ids: BuyIds) -> Counted:
+    """Counts documents that have their files' columns, `sponsor_id`, `licensee` and `row`."""
+    lines = query(
+        "SELECT lines.*, outlet FROM lines LEFT JOIN printed USING (row, station)",
+        lines=lines,
+        printed=outlets.printed,
+    )
+    schedules = Schedules(lines, outlets.table["station"].to_pylist())
+    found = find_buys(_entries(documents, lines), schedules, ids)
+    makers = {
+        "verdicts": _verdicts,
+        "charges": _charges,
+        "changes": lambda buy: ((*each, n) for n, each in enumerate(changes_of(buy, schedules), 1)),
+        "open_days": _open_days,
+    }
+    buys = [_BUYS.empty_table()]
+    parts = {name: [_table(name, [])] for name in makers}
+    # In batches, because rows take many times the memory of Arrow tables.
+    numbered = enumerate(found)
+    while batch := list(islice(numbered, _BUYS_PER_BATCH)):
+        buys.append(pa.Table.from_pylist([buy.row for _, buy in batch], _BUYS))
+        for name, rows in makers.items():
+            parts[name].append(_table(name, [(n, *row) for n, buy in batch for row in rows(buy)]))
+    return Counted(pa.concat_tables(buys), **{k: pa.concat_tables(v) for k, v in parts.items()})
+
+
+def verdicts_of(documents: pa.Table, counted: Counted) -> pa.Table:
+    """Gives VERDICT_COLUMNS in the documents' order."""
+    rows = pc.index_in(documents["row"], counted.verdicts["row"].combine_chunks())
+    verdicts = counted.verdicts.take(rows)
+    buys = counted.buys.select(["buy_id", "election_year"]).take(verdicts["buy"])
+    reasons = pa.scalar(Reason.NO_PURCHASE.value)
+    for applies, reason in (
+        (pc.is_in(documents["kind"], pa.array(ORDERS + BILLS)), Reason.NO_AIRTIME),
+        (pc.is_in(documents["kind"], pa.array(FORMS)), Reason.DISCLOSURE),
+        (pc.equal(documents["status"], "error").fill_null(False), Reason.UNREADABLE),
+    ):
+        reasons = pc.if_else(applies, reason.value, reasons)
+    return with_columns(
+        verdicts.select(["counts_as", "counted_amount"]),
+        buy_id=buys["buy_id"],
+        buy_election_year=buys["election_year"],
+        count_reason=pc.coalesce(verdicts["reason"], reasons),
+    )
+
+
+def _table(name: str, rows: Sequence[Iterable[Any]]) -> pa.Table:
+    schema = pa.schema({"buy": _INTEGER} | _SCHEMAS[name])
+    return pa.table(list(zip(*rows, strict=True)), schema) if rows else schema.empty_table()
 
 
 def _entries(documents: pa.Table, lines: pa.Table) -> list[Entry]:
-    start = pc.coalesce(documents["billing_from"], documents["flight_from"])
-    tables = documents, _facts(documents, lines)
-    columns = {name: table[name] for table in tables for name in table.column_names}
-    table = pa.table({name: columns[name] for name in COLUMNS} | {"period_start": start})
+    facts = query(
+        """
+        WITH schedules AS (
+            SELECT row, (sum(cents) * 0.01)::DECIMAL(18, 2) AS lines_amount,
+                bool_or(has_spots) AS has_spots, min(outlet) < max(outlet) AS has_stations
+            FROM lines GROUP BY row
+        )
+        SELECT count(*) OVER (PARTITION BY file_id) > 1 AS is_bundled,
+            coalesce(billing_from, flight_from) AS period_start,
+            lines_amount, lines_amount NOT NULL AS has_lines, has_spots, has_stations,
+            gross_amount IS NULL AND coalesce(
+                net_amount != 0 AND (kind = 'rep_order' OR lines_amount = net_amount), false
+            ) AS is_net_only,
+            gross_amount IS NULL AND NOT is_net_only AND coalesce(lines_amount != 0, false)
+                AND is_scanned IS NOT true AND has_missing_pages IS NOT true AS is_summed,
+            CASE WHEN is_net_only THEN net_amount WHEN is_summed THEN lines_amount
+                ELSE gross_amount END AS total
+        FROM documents LEFT JOIN schedules USING (row) ORDER BY row
+        """,
+        documents=documents,
+        lines=lines,
+    )
+    table = with_columns(documents, facts).select([*COLUMNS, "period_start"])
     return list(read_entries(table.sort_by([(name, "ascending") for name in _CONTENT_ORDER])))
 
 
-def _facts(documents: pa.Table, lines: pa.Table) -> pa.Table:
-    return query(
-        f"""
-        SELECT count(*) OVER (PARTITION BY any_value(file_id)) > 1 AS is_bundled,
-            count(amount) > 0 AS has_lines,
-            if(bool_and(coalesce(date_to - date_from <= {LONGEST_FLIGHT_DAYS}, false)),
-                sum(amount), NULL) AS lines_amount
-        FROM documents LEFT JOIN lines USING (row) GROUP BY row ORDER BY row
-        """,
-        documents=documents.select(["row", "file_id"]),
-        lines=lines,
-    )
-
-
-def _count(entries: Sequence[Entry]) -> tuple[pa.Table, pa.Table, pa.Table]:
-    """In batches, because rows take many times the memory of Arrow tables."""
-    buys, charges, verdicts = ([table.from_rows([])] for table in (BUYS, CHARGES, _VERDICTS))
-    found = find_buys(entries)
-    while batch := list(islice(found, _BUYS_PER_BATCH)):
-        buys.append(BUYS.from_rows(buy.row for buy in batch))
-        charges.append(CHARGES.from_rows(row for buy in batch for row in charges_of(buy)))
-        verdicts.append(_VERDICTS.from_rows(row for buy in batch for row in _verdicts(buy)))
-    return pa.concat_tables(buys), pa.concat_tables(charges), pa.concat_tables(verdicts)
-
-
-def _verdicts(buy: Buy) -> Iterator[Row]:
+def _verdicts(buy: Buy) -> _Rows:
     for entry in buy.entries:
-        row = {
-            "row": entry.row,
-            "buy_id": buy.row["buy_id"],
-            "buy_election_year": buy.row["election_year"],
-        }
-        for measure, tally in buy.tallies.items():
-            if entry in tally.reasons:
-                row["count_reason"] = tally.reasons[entry]
-            if entry in tally.amounts:
-                row |= {"counts_as": measure, "counted_amount": tally.amounts[entry]}
-        yield row
+        measure = "invoiced" if entry.kind in BILLS else "ordered"
+        tally = buy.tallies[measure]
+        amount = tally.amounts.get(entry)
+        reason = tally.why(entry) if entry in tally.reasons else None
+        yield entry.row, None if amount is None else measure, amount, reason
 
 
-def _why_not_a_purchase(documents: pa.Table) -> pa.ChunkedArray:
-    is_error = pc.equal(documents["status"], "error").fill_null(False)
-    is_disclosure = pc.equal(documents["kind"], "disclosure").fill_null(False)
-    other = "not an order or a bill, like a makegood offer or a payment record"
-    return pc.if_else(
-        is_error,
-        "the file could not be read",
-        pc.if_else(is_disclosure, "a disclosure form is not a purchase", other),
-    )
+def _charges(buy: Buy) -> _Rows:
+    airtime = buy.airtime
+    for entry in airtime.amounts:
+        needs_review = entry in buy.in_doubt
+        if entry is airtime.order:
+            labels = "ordered", not airtime.is_billed and airtime.unbilled is None, needs_review
+            yield from ((*slot, "unbilled", True, needs_review) for slot in airtime.unbilled or ())
+        else:
+            labels = "invoiced", True, needs_review
+        yield from (slot + labels for slot in airtime.slots(entry))
+
+
+def _open_days(buy: Buy) -> _Rows:
+    airtime = buy.airtime
+    for entry, amount in airtime.amounts.items():
+        is_order = entry is airtime.order
+        if not (entry.has_lines and amount) or (is_order and not airtime.rest):
+            continue
+        basis = "ordered" if is_order else "invoiced"
+        outlets = {slot.outlet for slot in airtime.slots(entry)} if airtime.is_split else {None}
+        if entry.has_stations:
+            outlets.add(None)  # for its lines that name no station
+        elif len(outlets) > 1:
+            outlets = {None}
+        for outlet in outlets:
+            for days in airtime.open_days(outlet) if is_order else [ALWAYS]:
+                yield entry.row, basis, outlet, not entry.has_stations, *days

@@ -17,10 +17,15 @@ Period = tuple[date, date]
 LONGEST_FLIGHT_DAYS = 400
 _CALL_SIGN = re.compile(r"[KW][A-Z]{2,3}")
 _SERVICE_SUFFIX = re.compile(r"[- ](?:TV|DT|CD|LD|LP|CA)\b")
+_BAND = re.compile(r"[- ](?:AM|FM)$")
+_RADIO = " radio"  # after a call sign, which a TV station may share
 
 
 @dataclass(slots=True, eq=False)
 class Entry:
+    """Never changed once it is made. It is not frozen only because that is much slower."""
+
+    row: int
     file_id: str
     first_page: int
     sha256: str | None
@@ -29,12 +34,15 @@ class Entry:
     contract_num: str | None
     linked_num: str | None
     invoice_num: str | None
+    estimate_num: str | None
+    product: str | None
     agency: str | None
     flight_from: date | None
     flight_to: date | None
     billing_from: date | None
     billing_to: date | None
-    gross_amount: Decimal | None
+    total: Decimal | None
+    """Its gross, else what stands in for that: see `is_summed` and `is_net_only`."""
     net_amount: Decimal | None
     revision_num: str | None
     revision_date: date | None
@@ -43,38 +51,56 @@ class Entry:
     needs_review: bool | None
     status: str | None
     sponsor_id: str | None
+    # The next four are those of the station or cable system that filed it at the FCC.
     call_sign: str | None
     facility_id: str | None
-    market: str | None
+    service: str | None
     buyer: str | None
+    licensee: str | None
+    """The call sign of the licensed station that it was resolved to."""
     uploaded_at: datetime | None
+    filed_on: date | None
+    withdrawn_on: date | None
     is_withdrawn: bool
     election_year: str
+    dated_year: str | None
     is_bundled: bool
+    is_summed: bool
+    is_net_only: bool
     has_lines: bool
+    has_spots: bool
+    """A line item gives a length or a time of day."""
+    has_stations: bool
+    """Its line items name more than one station."""
     lines_amount: Decimal | None
-    """What its line items come to, if all of them have usable dates."""
-    row: int
 
     is_purchase: bool = field(init=False)
-    is_summed: bool = field(init=False)
-    """It is whole, but no total was found, so `gross_amount` is that of its line items."""
+    is_credit: bool = field(init=False)
     number: str = field(init=False)
+    """`contract_num` as a key, as `link` is `linked_num`."""
     link: str = field(init=False)
-    """`contract_num` and `linked_num`, as keys."""
+    revision: int | None = field(init=False)
     flight: Period | None = field(init=False)
+    billing: Period | None = field(init=False)
+    period: Period | None = field(init=False)
+    """The days that its total is for: on a bill, those of the flight that it covers."""
     places: frozenset[str] = field(init=False)
     """Every name for where it aired. Documents that share one are from one station."""
 
     def __post_init__(self) -> None:
-        self.is_purchase = self.status != "error" and self.kind in ORDERS + BILLS
-        is_whole = not (self.is_scanned or self.has_missing_pages)
-        self.is_summed = self.gross_amount is None and bool(self.lines_amount) and is_whole
-        if self.is_summed:
-            self.gross_amount = self.lines_amount
+        is_bill = self.kind in BILLS
+        self.is_purchase = self.status != "error" and (is_bill or self.kind in ORDERS)
+        self.is_credit = self.kind == "credit_memo" or (self.total or 0) < 0
         self.number, self.link = number_key(self.contract_num), number_key(self.linked_num)
-        self.flight = _period(self.flight_from, self.flight_to)
-        self.places = _places(self.station, self.call_sign, self.facility_id)
+        self.revision = _revision(self.revision_num)
+        self.flight = flight = _period(self.flight_from, self.flight_to)
+        self.billing = billing = _period(self.billing_from, self.billing_to) if is_bill else None
+        self.period = billing or flight
+        if flight and billing and not days_apart(flight, billing):
+            self.period = _period(max(flight[0], billing[0]), min(flight[1], billing[1]))
+        self.places = _places(
+            self.station, self.call_sign or self.licensee, self.facility_id, self.service
+        )
 
     @property
     def content(self) -> str:
@@ -98,30 +124,14 @@ class Entry:
         return self.number if self.kind == "rep_order" else self.link
 
     @property
-    def is_credit(self) -> bool:
-        return self.kind == "credit_memo" or (self.gross_amount or 0) < 0
-
-    @property
-    def revision(self) -> int | None:
-        number = (self.revision_num or "").strip()
-        return int(number) if number.isdecimal() and len(number) < 10 else None
-
-    @property
     def lines_add_up(self) -> bool:
         """Checked here, not taken from extraction, because a person may have corrected it."""
-        return bool(self.lines_amount and abs(self.lines_amount) == abs(self.gross_amount or 0))
+        return bool(self.lines_amount and abs(self.lines_amount) == abs(self.total or 0))
 
     @property
-    def billing(self) -> Period | None:
-        return _period(self.billing_from, self.billing_to) if self.kind in BILLS else None
-
-    @property
-    def period(self) -> Period | None:
-        """The days that its amount is for: on a bill, those of the flight that it covers."""
-        flight, billing = self.flight, self.billing
-        if flight and billing and not days_apart(flight, billing):
-            return max(flight[0], billing[0]), min(flight[1], billing[1])
-        return billing or flight
+    def is_filed_by_group(self) -> bool:
+        """Cable systems and radio stations are sold together, and each files the whole order."""
+        return self.service not in (None, "TV")
 
 
 COLUMNS = [each.name for each in fields(Entry) if each.init]
@@ -139,15 +149,28 @@ def _shared_values(column: pa.Array) -> list[object]:
     return [values[index] for index in encoded.indices.to_numpy().tolist()]
 
 
+@lru_cache(maxsize=1024)
+def _revision(printed: str | None) -> int | None:
+    number = (printed or "").strip()
+    return int(number) if number.isdecimal() and len(number) < 10 else None
+
+
 @lru_cache(maxsize=65536)
 def station_code(printed: str | None) -> str:
     return _SERVICE_SUFFIX.sub("", (printed or "").upper()).strip()
 
 
 @lru_cache(maxsize=65536)
+def call_signs(printed: str | None) -> frozenset[str]:
+    """The call signs among a printed station's codes, without their bands."""
+    codes = (_BAND.sub("", code.strip()) for code in station_code(printed).split("+"))
+    return frozenset(filter(_CALL_SIGN.fullmatch, codes))
+
+
+@lru_cache(maxsize=65536)
 def names_a_station(places: frozenset[str]) -> bool:
     """False for a channel code such as ESEE, which could belong to several stations."""
-    return any(place.startswith("#") or _CALL_SIGN.fullmatch(place) for place in places)
+    return any(place.startswith("#") or call_signs(place.removesuffix(_RADIO)) for place in places)
 
 
 @lru_cache(maxsize=65536)
@@ -157,26 +180,27 @@ def stems(places: frozenset[str]) -> tuple[str, ...]:
 
 
 @lru_cache(maxsize=65536)
-def _places(station: str | None, call_sign: str | None, facility_id: str | None) -> frozenset[str]:
-    codes = station_code(station).split("+")
+def _places(
+    station: str | None, call_sign: str | None, facility_id: str | None, service: str | None
+) -> frozenset[str]:
+    codes = [code.strip() for code in station_code(station).split("+")]
     # On a cable system's files the call sign is the operator's name, which its systems share.
-    if _CALL_SIGN.fullmatch(station_code(call_sign)):
-        codes.append(station_code(call_sign))
-    if facility_id:
-        codes.append(f"#{facility_id}")
-    return frozenset(code.strip() for code in codes if code.strip())
+    codes += [station_code(call_sign)] if call_signs(call_sign) else []
+    is_radio = service in ("AM", "FM") or any(map(_BAND.search, codes))
+    names = [_BAND.sub("", code) + _RADIO if is_radio else code for code in codes if code]
+    return frozenset([*names, f"#{facility_id}"] if facility_id else names)
 
 
 def span(periods: Iterable[Period | None]) -> Period | None:
     known = [period for period in periods if period]
-    if not known:
-        return None
+    if len(known) < 2:
+        return known[0] if known else None
     starts, ends = zip(*known, strict=True)
     return min(starts), max(ends)
 
 
 def days_apart(one: Period | None, other: Period | None) -> int:
-    """0 if they overlap, or may."""
+    """Gives 0 if they overlap, or may."""
     if not (one and other):
         return 0
     return max((one[0] - other[1]).days, (other[0] - one[1]).days, 0)
@@ -184,7 +208,7 @@ def days_apart(one: Period | None, other: Period | None) -> int:
 
 @lru_cache(maxsize=65536)
 def _period(start: date | None, end: date | None) -> Period | None:
-    """None where a misread date has reversed the period or stretched it over years."""
+    """Gives None where a misread date has reversed the period or stretched it over years."""
     start, end = start or end, end or start
     if start and end and 0 <= (end - start).days <= LONGEST_FLIGHT_DAYS:
         return start, end

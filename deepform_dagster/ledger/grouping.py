@@ -7,10 +7,12 @@ whatever the files are called and whenever they came.
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import replace
 
 from deepform_dagster.ledger.clues import CLUES, Clue, Keys
-from deepform_dagster.ledger.entries import Entry, names_a_station
+from deepform_dagster.ledger.entries import Entry, call_signs, names_a_station
 from deepform_dagster.ledger.groups import Group, same_buys
+from deepform_dagster.schema.counting import BuyNote
 
 _RANKS = {"contract": 0, "invoice": 1, "rep_order": 2, "credit_memo": 3}
 _MOST_SHARERS = 100  # what more buys than this have in common is no clue
@@ -34,13 +36,23 @@ def group_buys(entries: Sequence[Entry]) -> list[Group]:
 
 
 def _with_copies(entries: Iterable[Entry]) -> Iterable[Group]:
-    """One document is one buy, however many stations file it and however little it prints."""
+    """Groups each document with its copies, however many stations or systems file them."""
     groups: dict[Hashable, Group] = {}
     for entry in entries:
         new = Group([entry], entry.places)
-        if (first := groups.setdefault(entry.document, new)) is not new:
+        first = groups.setdefault(entry.document, new)
+        if first is new and entry.is_filed_by_group and entry.total and entry.sponsor_id:
+            first = groups[entry.document] = groups.setdefault(_printed(entry), new)
+        if first is not new:
             first.absorb(new)
-    return groups.values()
+    return dict.fromkeys(groups.values())
+
+
+def _printed(entry: Entry) -> Hashable:
+    """What copies of a document share when each system prints or scans its own."""
+    numbers = entry.number, entry.invoice_num, entry.estimate_num
+    where = call_signs(entry.station) or ("" if entry.number else entry.station)
+    return entry.kind, entry.sponsor_id, entry.total, entry.period, numbers, where
 
 
 def _by_number(documents: Iterable[Group]) -> list[Group]:
@@ -67,7 +79,7 @@ def _by_station(documents: list[Group]) -> list[Group]:
 
 
 def _stations_own_first(group: Group) -> tuple[int, ...]:
-    """Of two that were read as contracts, the rep's has the longer number, or is the one cited."""
+    """Sorts the station's papers first. A rep's order has the longer number, or is cited."""
     return (
         not group.number,
         min(_RANKS[entry.kind or ""] for entry in group.entries),
@@ -80,9 +92,11 @@ def _stations_own_first(group: Group) -> tuple[int, ...]:
 
 def _join(buy: Group, stray: Group, clue: Clue) -> None:
     if clue.joins_other_issuer and stray.number and stray.has("contract"):
-        buy.notes += ("took one of two contracts for the rep's order",)
-        for entry in stray.entries:
-            entry.kind = "rep_order" if entry.kind == "contract" else entry.kind
+        buy.notes += (BuyNote.CONTRACT_IS_REP_ORDER,)
+        stray.entries = [
+            replace(entry, kind="rep_order") if entry.kind == "contract" else entry
+            for entry in stray.entries
+        ]
     buy.absorb(stray)
     buy.notes += (clue.note,) if clue.note else ()
     buy.doubts += (clue.doubt,) if clue.doubt else ()

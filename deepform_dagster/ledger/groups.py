@@ -6,23 +6,26 @@ from dataclasses import dataclass
 from rapidfuzz.distance import Hamming, LCSseq
 
 from deepform_dagster.ledger.entries import (
-    LONGEST_FLIGHT_DAYS,
     Entry,
     Period,
+    call_signs,
     days_apart,
     names_a_station,
     span,
 )
+from deepform_dagster.schema.counting import BuyDoubt, BuyNote
 
 _SHORTEST_SURE_NUMBER = 5
+_LONGEST_HIATUS_DAYS = 180
+_ELECTION_CYCLE_DAYS = 730
 
 
 @dataclass(slots=True, eq=False)
 class Group:
     entries: list[Entry]
     places: frozenset[str]
-    notes: tuple[str, ...] = ()
-    doubts: tuple[str, ...] = ()
+    notes: tuple[BuyNote, ...] = ()
+    doubts: tuple[BuyDoubt, ...] = ()
     """Both say how documents that do not share its number came to be in it."""
 
     def absorb(self, other: "Group") -> None:
@@ -37,12 +40,17 @@ class Group:
 
     @property
     def number(self) -> str:
-        """The station's, unless it filed nothing."""
+        """The station's order number, unless it filed nothing."""
         return self.entries[0].number
 
     @property
     def sponsors(self) -> set[str]:
         return {entry.sponsor_id for entry in self.entries if entry.sponsor_id}
+
+    @property
+    def call_signs(self) -> set[str]:
+        """The call signs that its documents print, leaving out those that OCR may have misread."""
+        return {name for e in self.entries if not e.is_scanned for name in call_signs(e.station)}
 
     @property
     def flight(self) -> Period | None:
@@ -58,11 +66,14 @@ class Group:
 
 
 def same_buys(new: Group, groups: Sequence[Group]) -> list[Group]:
-    """Of groups that a number or an amount ties to `new`, those that can be the same buy."""
+    """Picks, of the groups that a number or an amount ties to `new`, those that can be its buy."""
     if not groups:
         return []
     if sharing := [group for group in groups if not group.places.isdisjoint(new.places)]:
-        return [group for group in sharing if not _is_number_reused(new, group)]
+        fitting = [group for group in sharing if not _is_number_reused(new, group)]
+        # A misfiled copy shares its filer with one buy, and its call sign with another.
+        agreeing = [group for group in fitting if not _print_other_stations(new, group)]
+        return agreeing or [group for group in fitting if not _are_rival_papers(new, group)]
     possible = [
         group
         for group in groups
@@ -78,15 +89,30 @@ def sponsors_differ(one: Group, other: Group) -> bool:
     return bool(mine and theirs) and mine.isdisjoint(theirs)
 
 
+def _print_other_stations(one: Group, other: Group) -> bool:
+    mine = one.call_signs
+    return bool(mine and (theirs := other.call_signs) and mine.isdisjoint(theirs))
+
+
+def _are_rival_papers(one: Group, other: Group) -> bool:
+    """Sister stations do bill each other's orders, but do not revise them."""
+    return any(other.has(entry.kind or "") for entry in one.entries)
+
+
 def _is_number_reused(one: Group, other: Group) -> bool:
-    """A name or a date may be misread, so it takes two things that disagree."""
+    """Tells two buys with one number apart. It takes two signs, as either may be misread."""
     if sponsors_differ(one, other):
         is_short = any(0 < len(group.number) < _SHORTEST_SURE_NUMBER for group in (one, other))
         return is_short or days_apart(one.flight, other.flight) > 0
-    return (
-        one.entries[0].election_year != other.entries[0].election_year
-        and days_apart(one.flight, other.flight) > LONGEST_FLIGHT_DAYS
+    gap = days_apart(one.flight, other.flight)
+    if gap <= _LONGEST_HIATUS_DAYS:
+        return False
+    mine, theirs = one.entries[0], other.entries[0]
+    is_scanned_version = (one.is_scanned or other.is_scanned) and (
+        mine.total == theirs.total or bool(mine.revision or theirs.revision)
     )
+    has_misread_year = is_scanned_version or gap > _ELECTION_CYCLE_DAYS
+    return mine.election_year != theirs.election_year or not has_misread_year
 
 
 def _may_be_one_station(one: Group, other: Group) -> bool:

@@ -10,13 +10,14 @@ from deepform_dagster.values import comparable
 # Stations put the name of the rep's system, or zeros, in front of the rep's number.
 _PREFIX = re.compile(r"^(?:[a-z]{2,4}(?=\d{6,}$))?0*")
 _REVISION = re.compile(r"(?<=\d{4})(?: ?[/|] ?\d\d?|[ -]*R(?:EV)?[ .]*\d?\d?)$", re.IGNORECASE)
+_REISSUE = re.compile(r"(?<=\d)[ -]*(r(?:ev)?)$|(?<=-\d)([a-h])$|(?<=-\d\d)([a-h])$")
 _PADDING = re.compile(r"(?<!\d)0+(?=\d)")
 _LOOKALIKES = str.maketrans("oil", "011")
 _SLASH_AS_DIGIT = re.compile(r"[17]\d?\d?")
 
 
 def number_key(printed: str | None) -> str:
-    """Equal for spellings of one order number. Empty for placeholders such as `0` or `TBD`."""
+    """Gives one key for all spellings of an order number, and none for `0` or `TBD`."""
     if not printed or printed.isdecimal():
         return (printed or "").lstrip("0")
     key = _PREFIX.sub("", comparable(_REVISION.sub("", printed.strip())))
@@ -25,13 +26,19 @@ def number_key(printed: str | None) -> str:
 
 @lru_cache(maxsize=4096)
 def invoice_key(printed: str | None) -> str:
-    """The same for `507337-1`, `507337-01` and its reissue `507337-1R`."""
+    """Gives one key for `507337-1`, `507337-01` and the reissues `507337-1R` and `507337-1B`."""
     text = _PADDING.sub("", (printed or "").strip().lower())
-    return comparable(re.sub(r"(?<=\d)[ -]*r(?:ev)?$", "", text)).translate(_LOOKALIKES)
+    return comparable(_REISSUE.sub("", text)).translate(_LOOKALIKES)
+
+
+def reissue_mark(invoice_num: str | None) -> str:
+    """Gives the letter that a reissue adds to an invoice's number. A later one sorts higher."""
+    found = _REISSUE.search((invoice_num or "").strip().lower())
+    return found.group().strip(" -")[0] if found else ""
 
 
 def billed_order(invoice_num: str | None) -> str:
-    """507337-1 is the first invoice of order 507337."""
+    """Gives the order that an invoice's number names: 507337-1 bills order 507337."""
     return number_key((invoice_num or "").rpartition("-")[0])
 
 
@@ -41,11 +48,17 @@ def may_be_one_issuers(one: str, other: str) -> bool:
 
 
 def is_misreading(one: str, other: str) -> bool:
-    """They differ by one digit, but not at the end, as those of orders entered together do."""
+    """Tells whether they are a digit apart, but not at the end, like orders entered together."""
     short, long = sorted((one, other), key=len)
     if len(short) < 5:
         return False
     if long.startswith(short) and _SLASH_AS_DIGIT.fullmatch(long, len(short)):
         return True  # of `Contract / Revision`
-    are_neighbours = len(short) == len(long) and short[:-2] == long[:-2]
-    return Levenshtein.distance(short, long) == 1 and not are_neighbours
+    return Levenshtein.distance(short, long) == 1 and not are_neighbors(short, long)
+
+
+def are_neighbors(one: str, other: str) -> bool:
+    """Tells whether they differ in one of their last two digits only."""
+    return (
+        len(one) == len(other) and one[:-2] == other[:-2] and Levenshtein.distance(one, other) == 1
+    )

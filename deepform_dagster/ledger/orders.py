@@ -3,15 +3,12 @@
 from collections.abc import Sequence
 from decimal import Decimal
 
-from deepform_dagster.ledger.entries import Entry
-from deepform_dagster.ledger.versions import (
-    NO_TOTAL,
-    Tally,
-    distinct,
-    is_later,
-    latest_of,
-    still_filed,
-)
+from deepform_dagster.ledger.entries import Entry, days_apart
+from deepform_dagster.ledger.versions import Tally, distinct, is_later, latest_of, still_filed
+from deepform_dagster.schema.counting import BuyDoubt, Reason
+
+_NET_SHARE = Decimal("0.85")
+_LONGEST_POSTPONEMENT_DAYS = 30
 
 
 def count_orders(
@@ -19,40 +16,68 @@ def count_orders(
 ) -> Tally:
     tally = Tally()
     versions = still_filed(orders, tally)
-    priced = [entry for entry in versions if entry.gross_amount is not None]
-    blank = [entry for entry in versions if entry.gross_amount is None]
-    tally.reasons |= dict.fromkeys(blank, NO_TOTAL)
+    priced = [entry for entry in versions if entry.total is not None]
+    blank = [entry for entry in versions if entry.total is None]
+    tally.set_aside(blank, Reason.NO_TOTAL)
     if not priced:
-        tally.doubts += ["the order has no total"] if blank else []
+        tally.doubts += [BuyDoubt.NO_TOTAL] if blank else []
         return tally
-    latest = latest_of(_without_stale_rep_orders(priced, is_part_of_rep_order), tally, invoiced)
+    gross = [entry for entry in priced if not _is_in_net_dollars(entry, priced)] or priced
+    latest = latest_of(_without_stale_rep_orders(gross, is_part_of_rep_order), tally, invoiced)
     if later := [entry for entry in blank if not is_later(latest, entry)]:
-        tally.doubts.append("a version with no total may be the latest")
+        tally.doubts.append(BuyDoubt.LATER_WITHOUT_TOTAL)
         emptied = (entry for entry in later if _is_emptied(entry) and is_later(entry, latest))
         latest = next(emptied, latest)
-    amount = latest.gross_amount or Decimal(0)
+    amount = latest.total or Decimal(0)
     if amount < 0:
-        tally.doubts.append("the order's total is negative")
-    if amount and any(_is_unanswered_cancellation(entry, latest, priced) for entry in priced):
-        tally.doubts.append("the rep and the station disagree on whether it is cancelled")
-    reason = "latest version of the order" if amount else "cancels the order"
-    tally.count(latest, amount, reason, priced)
+        tally.doubts.append(BuyDoubt.NEGATIVE_ORDER)
+    for other in priced:
+        if other is latest:
+            continue
+        if amount and _is_unanswered_cancellation(other, latest, priced):
+            tally.doubts.append(BuyDoubt.DISPUTED_CANCELLATION)
+        if other not in gross and is_later(other, latest) and not is_net_of(other, latest):
+            tally.doubts += [] if is_part_of_rep_order else [BuyDoubt.LATER_NET_ORDER]
+        if _may_be_another_order(other, latest):
+            tally.doubts.append(BuyDoubt.OTHER_DAYS)
+    tally.count(latest, amount, Reason.LATEST if amount else Reason.CANCELS, priced)
     return tally
 
 
+def is_net_of(one: Entry, other: Entry) -> bool:
+    """Tells whether one's total is the other's after the agency's commission."""
+    if not (one.total and other.total) or one.total == other.total:
+        return False
+    return one.total == other.net_amount or one.total == round(other.total * _NET_SHARE, 2)
+
+
+def _is_in_net_dollars(order: Entry, versions: Sequence[Entry]) -> bool:
+    """An agency's order may print net dollars without saying so."""
+    return order.kind == "rep_order" and (
+        order.is_net_only
+        or any(other.kind == "contract" and is_net_of(order, other) for other in versions)
+    )
+
+
+def _may_be_another_order(old: Entry, latest: Entry) -> bool:
+    """A revision can move a flight, but a station can also use a number again."""
+    is_numbered = None not in (old.revision, latest.revision) and old.revision != latest.revision
+    return not is_numbered and days_apart(old.flight, latest.flight) > _LONGEST_POSTPONEMENT_DAYS
+
+
 def _without_stale_rep_orders(versions: list[Entry], is_part_of_rep_order: bool) -> list[Entry]:
-    """A rep's order can be printed long after it was placed, so its date is not enough."""
+    """Drops a rep's orders that a contract followed, though they may be printed after it."""
     contracts = [entry for entry in versions if entry.kind == "contract"]
     if len(contracts) in (0, len(versions)) or is_part_of_rep_order:
         return contracts or versions
     contracts = list(distinct(contracts))
-    amounts = {entry.gross_amount for entry in contracts}
-    superseded = {old.gross_amount for old in contracts if any(is_later(c, old) for c in contracts)}
+    amounts = {entry.total for entry in contracts}
+    superseded = {old.total for old in contracts if any(is_later(c, old) for c in contracts)}
 
     def is_stale(rep: Entry) -> bool:
-        if rep.gross_amount in amounts:
-            return rep.gross_amount in superseded
-        return rep.revision == 0 and rep.gross_amount != 0  # the contract was made from it
+        if rep.total in amounts:
+            return rep.total in superseded
+        return rep.revision == 0 and rep.total != 0  # the contract was made from it
 
     return [entry for entry in versions if entry.kind == "contract" or not is_stale(entry)]
 
@@ -63,8 +88,8 @@ def _is_emptied(order: Entry) -> bool:
 
 
 def _is_unanswered_cancellation(order: Entry, latest: Entry, versions: Sequence[Entry]) -> bool:
-    """One party's last word is $0, and the other's version counts."""
-    if order.gross_amount or order.kind == latest.kind:
+    """Tells whether one party's last word is $0, while the other's version counts."""
+    if order.total or order.kind == latest.kind:
         return False
     is_revived = any(other.kind == order.kind and is_later(other, order) for other in versions)
     return not is_revived and (order.kind == "contract" or not is_later(latest, order))

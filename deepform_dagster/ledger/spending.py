@@ -1,142 +1,157 @@
-"""Spreads each amount that counts over broadcast weeks, to the cent."""
-
-from collections.abc import Iterator
+"""Adds the counted dollars up by broadcast week, by sponsor and by station, to the cent."""
 
 import pyarrow as pa
 
-from deepform_dagster.ledger.buys import Buy
-from deepform_dagster.ledger.entries import Entry, span
-from deepform_dagster.ledger.files import query
-from deepform_dagster.ledger.numbers import invoice_key
-from deepform_dagster.schema.table import Column, Row, Table
-
-_QUARTER_DAYS = (91, 98)
-
-CHARGES = Table(
-    "charges",
-    "One row per document that counts.",
-    (
-        Column("row", "integer", "The document's position in `documents`."),
-        Column("weeks_row", "integer", "The document whose line items give its weeks, if any."),
-        Column("is_scaled", "boolean", "Those line items do not add up to the amount."),
-        Column("buy_id", "text", "Its buy."),
-        Column("measure", "text", "`ordered` or `invoiced`."),
-        Column("amount", "money", "What it adds to that total."),
-        Column("date_from", "date", "First day to prorate over, failing line items."),
-        Column("date_to", "date", "Last day to prorate over."),
-        Column("needs_review", "boolean", "The amount rests on a value that needs review."),
-    ),
+from deepform_dagster.ledger.files import conformed, numbered, query
+from deepform_dagster.schema.ledger import (
+    BUY_WEEKS,
+    PLACE_NAMES,
+    SPENDING,
+    SPONSORS,
+    STATIONS,
+    WEEKLY_AMOUNTS,
 )
+from deepform_dagster.schema.sponsors import SIDES
+
+_WHERE = ["station", *PLACE_NAMES]
+_WHO = ["sponsor_id", "sponsor", "fec_committee_id", *SIDES.names]
+_TOTALS = {"": "is_counted", "ordered_": "measure = 'ordered'", "invoiced_": "measure = 'invoiced'"}
+_PARTS = {"estimated_": "is_prorated", "needs_review_": "needs_review"}
+# A cable operator's systems share its name.
+_STATION_KEY = """coalesce(
+    if(service IN ('TV', 'AM', 'FM'), call_sign, NULL), '#' || facility_id, call_sign, ''
+)"""
 
 
-def weekly_lines(documents: pa.Table, line_items: pa.Table) -> pa.Table:
-    """Each document's line items, added up by the week or the span of days that they give."""
-    return query(
-        """
-        WITH lines AS (
-            SELECT file_id, first_page, amount,
-                least(date_from, date_to) AS first_day, greatest(date_from, date_to) AS last_day,
-                date_trunc('week', first_day)::DATE AS monday,
-                last_day - monday < 7 AS is_one_week
-            FROM line_items WHERE amount != 0
-        )
-        SELECT row, sum(amount) AS amount,
-            if(is_one_week, monday, first_day) AS date_from,
-            if(is_one_week, monday, last_day) AS date_to
-        FROM lines JOIN documents USING (file_id, first_page) GROUP BY ALL
-        """,
-        documents=documents.select(["file_id", "first_page", "row"]),
-        line_items=line_items.select(["file_id", "first_page", "date_from", "date_to", "amount"]),
-    )
-
-
-def charges_of(buy: Buy) -> Iterator[Row]:
-    for measure, tally in buy.tallies.items():
-        in_doubt = tally.in_doubt
-        for entry, amount in tally.amounts.items():
-            dated = entry if entry.lines_add_up or entry.period else _credited(entry, buy)
-            period = dated.period or span(other.flight for other in buy.entries)
-            yield {
-                "row": entry.row,
-                "weeks_row": dated.row if _lines_give_weeks(dated) else None,
-                "is_scaled": not entry.lines_add_up,
-                "buy_id": buy.row["buy_id"],
-                "measure": measure,
-                "amount": amount,
-                "date_from": period and period[0],
-                "date_to": period and period[1],
-                "needs_review": entry in in_doubt,
-            }
-
-
-def _credited(entry: Entry, buy: Buy) -> Entry:
-    """A credit memo prints no dates. Its weeks are those of the invoice that it names."""
-    number = invoice_key(entry.invoice_num)
-    invoices = (bill for bill, amount in buy.tallies["invoiced"].amounts.items() if amount > 0)
-    return next((bill for bill in invoices if invoice_key(bill.invoice_num) == number), entry)
-
-
-def _lines_give_weeks(entry: Entry) -> bool:
-    """Most of the lines say more than the flight does. So do a few, if it is a placeholder."""
-    if not (entry.lines_amount and entry.gross_amount):
-        return False
-    share = abs(entry.lines_amount / entry.gross_amount)
-    is_quarter = entry.period and (entry.period[1] - entry.period[0]).days + 1 in _QUARTER_DAYS
-    return (0.1 if is_quarter else 0.7) <= share <= 1.3
-
-
-def spend(buys: pa.Table, charges: pa.Table, lines: pa.Table) -> pa.Table:
-    """SPENDING's amounts. Shares are differences of rounded running totals, so none is lost."""
-    return query(
-        """
-        WITH spans AS (
-            SELECT row, date_from, date_to, (amount * 100)::HUGEINT AS cents, true AS is_estimate
-            FROM charges WHERE weeks_row IS NULL
-            UNION ALL
-            SELECT row, date_from, date_to,
-                total * through // whole - total * (through - part) // whole,
-                is_scaled OR date_from < date_to
-            FROM (
-                SELECT charges.row, lines.date_from, lines.date_to, is_scaled,
-                    (charges.amount * 100)::HUGEINT AS total,
-                    (lines.amount * 100)::HUGEINT AS part,
-                    sum(part) OVER (PARTITION BY charges.row) AS whole,
-                    sum(part) OVER (
-                        PARTITION BY charges.row ORDER BY lines.date_from, lines.date_to
-                    ) AS through
-                FROM charges JOIN lines ON lines.row = weeks_row
-            )
-        ), weeks AS (
-            SELECT *, date_to - date_from + 1 AS days, unnest(coalesce(
-                generate_series(date_trunc('week', date_from), date_to, INTERVAL 7 DAY), [NULL]
+def weeks_of_buys(buys: pa.Table, charges: pa.Table, outlets: pa.Table) -> pa.Table:
+    """Gives BUY_WEEKS. A week's share is a difference of running totals, so no cent is lost."""
+    sums = [f"sum(share) FILTER ({counts}) AS {total}amount" for total, counts in _TOTALS.items()]
+    sums += [
+        f"coalesce(sum(share) FILTER ({counts} AND {condition}), 0) AS {total}{part}amount"
+        for total, counts in _TOTALS.items()
+        for part, condition in _PARTS.items()
+    ]
+    where = (f"if(outlet IS NULL, buys.{name}, outlets.{name}) AS {name}" for name in _WHERE)
+    weeks = query(
+        f"""
+        WITH weeks AS (
+            SELECT *, last_day - first_day + 1 AS days, unnest(coalesce(
+                generate_series(date_trunc('week', first_day), last_day, INTERVAL 7 DAY), [NULL]
             ))::DATE AS week
-            FROM spans
+            FROM charges
         ), shares AS (
-            SELECT row, week, is_estimate, 0.01 * if(week IS NULL, cents,
-                cents * least(week + 7 - date_from, days) // days
-                - cents * greatest(week - date_from, 0) // days
-            )::DECIMAL(20, 0) AS share
+            SELECT *, is_estimate OR first_day < week OR last_day > week + 6 AS is_prorated,
+                0.01 * if(week IS NULL, cents,
+                    cents::HUGEINT * least(week + 7 - first_day, days) // days
+                    - cents::HUGEINT * greatest(week - first_day, 0) // days
+                )::DECIMAL(18, 0) AS share
             FROM weeks
+        ), sums AS (
+            SELECT buy, outlet, week, {", ".join(sums)}, bool_or(is_prorated) AS is_estimate,
+                CASE WHEN NOT bool_or(is_counted AND measure != 'invoiced') THEN 'invoiced'
+                    WHEN bool_or(measure = 'invoiced') THEN 'mixed' ELSE 'ordered'
+                END AS amount_basis
+            FROM shares WHERE share != 0 GROUP BY ALL
         )
-        SELECT election_year, sponsor_id, station, facility_id, week, min(market) AS market,
-            bool_or(is_estimate) AS is_estimate,
-        """
-        + ",".join(
-            f"coalesce(sum(share) FILTER (measure = '{measure}' AND {condition}), 0) "
-            f"AS {measure}{part}_amount"
-            for measure in ("ordered", "invoiced")
-            for part, condition in _PARTS.items()
-        )
-        + """
-        FROM shares JOIN charges USING (row) JOIN buys USING (buy_id) WHERE share != 0
-        GROUP BY ALL ORDER BY sponsor_id, station, facility_id, week, election_year
+        -- An order's week that an invoice covers, but bills nothing for, comes to nothing.
+        SELECT sums.* REPLACE (coalesce(amount, 0) AS amount), buy_id, election_year,
+            {", ".join(where)}
+        FROM sums JOIN buys ON buys.row = buy LEFT JOIN outlets USING (outlet)
+        ORDER BY buy_id, week, outlet
         """,
-        buys=buys.select(
-            ["buy_id", "election_year", "sponsor_id", "station", "facility_id", "market"]
-        ),
+        buys=numbered(buys.select(["buy_id", "election_year", *_WHERE])),
         charges=charges,
-        lines=lines,
+        outlets=outlets,
+    )
+    return conformed(weeks, BUY_WEEKS)
+
+
+def shared_places(buys: pa.Table, charges: pa.Table, outlets: pa.Table) -> pa.Table:
+    """Gives each buy's station and place. One at several stations has only what they share."""
+    shared = (f"if(min({n}) = max({n}), min({n}), NULL) AS {n}" for n in PLACE_NAMES)
+    return query(
+        f"""
+        WITH split AS (
+            SELECT buy AS row, string_agg(DISTINCT station, '+' ORDER BY station) AS station,
+                {", ".join(shared)}
+            FROM charges JOIN outlets USING (outlet) GROUP BY buy
+        )
+        SELECT {", ".join(f"if(split.row IS NULL, buys.{n}, split.{n}) AS {n}" for n in _WHERE)}
+        FROM buys LEFT JOIN split ON split.row = buys.row ORDER BY buys.row
+        """,
+        buys=numbered(buys.select(_WHERE)),
+        charges=charges.select(["buy", "outlet"]),
+        outlets=outlets,
     )
 
 
-_PARTS = {"": "true", "_estimated": "shares.is_estimate", "_needs_review": "needs_review"}
+def spending_of(buys: pa.Table, buy_weeks: pa.Table) -> pa.Table:
+    sums = (f"sum({column.name}) AS {column.name}" for column in WEEKLY_AMOUNTS)
+    keys = ", ".join(["sponsor", "station", "week", *_WHO[:1], *_WHO[2:], *PLACE_NAMES])
+    spending = query(
+        f"""
+        SELECT {keys}, election_year, sum(amount) AS amount, {", ".join(sums)},
+            bool_or(is_estimate) AS is_estimate,
+            if(min(amount_basis) = max(amount_basis), min(amount_basis), 'mixed') AS amount_basis
+        FROM buy_weeks JOIN buys USING (buy_id) GROUP BY ALL ORDER BY {keys}, election_year
+        """,
+        buys=buys.select(["buy_id", *_WHO]),
+        buy_weeks=buy_weeks,
+    )
+    return conformed(spending, SPENDING)
+
+
+def sponsor_totals(buys: pa.Table, profiles: pa.Table) -> pa.Table:
+    sponsors = query(
+        """
+        FROM (
+            SELECT sponsor_id, election_year, sum(amount) AS amount, count(*) AS buys,
+                sum(needs_review_amount) AS needs_review_amount
+            FROM buys GROUP BY ALL
+        ) LEFT JOIN profiles USING (sponsor_id, election_year)
+        ORDER BY amount DESC, sponsor_id, election_year
+        """,
+        buys=buys,
+        profiles=profiles,
+    )
+    return conformed(sponsors, SPONSORS)
+
+
+def station_totals(
+    buys: pa.Table, buy_weeks: pa.Table, files: pa.Table, listed: pa.Table, licensed: pa.Table
+) -> pa.Table:
+    """Gives STATIONS: those with buys or files, those that were listed, and all licensed ones."""
+    place = ", ".join(PLACE_NAMES)
+    stations = query(
+        f"""
+        WITH facts AS (
+            SELECT election_year, {place}, amount, needs_review_amount, buy_id FROM buy_weeks
+            UNION ALL BY NAME SELECT election_year, {place}, amount, buy_id
+                FROM buys ANTI JOIN buy_weeks USING (buy_id)
+            UNION ALL BY NAME SELECT *, true AS is_listed FROM files
+            UNION ALL BY NAME SELECT *, true AS is_listed FROM listed
+                WHERE election_year IN (SELECT election_year FROM files)
+            UNION ALL BY NAME SELECT election_year, {place}
+                FROM licensed, (SELECT DISTINCT election_year FROM files)
+        )
+        SELECT election_year, {", ".join(f"min({name}) AS {name}" for name in PLACE_NAMES)},
+            bool_or(is_listed IS true) AS is_listed,
+            coalesce(sum(amount), if(bool_or(is_listed) AND count(buy_id) = 0, 0, NULL)) AS amount,
+            sum(needs_review_amount) AS needs_review_amount,
+            count(DISTINCT buy_id) AS buys, count(file_id) AS files_listed,
+            count(*) FILTER (is_read) AS files_read, count(*) FILTER (is_failed) AS files_failed,
+            count(*) FILTER (is_awaiting_review) AS files_awaiting_review
+        FROM (
+            -- The row of unknown stations has no place, even if some of its buys have a market.
+            SELECT * REPLACE (
+                {", ".join(f"if(key = '', NULL, {name}) AS {name}" for name in PLACE_NAMES)}
+            ) FROM (SELECT *, {_STATION_KEY} AS key FROM facts)
+        ) GROUP BY election_year, key ORDER BY 2, key, election_year
+        """,
+        buys=buys,
+        buy_weeks=buy_weeks,
+        files=files,
+        listed=listed,
+        licensed=licensed,
+    )
+    return conformed(stations, STATIONS)

@@ -7,11 +7,10 @@ from datetime import UTC, date, datetime
 from decimal import Decimal
 
 from deepform_dagster.ledger.entries import Entry
-from deepform_dagster.ledger.numbers import is_misreading
+from deepform_dagster.ledger.numbers import is_misreading, reissue_mark
+from deepform_dagster.schema.counting import BuyDoubt, BuyNote, Reason
 from deepform_dagster.schema.kinds import ORDERS
 
-UNKNOWN_ORDER = "which version is the latest can't be told"
-NO_TOTAL = "no total was found on it"
 _NEVER = datetime.min.replace(tzinfo=UTC)
 
 
@@ -20,56 +19,60 @@ class Tally:
     """One of a buy's two totals, and how it came about."""
 
     amounts: dict[Entry, Decimal] = field(default_factory=dict)
-    reasons: dict[Entry, str] = field(default_factory=dict)
-    doubts: list[str] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
+    reasons: dict[Entry, tuple[Reason, Entry]] = field(default_factory=dict)
+    """Why each document counts or not, and the document that the reason speaks of."""
+    doubts: list[BuyDoubt] = field(default_factory=list)
+    notes: list[BuyNote] = field(default_factory=list)
 
     @property
     def total(self) -> Decimal | None:
         return sum(self.amounts.values(), Decimal(0)) if self.amounts else None
 
-    def count(self, entry: Entry, amount: Decimal, reason: str, versions: Sequence[Entry]) -> None:
+    def count(self, entry: Entry, amount: Decimal, why: Reason, versions: Sequence[Entry]) -> None:
+        """Counts one of the versions, and sets the others aside."""
         for other in versions:
-            is_old = differ(other, entry) or is_later(entry, other)
-            self.reasons[other] = f"{'superseded by' if is_old else 'repeats'} {entry.citation}"
+            if other is not entry:
+                is_old = differ(other, entry) or is_later(entry, other)
+                self.reasons[other] = Reason.SUPERSEDED if is_old else Reason.REPEATS, entry
         self.amounts[entry] = amount
-        self.reasons[entry] = reason
-        if entry.is_summed:
-            self.doubts.append(f"no total was found on {entry.citation}, so its lines were added")
-        if entry.is_withdrawn:
-            self.doubts.append("it rests on a file that was withdrawn and not replaced")
+        self.reasons[entry] = why, entry
 
-    @property
-    def in_doubt(self) -> list[Entry]:
-        """A credit shares the doubt of its invoices, or the part would exceed the whole."""
-        unchecked = [entry for entry in self.amounts if entry.needs_review]
-        is_all = self.doubts or (unchecked and min(self.amounts.values()) < 0)
-        return list(self.amounts) if is_all else unchecked
+    def why(self, entry: Entry) -> str:
+        reason, other = self.reasons[entry]
+        return reason.value.format(document=other.citation)
+
+    def set_aside(self, entries: Sequence[Entry], why: Reason, other: Entry | None = None) -> None:
+        for entry in entries:
+            self.reasons[entry] = why, other or entry
 
 
 def still_filed(versions: Sequence[Entry], tally: Tally) -> list[Entry]:
-    """Stations withdraw mistakes, but also good files after two years, so a sole copy counts."""
+    """Leaves out withdrawn versions, unless all are: stations remove good files after two years."""
     filed = [entry for entry in versions if not entry.is_withdrawn]
     if not filed:
         return list(versions)
     for entry in versions:
         if entry.is_withdrawn:
-            tally.reasons[entry] = "withdrawn, and another version is still filed"
+            tally.set_aside([entry], Reason.WITHDRAWN)
             if all(is_later(entry, other) and differ(entry, other) for other in filed):
-                tally.doubts.append("a later version was withdrawn")
+                tally.doubts.append(BuyDoubt.LATER_WITHDRAWN)
     return filed
 
 
 def differ(one: Entry, other: Entry) -> bool:
-    return one.gross_amount != other.gross_amount
+    return one.total != other.total
 
 
 def is_later(one: Entry, other: Entry) -> bool:
-    """By what is printed. A rep and a station number their revisions separately."""
+    """Compares by what is printed. A rep and a station number their revisions separately."""
     if _is_one_series(one, other):
         mine, theirs = one.revision, other.revision
         if mine is not None and theirs is not None and mine != theirs:
             return mine > theirs
+        if one.invoice_num != other.invoice_num and not _is_dated_later(other, one):
+            mark, their_mark = reissue_mark(one.invoice_num), reissue_mark(other.invoice_num)
+            if mark != their_mark:
+                return mark > their_mark
     elif not differ(one, other):
         return False  # each confirms the other
     return _is_dated_later(one, other)
@@ -87,10 +90,10 @@ def _is_one_series(one: Entry, other: Entry) -> bool:
 
 
 def distinct(versions: Sequence[Entry]) -> dict[Entry, list[Entry]]:
-    """The first of each version, and all its copies."""
+    """Maps the first of each version to all its copies."""
     copies: dict[Hashable, list[Entry]] = defaultdict(list)
     for e in versions:
-        copies[e.kind, e.number, e.revision_num, e.revision_date, e.gross_amount].append(e)
+        copies[e.kind, e.number, e.invoice_num, e.revision_num, e.revision_date, e.total].append(e)
     return {same[0]: same for same in copies.values()}
 
 
@@ -106,13 +109,13 @@ def latest_of(versions: Sequence[Entry], tally: Tally, invoiced: Decimal | None 
     elif all(copy.is_scanned for copy in copies[latest]) and any(
         _is_dated_later(other, latest) and differ(other, latest) for other in copies
     ):
-        tally.doubts.append(UNKNOWN_ORDER)  # its revision number may be misread
+        tally.doubts.append(BuyDoubt.UNKNOWN_ORDER)  # its revision number may be misread
     same = [entry for rival in rivals if not differ(rival, latest) for entry in copies[rival]]
     return max(same, key=_quality)
 
 
 def _likeliest(rivals: dict[Entry, list[Entry]], tally: Tally, invoiced: Decimal | None) -> Entry:
-    """Of versions that print nothing to order them by."""
+    """Picks among versions that print nothing to order them by."""
     # A version dates from its first upload, so filing an old one again changes nothing.
     uploads = {
         rival: min((copy.uploaded_at for copy in copies if copy.uploaded_at), default=_NEVER)
@@ -126,25 +129,25 @@ def _likeliest(rivals: dict[Entry, list[Entry]], tally: Tally, invoiced: Decimal
         for rival, time in uploads.items()
         if differ(rival, last)
     ):
-        tally.notes.append("the latest version was told by its upload day")
+        tally.notes.append(BuyNote.TOLD_BY_UPLOAD)
         return last
-    tally.doubts.append(UNKNOWN_ORDER)
+    tally.doubts.append(BuyDoubt.UNKNOWN_ORDER)
     return max(
         rivals,
         key=lambda rival: (
-            rival.gross_amount == invoiced,
+            rival.total == invoiced,
             # Little follows a cancellation.
-            rival.kind in ORDERS and rival.gross_amount == 0 and is_read_well[rival],
+            rival.kind in ORDERS and rival.total == 0 and is_read_well[rival],
             rival.kind != "rep_order",
             is_read_well[rival],
             rival.revision or 0,
             rival.revision_date or date.min,
             uploads[rival],
-            -(rival.gross_amount or 0),  # the safer claim
+            -(rival.total or 0),  # the safer claim
         ),
     )
 
 
 def _quality(entry: Entry) -> tuple[bool, bool, bool, bool]:
-    """Among versions for the same amount, the one that says most about its weeks."""
+    """Ranks versions for the same amount by how much they say about their weeks."""
     return entry.lines_add_up, not entry.needs_review, entry.kind != "rep_order", bool(entry.period)

@@ -107,7 +107,7 @@ def update_releases(
                 lake.table(SPELLINGS).replace(sponsors)
                 inputs = ""
             ledger = _count(now, sponsors)
-            files = ledger.files.filter(pc.field("election_year").isin(stale))
+            files = ledger.files_with_lines.filter(pc.field("election_year").isin(stale))
             line_items = now.line_items.by_year(files, scratch / "line_items.arrow")
             for done, year in enumerate(stale, start=1):
                 parts = partial(line_items.of_year, year)

@@ -1,10 +1,14 @@
-"""The Frictionless descriptor of a release. It holds no clock time, so a rerun gives the same."""
+"""The Frictionless descriptor of a release. It holds no time of day, so a rerun gives the same."""
 
 import hashlib
+from datetime import date
 from importlib.metadata import version
 from pathlib import Path
 
-from deepform_dagster.publishing.summary import FCC_NOTICE, Coverage
+import pyarrow.compute as pc
+
+from deepform_dagster.ledger.build import Ledger
+from deepform_dagster.publishing.summary import FCC_NOTICE, coverage_of, model_versions
 from deepform_dagster.schema.ledger import RELEASED_TABLES
 from deepform_dagster.schema.table import ColumnType, Row, Table
 
@@ -18,8 +22,9 @@ _MEDIA_TYPES = {
 }
 
 
-def describe_package(folder: Path, year: str, coverage: Coverage, models: list[str]) -> Row:
-    """Of the files in the folder."""
+def describe_package(folder: Path, ledger: Ledger, year: str, released_on: date) -> Row:
+    """Describes the release whose files are in the folder."""
+    last_filed = pc.max(ledger.documents["filed_on"]).as_py()
     tables = [_file(folder / f"{table.name}.csv") | _table(table) for table in RELEASED_TABLES]
     others = [_file(path) for path in sorted(folder.iterdir()) if path.suffix != ".csv"]
     return {
@@ -29,10 +34,12 @@ def describe_package(folder: Path, year: str, coverage: Coverage, models: list[s
         "sources": [
             {"title": "FCC Public Inspection Files", "path": "https://publicfiles.fcc.gov"},
         ],
+        "created": f"{released_on}T00:00:00Z",
         "election_year": year,
+        "last_filed": last_filed and last_filed.isoformat(),
         "deepform_version": version("deepform-dagster"),
-        "model_version": ", ".join(models),
-        "coverage": coverage._asdict(),
+        "model_version": ", ".join(model_versions(ledger)),
+        "coverage": coverage_of(ledger)._asdict(),
         "resources": tables + others,
     }
 

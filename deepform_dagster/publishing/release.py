@@ -3,10 +3,11 @@
 import hashlib
 import json
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import fields
+from datetime import date
 from pathlib import Path
 
 import pyarrow as pa
+from pyarrow import parquet
 
 from deepform_dagster.ledger.build import Ledger
 from deepform_dagster.publishing.datapackage import describe_package
@@ -14,7 +15,7 @@ from deepform_dagster.publishing.dictionary import data_dictionary
 from deepform_dagster.publishing.report import render_report
 from deepform_dagster.publishing.summary import Coverage, coverage_of, model_versions
 from deepform_dagster.schema.documents import LINE_ITEMS
-from deepform_dagster.schema.ledger import RELEASED_TABLES
+from deepform_dagster.schema.ledger import RELEASED_TABLES, SPOTS
 from deepform_dagster.tables import write_table
 
 Parts = Callable[[], Iterable[pa.Table]]
@@ -23,32 +24,39 @@ Parts = Callable[[], Iterable[pa.Table]]
 BATCH_ROWS = 20_000
 
 
-def write_release(ledger: Ledger, line_items: Parts, year: str, folder: Path) -> Coverage:
-    """The ledger and the line items are that year's. The folder must be empty or absent."""
+def write_release(
+    ledger: Ledger, line_items: Parts, year: str, folder: Path, released_on: date | None = None
+) -> Coverage:
+    """Writes a year's ledger, and the line items of its `files_with_lines`, into a new folder."""
+    released_on = released_on or date.today()
     coverage, models = coverage_of(ledger), model_versions(ledger)
+    streamed = {LINE_ITEMS.name: ledger.own_lines, SPOTS.name: ledger.spots}
     for table in RELEASED_TABLES:
-        for extension in ("csv", "parquet"):
-            parts = line_items() if table is LINE_ITEMS else [getattr(ledger, table.name)]
-            rows = pa.RecordBatchReader.from_batches(table.arrow, _even_batches(parts))
-            write_table(rows, folder / f"{table.name}.{extension}")
+        pick = streamed.get(table.name)
+        parts = map(pick, line_items()) if pick else [ledger.tables[table.name]]
+        path = folder / f"{table.name}.parquet"
+        write_table(pa.RecordBatchReader.from_batches(table.arrow, _even_batches(parts)), path)
+        with parquet.ParquetFile(path) as file:
+            rows = pa.RecordBatchReader.from_batches(table.arrow, file.iter_batches(BATCH_ROWS))
+            write_table(rows, path.with_suffix(".csv"))
     (folder / "data-dictionary.md").write_text(data_dictionary(), "utf-8")
     (folder / "report.html").write_text(render_report(ledger, year, coverage, models), "utf-8")
-    package = describe_package(folder, year, coverage, models)
+    package = describe_package(folder, ledger, year, released_on)
     (folder / "datapackage.json").write_text(json.dumps(package, indent=2) + "\n", "utf-8")
     return coverage
 
 
 def content_hash(ledger: Ledger, line_items: Parts) -> str:
     """Tells whether a release would differ from an earlier one, for far less than writing it."""
-    digest = hashlib.sha256()
-    for parts in (line_items(), *([getattr(ledger, field.name)] for field in fields(ledger))):
+    digest = hashlib.sha256(repr(coverage_of(ledger)).encode())
+    for parts in (line_items(), *([table] for table in ledger.tables.values())):
         for batch in _even_batches(parts):
             digest.update(batch.serialize())
     return digest.hexdigest()
 
 
 def _even_batches(parts: Iterable[pa.Table]) -> Iterator[pa.RecordBatch]:
-    """So that the same rows give the same bytes, however they were cut."""
+    """Cuts the rows into batches of one size, so that the same rows give the same bytes."""
     left: list[pa.Table] = []
     for part in parts:
         rows = pa.concat_tables([*left, part])

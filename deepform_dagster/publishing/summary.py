@@ -5,7 +5,6 @@ from typing import NamedTuple
 import pyarrow.compute as pc
 
 from deepform_dagster.ledger.build import Ledger
-from deepform_dagster.ledger.files import query
 
 FCC_NOTICE = "This product uses the FCC Data API but is not endorsed or certified by the FCC."
 
@@ -18,6 +17,8 @@ class Coverage(NamedTuple):
     failed: int
     awaiting_review: int
     withdrawn: int
+    failed_elsewhere: int = 0
+    """Failed files that other releases list, though their folder names no year."""
 
     @property
     def unread(self) -> int:
@@ -25,23 +26,9 @@ class Coverage(NamedTuple):
 
 
 def coverage_of(ledger: Ledger) -> Coverage:
-    counts = query(
-        """
-        SELECT count(*) AS listed,
-            count(*) FILTER (is_read) AS read,
-            count(*) FILTER (NOT is_read) AS failed,
-            count(*) FILTER (is_read AND needs_review) AS awaiting_review,
-            count(*) FILTER (is_withdrawn) AS withdrawn
-        FROM files LEFT JOIN (
-            SELECT file_id, bool_or(status IS DISTINCT FROM 'error') AS is_read,
-                bool_or(needs_review) AS needs_review
-            FROM documents GROUP BY file_id
-        ) USING (file_id)
-        """,
-        files=ledger.files,
-        documents=ledger.documents.select(["file_id", "status", "needs_review"]),
-    )
-    return Coverage(**counts.to_pylist()[0])
+    states = "is_read", "is_failed", "is_awaiting_review", "is_withdrawn", "is_undated_failure"
+    *counts, own = (pc.sum(ledger.files[state], min_count=0).as_py() for state in states)
+    return Coverage(len(ledger.files), *counts, ledger.undated_failures - own)
 
 
 def model_versions(ledger: Ledger) -> list[str]:

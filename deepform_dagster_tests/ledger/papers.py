@@ -89,5 +89,5 @@ def totals(ledger):
 def weeks(ledger, column):
     found = {}
     for row in ledger.spending.to_pylist():
-        found[row["week"]] = found.get(row["week"], 0) + row[column]
+        found[row["week"]] = found.get(row["week"], 0) + (row[column] or 0)
     return {week: amount for week, amount in found.items() if amount}

@@ -155,7 +155,7 @@ SURE = {
         [(None, 10)],
     ),
     "credits, however signed, and a copy": (
-        [invoice(9), credit(-2), credit(-2), credit(1), invoice(-3)],
+        [invoice(9), *[credit(-2, sha256="same")] * 2, credit(1), invoice(-3)],
         [(None, 3)],
     ),
     "a withdrawn copy": ([contract(5, 1), contract(5, 1, **WITHDRAWN)], [(5, None)]),
@@ -241,7 +241,10 @@ SURE = {
         [(5, None)],
     ),
     "scans of orders that were entered together": (
-        [contract(5, **SCANNED), contract(7, contract_num="507338", **SCANNED)],
+        [
+            contract(5, **CITES_REP, **SCANNED),
+            contract(7, contract_num="507338", linked_num="26773405", **SCANNED),
+        ],
         [(5, None), (7, None)],
     ),
     "numbers a digit apart that no OCR read": (
@@ -253,8 +256,8 @@ SURE = {
         [(7, None)],
     ),
     "one sponsor's number in two elections, and a credit that fits both": (
-        [contract(5, **week_of(2018, 10, 1)), contract(7), credit(-1)],
-        [(5, -1), (7, None)],
+        [invoice(5, **week_of(2018, 10, 1)), contract(7), credit(-1)],
+        [(None, 4), (7, None)],
     ),
     "a misread year in the right folder": (
         [
@@ -433,8 +436,8 @@ DOUBTFUL = {
         [(5, None), (5, None)],
         "may be the same",
     ),
-    "a bundle whose agency order is in net dollars": (
-        [contract(100, **ONE_FILE), rep_order(85, first_page=2, **ONE_FILE)],
+    "a bundle whose agency order has another amount": (
+        [contract(100, **ONE_FILE), rep_order(80, first_page=2, **ONE_FILE)],
         [(100, None)],
         "can't be told",
     ),
