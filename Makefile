@@ -1,5 +1,7 @@
 BIN := .venv/bin
 INSTALL := $(BIN)/uv pip install --quiet --python .venv --compile-bytecode -c requirements.lock
+# Neither framework has wheels for every platform. In CI, where both have, a failure counts.
+do-without = { [ -z "$$CI" ] && echo "Without $(1), its tests are skipped."; }
 
 # Taken as typed: make would expand a `$` in a path.
 override SOURCE := $(value SOURCE)
@@ -7,10 +9,11 @@ export SOURCE
 export DO_NOT_TRACK := true
 export MLFLOW_DISABLE_TELEMETRY := true
 
-.PHONY: install install-dev run test lint test-deployment ui lock system-packages
+.PHONY: install install-dev run test lint test-deployment test-platforms ui lock system-packages
 .NOTPARALLEL:
 
-install: system-packages .venv/.installed
+# The first step refuses a Python that cannot work, before anything is installed.
+install: $(BIN)/uv system-packages .venv/.installed
 
 install-dev: install .venv/.installed-dev
 
@@ -30,6 +33,9 @@ lint: install-dev
 test-deployment: install-dev
 	@scripts/system-packages curl
 	scripts/with-services $(BIN)/pytest -m deployment deepform_dagster_tests/deployment
+
+test-platforms: | $(BIN)/uv
+	UV=$(BIN)/uv scripts/check-platforms
 
 ui: install
 	@scripts/ui
@@ -51,7 +57,7 @@ $(BIN)/uv:
 	@scripts/create-venv
 
 .venv/.installed: pyproject.toml requirements.lock | $(BIN)/uv
-	@echo "Installing Python packages into .venv (about 3 GB the first time)"
+	@echo "Installing Python packages into .venv (about 1.2 GB the first time)"
 	@$(INSTALL) -e .
 	@$(BIN)/python -m compileall -q deepform_dagster
 	@touch $@
@@ -59,6 +65,8 @@ $(BIN)/uv:
 # PyTorch goes through pip, which can be configured to find a build without CUDA.
 .venv/.installed-dev: .venv/.installed
 	@echo "Installing the development tools into .venv"
-	@$(BIN)/python -m pip install --quiet --no-compile -c requirements.lock torch
-	@$(INSTALL) -e '.[bert,deploy,dev,ocr-training]'
+	@$(INSTALL) -e '.[deploy,dev]'
+	@$(INSTALL) -e '.[neural]' || $(call do-without,TensorFlow)
+	@{ $(BIN)/python -m pip install --quiet --no-compile -c requirements.lock torch && \
+		$(INSTALL) -e '.[bert,ocr-training]'; } || $(call do-without,PyTorch)
 	@touch $@

@@ -10,7 +10,7 @@ from multiprocessing import get_context
 from pathlib import Path
 
 from deepform_dagster.errors import DeepformError
-from deepform_dagster.models.architectures import ARCHITECTURES, architecture
+from deepform_dagster.models.architectures import ARCHITECTURES
 from deepform_dagster.models.model import load_model
 from deepform_dagster.schema.table import Row
 from deepform_dagster.workers import ONE_THREAD
@@ -44,12 +44,12 @@ def leaderboard_rows(
     for stored in registered:
         model = load_model(stored)
         settings[model.name] = model.settings
-        if not architecture(model.name).is_quick and not any(e.was_seen_by(model) for e in test):
+        if not ARCHITECTURES[model.name].is_quick and not any(e.was_seen_by(model) for e in test):
             folders[model.name] = stored
     for name in ARCHITECTURES:
         if name in folders:
             yield _measured_apart(folders[name], test)
-        elif name in wanted or architecture(name).is_quick:
+        elif name in wanted or ARCHITECTURES[name].is_quick:
             with tempfile.TemporaryDirectory() as folder:
                 fit(training, name, settings.get(name)).model.save(Path(folder))
                 yield _measured_apart(Path(folder), test)

@@ -1,7 +1,8 @@
 """Runs the services of docker-compose.yml as processes on loopback.
 
 Commands, settings, health checks and the order of starting are Compose's own reading of the file.
-Only addresses and paths are rewritten, and processes share no folder but their volumes.
+Only addresses and paths are rewritten, and processes share no folder but their volumes and the
+files of the image.
 """
 
 import json
@@ -18,7 +19,8 @@ from contextlib import ExitStack, suppress
 from functools import partial
 from pathlib import Path
 
-PROJECT = Path(__file__).parents[2]
+from deepform_dagster_tests.deployment.image import PROJECT, copy_image_files
+
 PATH = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
 
 
@@ -52,6 +54,7 @@ class Container:
         self.environment = {
             **{name: self._local(value) for name, value in settings.items() if value is not None},
             **{"PATH": PATH, "HOME": str(self.folder), "HOSTNAME": self.name, "LANG": "C.UTF-8"},
+            "PYTHONPATH": str(stack.app),
         }
 
     def start(self):
@@ -94,7 +97,7 @@ class Container:
             return subprocess.Popen(
                 [self._local(word) for word in command],
                 env=self.environment,
-                cwd=self.folder,
+                cwd=self._stack.app if "build" in self.service else self.folder,
                 stdin=subprocess.DEVNULL,
                 stdout=log,
                 stderr=log,
@@ -120,11 +123,10 @@ class Container:
 
     def _local(self, text):
         roots = {v["target"].split("/")[1] for v in self.service.get("volumes", [])}
-        places = dict.fromkeys(roots, self.folder) | {"app": None}
+        places = dict.fromkeys(roots, self.folder) | {"app": self._stack.folder}
 
         def place(match):
-            root = places[match[1]]
-            return str(root / match[1] if root else PROJECT)
+            return str(places[match[1]] / match[1])
 
         text = self._stack.on_loopback(text).replace("%h", self.name)
         return re.sub(rf"(?:^|(?<==))/({'|'.join(places)})\b", place, text)
@@ -143,10 +145,12 @@ class Container:
 class Stack:
     def __init__(self, config, folder):
         self.folder = folder
+        self.app = copy_image_files(folder / "app")
         self.services = config["services"]
         commands = " ".join(word for s in self.services.values() for word in s["command"])
         self.ports = _free_ports(set(re.findall(r"port(?:\.grpc)?[= ](\d{4,5})\b", commands)))
         self.containers = {}
+        self._started = set()
 
     def on_loopback(self, text):
         text = re.sub(rf"\b({'|'.join(self.services)})(?=:\d{{4}}\b)|0\.0\.0\.0", "127.0.0.1", text)
@@ -157,20 +161,25 @@ class Stack:
             f"http://0.0.0.0:{self.services[service_name]['ports'][0]['target']}"
         )
 
+    def create(self, service_name):
+        """Its containers, not yet started."""
+        if service_name not in self.containers:
+            replicas = range(self.services[service_name].get("deploy", {}).get("replicas", 1))
+            self.containers[service_name] = [Container(self, service_name, n + 1) for n in replicas]
+        return self.containers[service_name]
+
     def up(self, *service_names):
         """Starts them together, after what they depend on, and waits until they are healthy."""
-        new = [name for name in service_names if name not in self.containers]
+        new = [name for name in service_names if name not in self._started]
         needed = {need for name in new for need in self.services[name].get("depends_on", {})}
         if needed:
             self.up(*sorted(needed))
-        started = []
-        for name in (name for name in new if name not in self.containers):
-            replicas = self.services[name].get("deploy", {}).get("replicas", 1)
-            self.containers[name] = [Container(self, name, n + 1) for n in range(replicas)]
-            for container in self.containers[name]:
-                container.start()
-                started.append(container)
-        for container in started:
+        new = [name for name in new if name not in self._started]
+        self._started.update(new)
+        containers = [container for name in new for container in self.create(name)]
+        for container in containers:
+            container.start()
+        for container in containers:
             wait_until(container.is_ready, container.name)
 
     def down(self):

@@ -2,7 +2,8 @@ import subprocess
 
 import pytest
 
-from deepform_dagster_tests.deployment.stack import PROJECT, compose_config
+from deepform_dagster_tests.deployment.image import PROJECT
+from deepform_dagster_tests.deployment.stack import compose_config
 
 pytestmark = pytest.mark.deployment
 

@@ -2,11 +2,12 @@
 
 import io
 import json
+import re
+import shlex
 import time
 from datetime import timedelta
 
 import dagster as dg
-import httpx
 import pyarrow.parquet as pq
 import pytest
 from dagster._core.scheduler.instigation import ScheduleInstigatorData
@@ -16,13 +17,13 @@ from deepform_dagster.pipeline.listing import today
 from deepform_dagster.samples.content import random_buy
 from deepform_dagster.samples.filing import render
 from deepform_dagster.samples.scan import scan
+from deepform_dagster_tests.deployment.image import PROJECT
 from deepform_dagster_tests.deployment.stack import wait_until
 
 pytestmark = pytest.mark.deployment
 
 LONGER_THAN_A_LEASE_SECONDS = 40
-START_NIGHTLY = """mutation { startSchedule(scheduleSelector: {scheduleName: "nightly",
-    repositoryName: "__repository__", repositoryLocationName: "deepform"}) { __typename } }"""
+DOCS = (PROJECT / "docs" / "deployment.md").read_text()
 
 
 @pytest.fixture(scope="module")
@@ -37,11 +38,18 @@ def instance(stack):
             yield instance
 
 
-def start_nightly_as_of_yesterday(stack, instance):
+def follow_the_docs(stack, fcc):
+    """Runs their own lines, of which one starts the schedule and one asks the FCC for a file."""
+    fcc.upload(b"%PDF-1.4\n%%EOF", f"{today() - timedelta(days=6)}T10:00")
+    [daemon] = stack.create("daemon")
+    for line in re.findall(r"(?m)^docker compose exec daemon (.+)", DOCS):
+        assert daemon.execute(shlex.split(line, comments=True)) == 0, line
+    fcc.requests.clear()
+    fcc.downloads.clear()
+
+
+def backdate_the_schedule(instance):
     """The daemon then finds last night's tick due, and runs it as it would at 03:00."""
-    query = {"query": START_NIGHTLY}
-    reply = httpx.post(f"{stack.url('webserver')}/graphql", json=query, timeout=60, trust_env=False)
-    assert reply.json()["data"]["startSchedule"]["__typename"] == "ScheduleStateResult"
     [state] = instance.all_instigator_state()
     earlier = ScheduleInstigatorData(state.instigator_data.cron_schedule, time.time() - 26 * 3600)
     instance.update_instigator_state(state.with_data(earlier))
@@ -62,6 +70,7 @@ def workers_of(instance, run, step):
 
 
 def test_a_scheduled_night_reaches_a_release_in_s3_though_a_worker_dies(stack, instance, s3, fcc):
+    follow_the_docs(stack, fcc)
     buys = [random_buy(1_000_000 + number, year=2020) for number in range(5)]
     pdfs = [render(buy).pdf for buy in buys]
     pdfs[0] = scan(pdfs[0], skew=1.0)
@@ -70,7 +79,7 @@ def test_a_scheduled_night_reaches_a_release_in_s3_though_a_worker_dies(stack, i
     fcc.fail("history", 503)
     fcc.fail("/download/", *["hang"] * 3)
 
-    start_nightly_as_of_yesterday(stack, instance)
+    backdate_the_schedule(instance)
     stack.up("daemon")
     wait_until(lambda: fcc.asked("/download/"), "the first download")
     [night] = runs(instance, "ingest")
@@ -99,6 +108,8 @@ def test_a_scheduled_night_reaches_a_release_in_s3_though_a_worker_dies(stack, i
     }
     for resource in json.loads(released("datapackage.json"))["resources"]:
         assert resource["hash"].endswith(sha256_of(released(resource["path"])))
+    report = s3.head_object(Bucket="deepform", Key="release/2020/report.html")
+    assert report["ContentType"].startswith("text/html")
     assert Lake.at("s3://deepform", s3).get_pdf(sha256_of(pdfs[0])) == pdfs[0]
 
 

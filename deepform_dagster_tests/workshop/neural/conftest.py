@@ -1,4 +1,5 @@
 import json
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -16,6 +17,9 @@ from deepform_dagster_tests.orchestration.conftest import (  # noqa: F401
 )
 
 FILINGS = 54
+
+if not find_spec("tensorflow"):  # it has no wheels for some platforms
+    collect_ignore = ["test_commands.py", "test_crf.py", "test_learning.py"]
 
 
 def pytest_collection_modifyitems(items):
