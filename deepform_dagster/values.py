@@ -41,9 +41,9 @@ _SHORT_RANGE = re.compile(
 DAY_WITHOUT_YEAR = rf"(?:[01]?\d/[0-3]?\d|{MONTH}\.?[ -]?[0-3]?\d|[0-3]?\d-?{MONTH}|[01]\d-[0-3]\d)"
 
 CLOCK = r"[012]?\d(?:[:.]?[0-5]\d){0,2}"
-_MERIDIEM = r"(?:\ ?[apx]\.?m\.?|[apnmx]|\ [ap](?![\w+-]))"  # XM and X are after midnight
+_MERIDIEM = r"(?:\ ?[apx]\.?m\.?|[apnmx]|\ [ap](?![\w+-]|\ week))"  # XM and X are after midnight
 TIME = rf"(?:{CLOCK}{_MERIDIEM}|[012]?\d(?::[0-5]\d){{1,2}}|(?:12\ ?)?(?:noon|mid(?:night)?))"
-SLOT = rf"(?:{TIME}\ ?(?:-|\u2013|to)\ ?(?:{TIME}|{CLOCK})|{CLOCK}\ ?-\ ?{TIME})"
+SLOT = rf"(?:{TIME}\ ?(?:-|\u2013|to)\ ?(?:{TIME}|(?:(?<=-)|(?=\d+:)){CLOCK})|{CLOCK}\ ?-\ ?{TIME})"
 _TIME_PARTS = re.compile(
     r"(?:(?P<hour>\d\d??)(?:[:.]?(?P<minute>[0-5]\d))?(?:[:.]?[0-5]\d)?)?"
     r" ?(?:(?P<half>[apnmx])[a-z.]*)?",
@@ -143,8 +143,9 @@ def parse_time(text: str) -> time | None:
 @lru_cache(maxsize=16384)
 def parse_slot(text: str) -> tuple[time, time] | None:
     """The start and end of a slot. An end without AM or PM (`11-1p`) makes the shorter slot."""
-    starts, ends, *rest = [*map(_minutes, _SLOT_DASH.split(text.lower())), []]
-    if len(rest) != 1 or not starts or not ends:
+    start_text, _, end_text = _SLOT_DASH.sub("-", text.lower()).partition("-")
+    starts, ends = _minutes(start_text), _minutes(end_text)
+    if not starts or not ends:
         return None
     if len(starts) == len(ends):  # both say which half of the day, or it is a 24-hour clock
         return _time_at(starts[0]), _time_at(ends[0])

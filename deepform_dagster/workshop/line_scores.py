@@ -50,10 +50,10 @@ def read_weekly(path: Path) -> dict[str, Weeks]:
 
 def right_weeks(lines: dict[str, list[Row]], weekly: dict[str, Weeks]) -> dict[str, bool]:
     """For each file with weekly labels: every week is right to the cent."""
-    return {file_id: _weeks(lines.get(file_id, [])) == weeks for file_id, weeks in weekly.items()}
+    return {file_id: weeks_of(lines.get(file_id, [])) == weeks for file_id, weeks in weekly.items()}
 
 
-def _weeks(rows: list[Row]) -> Weeks:
+def weeks_of(rows: list[Row]) -> Weeks:
     weeks: Weeks = defaultdict(Decimal)
     for row in rows:
         weeks[row["date_from"] and monday_of(row["date_from"])] += row["amount"]

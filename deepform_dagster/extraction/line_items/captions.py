@@ -7,51 +7,52 @@ from deepform_dagster.extraction.line_items.days import DAY_NAME
 from deepform_dagster.values import MONTH
 from deepform_dagster.vocabulary import any_word, respelled
 
-_SPOTS = rf"(?:{any_word('spots')}|unit|runs)"
+_SPOTS = rf"(?:{any_word('spots')}|unit|runs|plays)"
 _TOTAL = rf"(?:{any_word('total')}|ext|extended)"
-_PRICE = any_word("price")
+_PRICE, _WEEK = any_word("price"), r"(?:week|wk)"
+_MONEY = rf"(?:{any_word('amount', 'price', 'total')}|billing)"
+_ORDERED = r"(?:(?:gross|stn|ord) )?"
+_END = rf"(?:{any_word('start', 'end')}|to)"
 
 # The first role whose wording fits is taken.
 _WORDINGS = {
-    "other_money": rf"net(?: (?:amount|amt|total|rate|due|\$|{_PRICE}))?|(?:total )?(?:cpp|cpm)"
-    r"|(?:agency )?comm(?:ission)?|(?:sales )?tax|discount|balance|ratings?|rtg|rtn|grps?"
-    rf"|(?:week|wk)ly (?:{_PRICE}|\$)",
+    "net": rf"(?:(?:stn|ord|total) )?net(?: (?:{_MONEY}|rate|due))?",
+    "dropped": r"\$ dropped|dropped (?:\$|amount)",
+    "other_money": rf"(?:total )?{any_word('rating')}|(?:agency )?{any_word('commission')}"
+    rf"|(?:sales )?tax|balance|{_WEEK}ly {_PRICE}|(?:avg|average) (?:unit )?(?:rate|{_PRICE})",
     "other_date": r"(?:date )?entered|last (?:activity|mod(?:ified)?)|activity|modified",
-    "per_week": rf"{_SPOTS} (?:per )?(?:week|wk|pwk)|spw|npw|per (?:week|wk)|(?:week|wk)ly {_SPOTS}"
-    r"|# (?:week|wk)(?! of)|wk total",
+    "per_week": rf"(?:{_SPOTS}|sp|#) (?:per )?{_WEEK}(?! of)|spots w|spots pwk|spw|npw|per {_WEEK}"
+    rf"|{_WEEK}ly {_SPOTS}|wk total",
     "weeks": r"(?:(?:#|no|run) )?(?:of )?(?:weeks|wks)",
-    "rate": rf"(?:(?:gross|unit|spot) )?rate(?: per spot| spot| billed)?|per spot|each"
-    rf"|(?:unit|spot|item) {_PRICE}|(?:{_PRICE}|\$) (?:per )?(?:spot|unit|each)",
-    "length": rf"(?:spot )?{any_word('length')}|secs?|seconds",
+    "rate": rf"{_ORDERED}(?:(?:unit|spot) )?rate(?: per spot| spot| billed)?|per spot|each"
+    rf"|(?:unit|spot|item) {_PRICE}|{_PRICE} (?:per )?(?:spot|unit|each)",
+    "length": rf"(?:(?:spot|unit) )?{any_word('length')}|secs?|seconds|sp ln",
     "ad_id": r"(?:ad )?(?:ad ?id|isci|copy|creative|film|material|cart|tape)"
-    r"(?: (?:ad ?id|isci|id|code|#))*"
-    r"|(?:spot|commercial) (?:id|code)",
+    r"(?: (?:ad ?id|isci|id|code|#))*|(?:spot|commercial) (?:id|code)",
     "time_class": r"(?:(?:rate|time|spot) )?class(?: of time)?"
     r"|pri|prty|priority(?: code)?|p ?code|rc",
     "station": rf"(?:market )?{any_word('station')}|ch|channel|call letters",
     "system": rf"{any_word('system')}|sys(?: code)?|reg ret",
-    "title": r"(?:spot|copy|ad|commercial|creative|log) (?:title|name)"
-    r"|product|sponsor|advertiser",
-    "other": r"(?:line|break|spot) type|spot #|(?:daypart|rate|mod) code"
-    r"|spot|type|break|dp|ref|status|month|code|market",
-    "network": r"(?:grp )?networks?|grp net",
-    "spots": rf"(?:{_TOTAL} |(?:#|no|number) (?:of )?)?{_SPOTS}(?: ordered| aired)?"
-    r"|qty|quantity|count|ordered",
-    "amount": rf"(?:{_TOTAL}|line) (?:\$|dollars|amount|amt|value|gross|total|{_PRICE})"
-    r"|(?:gross )?(?:amount|amt|total)|totals|subtotal|extension|extended|dollars|value"
-    r"|(?:amount )?billed|investment|credit|rebate",
-    "price": rf"(?:gross )?{_PRICE}|gross(?: \$)?|\$",
-    "air_time": r"(?:air|aired|actual|exact) (?:date )?time|times? (?:aired|run)|aired at",
-    "slot": r"(?:start end|start|end|run|scheduled|ordered|days?) times?"
-    r"|time (?:period|slot|range)|times?|daypart|hours|scheduled",
-    "date": r"(?:(?:start|end|air|run|flight|effective|begin|starting|ending|broadcast) )?dates?"
-    r"(?: (?:range|aired))?|(?:week|wk)(?: (?:of|starting|beginning|ending))?|aired|flight|period"
-    r"|effective|start|end|starting|ending|from|to|thru|through|begins?|ends|starts|stop",
-    "days": r"weekdays|(?:scheduled? )?days?(?: to run)?|mtwth?fss|rotation",
-    "program": r"(?:program(?:me)?s?|programming|show)(?: (?:name|title|description))?"
-    r"|(?:buy line )?descriptions?|desc|pgm|inventory(?: code)?|(?:selling )?title|selling name",
+    "title": r"(?:spot|copy|ad|commercial|creative|log) (?:title|name)|product|sponsor|advertiser",
+    "other": r"(?:line|break|spot|revenue|rev|inv) type|spot #|(?:daypart|rate|mod) code"
+    r"|spot|type|break|dp|ref|status|month|code|market|pmt|weeks on off",
+    "network": r"networks?|grp net",
+    "spots": rf"(?:(?:{_TOTAL}|ord|t|total ad) |(?:#|no|number) (?:of )?)?{_SPOTS}"
+    r"(?: (?:ordered|aired|count))?|count|ordered",
+    "amount": rf"(?:{_TOTAL}|line|\$) (?:{_MONEY}|gross)|{_ORDERED}{any_word('amount', 'total')}"
+    r"|subtotal|extension|extended|(?:amount )?billed|credit|rebate",
+    "price": rf"{_ORDERED}{_PRICE}|(?:stn )?gross",
+    "air_time": r"(?:air|aired|actual|exact|log) (?:date )?times?"
+    r"|times? (?:aired|run)|aired at|times",
+    "slot": rf"(?:start end|{_END}|run|scheduled|ordered|purchase|days?) times?"
+    r"|time (?:period|slot|range)|time|daypart|hours|scheduled|bind to",
+    "date": rf"(?:(?:{_END}|air|run|flight|effective|broadcast) )?dates?(?: (?:range|aired))?"
+    rf"|{_WEEK}(?: (?:of|starting|beginning|ending))?|aired|flight|period|effective|{_END}",
+    "days": r"weekdays|(?:scheduled? )?days?(?: to run)?|(?:days )?[mtwfs]{6,7}|mtwthfss|rotation",
+    "program": rf"(?:{any_word('program')}|show)(?: (?:name|title|description))?"
+    r"|(?:buy line )?descriptions?|desc|inventory(?: code)?|(?:selling )?title|selling name",
     "remark": rf"{any_word('remark')}|reasons?|reconciliation",
-    "line": r"(?:buy )?(?:line|ln|item)(?: (?:#|no))?|#|no",
+    "line": rf"(?:buy )?(?:{any_word('line')}|item)(?: (?:#|no))?|#|no",
     "weekday": DAY_NAME,
     "month": MONTH,
 }
@@ -63,6 +64,7 @@ _JOINT = re.compile(r"(?<=[a-z]{2})(?=[A-Z])|(?<=\w)(?=[:|]\w)")
 _PLAIN_WORD = re.compile(r"[a-z\d]+|[$#]")
 
 MONEY_ROLES = frozenset({"rate", "amount", "price"})
+NOT_PRICES = ("net", "dropped", "other_money")
 COUNT_ROLES = ("spots", "per_week", "weeks")
 
 

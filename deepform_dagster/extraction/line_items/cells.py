@@ -37,7 +37,7 @@ _CELL = re.compile(
           | \d?\d[05](?:\ ?sec(?:ond)?s?|s|")(?!\w))
       | (?P<time>(?!\d\d?x\b){TIME}{_END}-?)
       | (?P<day>{DAY_WITHOUT_YEAR}{_END})
-      | (?P<number>\d{{1,6}}x?(?![^\ *]|\ of\ \d))
+      | (?P<number>\d{{1,6}}(?:x|[wd]|/w(?:k|eek))?(?![^\ *]|\ of\ \d))
       | (?P<days>{DAY_NAME}(?:[-,/]?(?=(?-i:[A-Z])){DAY_NAME}){{0,6}}(?:/|(?![^\ ])))
       | (?P<word>page\ \d+(?:\ of\ \d+)?|\d+\ of\ \d+|-(?=\d\d?/|{MONTH})
           | \([^\ $]*?\)(?=[A-Z])|[a-z]+(?={SLOT}{_END})|[^\ $]+|\$))""",
@@ -111,7 +111,7 @@ def _typed(kind: Any, text: str) -> tuple[Kind, Any]:
         case "day":
             value = parse_day_without_year(text)
         case "number":
-            value = int(text.rstrip("xX"))
+            value = int(_DIGITS.findall(text)[0])
         case "length":
             value = seconds_of(text)
         case "days":

@@ -19,6 +19,10 @@ class Days(NamedTuple):
     marks: tuple[int, ...]
     is_counted: bool = False
 
+    def starting_on(self, weekday: int) -> "Days":
+        """The days meant, where the first mark is not Monday's."""
+        return self._replace(marks=self.marks[-weekday:] + self.marks[:-weekday])
+
     def less(self, missed: list[date]) -> "Days":
         weekdays = [day.weekday() for day in missed]
         marks = (max(mark - weekdays.count(day), 0) for day, mark in enumerate(self.marks))

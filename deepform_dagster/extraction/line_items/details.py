@@ -14,23 +14,23 @@ from deepform_dagster.values import parse_slot, parse_time
 _CLASS_OF_TIME = re.compile(r"class of time\W+(.+)", re.IGNORECASE)
 
 
-def details_of(entry: ScheduleEntry) -> Row:
+def details_of(entry: ScheduleEntry, air_time: str | None) -> Row:
     """The columns of `line_items` that describe the entry. Its line's stand in for any it lacks."""
-    line = entry.parent or entry
-    is_week = entry is not line and not entry.length and not entry.air_time
+    line = entry.line
+    is_week = entry is not line and not entry.length and not entry.air_times
     slot = _slot(entry) or _slot(line)
     start, end = (parse_slot(slot) or (parse_time(slot), None)) if slot else (None, None)
-    aired = parse_time(entry.air_time) if entry.air_time else None
+    aired = parse_time(air_time) if air_time else None
     return {
         "program": program_of(line if is_week or not entry.program else entry),
-        "air_time": entry.air_time or slot,
+        "air_time": air_time or slot,
         "time_from": _clock(start),
         "time_to": _clock(end),
         "aired_at": _clock(aired),
         "daypart": daypart_of(aired, None) if aired else start and daypart_of(start, end),
         "time_class": _time_class(entry) or _time_class(line),
-        "length_seconds": entry.length or line.length or None,
-        "ad_id": wording.ad_id_of(entry.row.cells, entry.header) if entry.air_time else None,
+        "length_seconds": entry.length or line.length,
+        "ad_id": wording.ad_id_of(entry.row.cells, entry.header) if entry.air_times else None,
         "page": entry.row.sheet.page.number,
         "box": str(entry.row.box),
     }
@@ -58,13 +58,13 @@ def days_of(entry: ScheduleEntry) -> Days | None:
 
 
 def _clock(moment: time | None) -> str | None:
-    return moment and moment.isoformat("minutes")
+    return moment.isoformat("minutes") if moment else None
 
 
 def _slot(entry: ScheduleEntry) -> str | None:
     """The time ordered, which can stand on a row below the prices."""
     header = entry.header
-    if entry.slot or entry.air_time or header is None:
+    if entry.slot or entry.air_times or header is None:
         return entry.slot
     slots = (c for row in entry.nearby if row.figure_count for c in row.cells if c.kind == "slot")
     has_column = "slot" in header.roles
@@ -75,7 +75,7 @@ def _time_class(entry: ScheduleEntry) -> str | None:
     for row in entry.nearby:
         if stated := _CLASS_OF_TIME.match(row.text):
             return stated[1]
-    if entry.header is None or "time_class" not in entry.header.roles:
+    if "time_class" not in entry.roles:
         return None
     cells = (c for c in entry.row.cells if c.role == "time_class" and c.kind in ("word", "number"))
     return next((cell.text for cell in cells if any(map(str.isalnum, cell.text))), None)

@@ -26,12 +26,21 @@ class ScheduleEntry:
     days: Days | None
     grid: dict[date, int]  # spots under each dated column
     program: list[ScheduleCell]
-    air_time: str | None
+    air_times: list[str]
     slot: str | None
     length: int | None
     parent: "ScheduleEntry | None" = None  # the line or heading that it stands under
     dated_by: PrintedRow | None = None  # the heading that gave it its dates
     nearby: list[PrintedRow] = field(default_factory=list)  # its wrapped text and remarks
+
+    @property
+    def line(self) -> "ScheduleEntry":
+        return self.parent or self
+
+    @property
+    def roles(self) -> frozenset[str]:
+        """Those of its table's columns."""
+        return self.header.roles if self.header else frozenset()
 
     @property
     def is_priced(self) -> bool:
@@ -48,58 +57,61 @@ class ScheduleEntry:
 
     @property
     def is_on_air(self) -> bool:
-        return bool(self.slot or self.length or self.air_time or self.days)
+        return bool(self.slot or self.length or self.air_times or self.days)
 
     @property
     def is_one_spot(self) -> bool:
         figures = self.figures
-        if len(self.dates) != 1 or self.grid or not self.is_priced or figures.per_week:
+        if len(self.dates) != 1 or self.grid or figures.per_week:
             return False
-        if self.days and self.days.is_counted and not self.air_time:
+        if not self.is_priced:
+            return bool(self.air_times) and figures.spots is None
+        if self.days and self.days.is_counted and not self.air_times:
             return False
-        roles = self.header.roles if self.header else ()
+        roles = self.roles
         if figures.rate is None or figures.amount is None:
-            return figures.spots is None or "air_time" in roles
+            return figures.spots is None or ("air_time" in roles and len(self.air_times) == 1)
         # The rate ordered can stand beside the price billed.
-        return figures.spots in (None, 1) and bool(self.air_time) and "spots" not in roles
+        return figures.spots in (None, 1) and bool(self.air_times) and "spots" not in roles
 
     @property
     def span(self) -> timedelta:
         return self.dates[-1] - self.dates[0] if self.dates else timedelta.max
 
 
-def read_entry(row: PrintedRow, header: Header | None) -> ScheduleEntry | None:
-    """None for a row of totals or of nothing that belongs to a schedule."""
+def read_entry(header: Header | None, *rows: PrintedRow) -> ScheduleEntry | None:
+    """Reads a line of one row or two. None for a row of totals."""
+    row = rows[0] if len(rows) == 1 else rows[0].with_next(rows[1])
     cells = row.cells
-    # A programme can have "Total" in its name, but then the row has a length or a time too.
+    # A program can have "Total" in its name, but then the row has a length or a time too.
     if row.says_total and not any(cell.kind in ("length", "slot", "time") for cell in cells):
         return None
-    if header:
-        header.label(cells)
-    program = wording.program_cells(cells, header)
+    program: list[ScheduleCell] = []
+    for part, captions in zip(rows, (header, header and (header.lower or header)), strict=False):
+        if captions:
+            captions.label(part.cells)
+        program = program or wording.program_cells(part.cells, captions)
     if row.says_total and not program:
         return None
     if _is_time_cell(program, cells):
         program = []
     if program:
         kept = ("date", "day", "length") if header else ("date", "day", "length", "number")
-        first, last = program[0].word, program[-1].word
         cells = [
-            c
-            for c in cells
-            if not first <= c.word <= last or c.kind in kept or c.kind == c.role == "slot"
+            c for c in cells if c not in program or c.kind in kept or c.kind == c.role == "slot"
         ]
     grid = _grid(cells, header) if header and header.grid else {}
     days = _days(cells, header)
     counted = sum(grid.values()) if grid else sum(days.marks) if days and days.is_counted else None
     figures = read_figures(cells, counted, row.sheet.page)
-    air_time, slot = wording.times_of(cells, header)
-    if not (slot or air_time or (header and "slot" in header.roles)):
+    air_times, slot = wording.times_of(cells, header)
+    if not (slot or air_times or (header and "slot" in header.roles)):
         slot = next((cell.text for cell in program if cell.kind == "slot"), None)
     length = wording.length_of(cells)
-    return ScheduleEntry(
-        row, header, figures, _dates(cells), days, grid, program, air_time, slot, length
-    )
+    dates = _dates(cells)
+    if air_times and (len(set(dates)) > 1 or grid):  # of many days, so it is when a slot starts
+        air_times, slot = [], slot or air_times[0]
+    return ScheduleEntry(row, header, figures, dates, days, grid, program, air_times, slot, length)
 
 
 def stands_in_table(entry: ScheduleEntry) -> bool:
@@ -110,7 +122,7 @@ def stands_in_table(entry: ScheduleEntry) -> bool:
         is_described = entry.slot or entry.length or is_named
         return bool(is_described and (entry.is_priced or entry.length))
     if not roles & MONEY_ROLES:
-        return False
+        return entry.is_one_spot and any(cell.role == "air_time" for cell in entry.row.cells)
     if not (entry.length or entry.has_count or entry.days or entry.row.has_money):
         return False  # a page number under the column of prices
     is_described = entry.is_on_air or bool(entry.program and entry.has_count)
@@ -167,7 +179,11 @@ def _days(cells: list[ScheduleCell], header: Header | None) -> Days | None:
     for cell in cells:
         if cell.kind == "mask":
             mask: Days | None = cell.value
-            return mask
+            return (
+                mask.starting_on(header.first_weekday)
+                if mask and header and len(cell.text) == 7
+                else mask
+            )
         if header and cell.role == "weekday":
             weekday = header.nearest(cell)[0].weekday
             if cell.kind == "number" and len(cell.text) <= 2:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from decimal import Decimal
 
-from deepform_dagster.extraction.line_items.captions import COUNT_ROLES, MONEY_ROLES
+from deepform_dagster.extraction.line_items.captions import COUNT_ROLES, MONEY_ROLES, NOT_PRICES
 from deepform_dagster.extraction.line_items.cells import ScheduleCell
 from deepform_dagster.reading.page import Page
 from deepform_dagster.values import CENT, YEARS
@@ -43,10 +43,11 @@ def read_figures(cells: list[ScheduleCell], counted: int | None, page: Page) -> 
     numbers: list[ScheduleCell] = []
     for cell in cells:
         if cell.kind == "money":
-            if cell.role != "other_money" and (cell.role in MONEY_ROLES or cell.value):
+            if cell.role not in NOT_PRICES and (cell.role in MONEY_ROLES or cell.value):
                 prices.append(cell)
         elif cell.kind == "number" and cell.text != "00":  # the cents of a rate that wrapped
-            if cell.role == "amount" and cell.value == counted:  # Total, after a grid
+            is_small = bool(prices) and 0 < cell.value < prices[0].value
+            if cell.role == "amount" and (cell.value == counted or is_small):  # Total, of spots
                 cell.role = "spots"
             numbers.append(cell)
     taken = {cell.role for cell in prices}
@@ -66,6 +67,9 @@ def read_figures(cells: list[ScheduleCell], counted: int | None, page: Page) -> 
     if rate and amount and amount < 0 < rate:  # spots taken out, or a rebate on each
         figures.spots = figures.spots or exact_spots(-amount, rate)
         figures.rate = exact_rate(amount, figures.spots or 0)
+    dropped = next((abs(c.value) for c in cells if c.role == "dropped" and c.kind == "money"), 0)
+    if dropped and rate and amount:
+        figures.spots, figures.amount = exact_spots(amount - dropped, rate), amount - dropped
     return figures
 
 
@@ -99,9 +103,16 @@ def _by_arithmetic(figures: Figures, prices: list[ScheduleCell], counts: list[in
                 figures.spots, figures.is_rate_or_amount = count, False
                 figures.rate, figures.amount = _dollars(each), _dollars(whole)
                 return
-    rate, amount = figures.rate, figures.amount
-    if figures.spots is None and rate and amount is not None:
-        figures.spots = exact_spots(amount, rate)
+    last = prices[-1]  # can be the amount, under a caption that is not known
+    is_amount = figures.amount is None and last.role == "unknown" and last.word == last.phrase
+    rate, amount = figures.rate, _dollars(last) if is_amount else figures.amount
+    if (
+        figures.spots is None
+        and rate
+        and amount is not None
+        and exact_spots(amount, rate) is not None
+    ):
+        figures.spots, figures.amount = exact_spots(amount, rate), amount
 
 
 def is_one_slip_from(printed: Decimal, meant: Decimal) -> bool:

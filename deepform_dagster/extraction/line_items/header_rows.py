@@ -4,6 +4,7 @@ from itertools import pairwise
 
 from deepform_dagster.extraction.line_items.captions import (
     MONEY_ROLES,
+    NOT_PRICES,
     role_of,
     role_of_misread,
     split_captions,
@@ -26,12 +27,12 @@ class HeaderFinder:
     def find(self, rows: list[PrintedRow]) -> dict[int, Header]:
         """Each header, under the index of every row that it takes up."""
         headers: dict[int, Header] = {}
-        for index, row in enumerate(rows):
-            if row.caption_count < 2 or row.has_money or index in headers:
-                continue
+        captioned = [i for i, row in enumerate(rows) if row.caption_count > 1 and not row.has_money]
+        for index in sorted(captioned, key=lambda i: -rows[i].caption_count):
+            row = rows[index]
             near = rows[max(index - 2, 0) : index + 3]
             is_priced = row.sheet.page.is_ocr or any(other.says_price for other in near)
-            if not is_priced or not _may_be_header(row):
+            if index in headers or not is_priced or not _may_be_header(row):
                 continue
             stack = [index, *_stacked(rows, index, -1), *_stacked(rows, index, 1)]
             stack = [i for i in stack if i not in headers]
@@ -63,17 +64,22 @@ def _has_rate(row: PrintedRow) -> bool:
 
 def _stacked(rows: list[PrintedRow], index: int, step: int) -> list[int]:
     """The rows of captions just above or below; a full header of its own is not one of them."""
-    found = []
+    found: list[int] = []
     middle = rows[index].middle
     for i in range(index + step, len(rows) if step > 0 else -1, step):
         row = rows[i]
-        if row.has_money or abs(row.middle - middle) > STACK_HEIGHT:
+        is_near = abs(row.middle - middle) <= STACK_HEIGHT
+        is_next = found[-1:] == [i - 1] and len(_grid_columns(row)) > 1
+        if row.has_money or not (is_near or is_next):
             break
         if row.is_date_heading and row.box.x0 < rows[index].sheet.x1[rows[index].words[0]]:
             break
         if row.caption_count >= 4 and _has_rate(row) and _has_rate(rows[index]):
             break
-        is_mostly_captions = row.caption_count * 2 >= len(row.words)
+        # A day's name alone belongs to the first line.
+        is_mostly_captions = row.caption_count * 2 >= len(row.words) and (
+            len(row.words) > 1 or role_of(row.text) != "weekday"
+        )
         if (is_mostly_captions or _is_calendar(row)) and not _holds_values(row):
             found.append(i)
     return found
@@ -126,6 +132,32 @@ def _overlapping(columns: list[ScheduleColumn], other: ScheduleColumn) -> Schedu
 
 
 def _header(stack: list[PrintedRow]) -> Header | None:
+    stack = sorted(stack, key=lambda row: row.middle)
+    main = max(stack, key=lambda row: row.caption_count)
+    grid = max(map(_grid_columns, reversed(stack)), key=len)
+    if not grid and main.figure_count and any(cell.kind == "date" for cell in main.cells):
+        return None  # a letterhead, with values beside its captions
+    height = main.sheet.page.line_height
+    top = next(row for row in stack if row.caption_count > 1)
+    for index in range(len(stack) - 1, stack.index(main), -1):
+        if _is_second_tier(top, stack[index]):
+            lower = Header(_columns(stack[stack.index(top) + 1 :], grid), height)
+            upper = Header(_columns(stack[:index], grid), height, lower)
+            if _heads_a_table(upper.roles):
+                return upper
+    header = Header(_columns(stack, grid), height)
+    return header if _heads_a_table(header.roles) else None
+
+
+def _is_second_tier(top: PrintedRow, row: PrintedRow) -> bool:
+    """Most of its captions, such as Rate under Length, are no part of those above them."""
+    tops = [column for column in _caption_columns(top) if column.role != "unknown"]
+    parts = [column for column in _caption_columns(row) if column.role != "unknown"]
+    pairs = [(above, part) for part in parts if (above := _overlapping(tops, part))]
+    return 2 * sum(not role_of(f"{a.text} {b.text}") for a, b in pairs) > len(pairs)
+
+
+def _columns(stack: list[PrintedRow], grid: list[ScheduleColumn]) -> list[ScheduleColumn]:
     main, *others = sorted(stack, key=lambda row: -row.caption_count)
     columns = _caption_columns(main)
     for row in others:
@@ -137,18 +169,15 @@ def _header(stack: list[PrintedRow]) -> Header | None:
     for column in columns if main.sheet.page.is_ocr else ():
         if column.role == "unknown":
             column.role = role_of_misread(column.text) or column.role
-    grid = max(map(_grid_columns, sorted(stack, key=lambda row: -row.middle)), key=len)
-    if not grid and main.figure_count and any(cell.kind == "date" for cell in main.cells):
-        return None  # a letterhead, with values beside its captions
-    columns = [column for column in columns if not _overlapping(grid, column)] + grid
-    return Header(columns, main.sheet.page.line_height) if _heads_a_table(columns) else None
+    return [column for column in columns if not _overlapping(grid, column)] + grid
 
 
-def _heads_a_table(columns: list[ScheduleColumn]) -> bool:
-    roles = {column.role for column in columns} - {"unknown", "other", "month", "line"}
+def _heads_a_table(roles: frozenset[str]) -> bool:
+    roles -= {"unknown", "other", "month", "line", "station", "system", "title", "time_class"}
     if "grid" in roles and not roles & {"program", "network", "slot", "length", "days"}:
         return False
-    return bool(roles & MONEY_ROLES) and len(roles) >= (2 if "other_money" in roles else 3)
+    is_priced = bool(roles & MONEY_ROLES) and len(roles) >= (2 if roles & set(NOT_PRICES) else 3)
+    return is_priced or {"date", "air_time"} <= roles
 
 
 def _join(column: ScheduleColumn, part: ScheduleColumn, *, is_above: bool) -> None:

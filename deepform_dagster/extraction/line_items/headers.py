@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
-from itertools import pairwise
 from math import inf
 
 from deepform_dagster.extraction.line_items.captions import (
@@ -14,6 +13,7 @@ from deepform_dagster.extraction.line_items.cells import ScheduleCell
 from deepform_dagster.extraction.line_items.days import weekday_of
 
 REACH = 3.0  # line heights that a cell may lie beside its caption
+_TWO_WEEKS = "mtwtfss" * 2
 _DAY_ROLES = {"days", "weekday"}
 _DETAIL_ROLES = {"rate", "per_week", "program", "network", "length", "ad_id", "air_time", "grid"}
 _PLACES = {
@@ -35,18 +35,28 @@ class ScheduleColumn:
 
 
 class Header:
-    def __init__(self, columns: list[ScheduleColumn], line_height: float) -> None:
+    """`lower` has the captions of each line's second row, in a table whose lines take two."""
+
+    def __init__(
+        self, columns: list[ScheduleColumn], line_height: float, lower: "Header | None" = None
+    ) -> None:
         self.columns = sorted(columns, key=lambda column: column.x0)
-        self.line_height = line_height
+        self.line_height, self.lower = line_height, lower
         self._settle_weekdays()
-        self._settle_price()
-        self._settle_network()
-        self._settle_aired()
-        self._settle_section()
+        self._settle_by_neighbors()
+        roles = {column.role for column in columns}
+        self.is_net = "net" in roles and not roles & MONEY_ROLES  # it prints no gross prices
+        self._settle_prices()
         self.grid = [column for column in self.columns if column.role == "grid"]
-        self.roles = {column.role for column in columns}
+        self.roles = frozenset(column.role for column in columns)
         self.is_summary = not self.roles & (_DETAIL_ROLES | _DAY_ROLES)  # such as a bill plan
         self._found: dict[tuple[int, int, bool], tuple[ScheduleColumn, float]] = {}
+
+    @cached_property
+    def first_weekday(self) -> int:
+        """The day with which a row of seven marks begins: Wednesday under `WTFSSMT`."""
+        captions = (plain(c.text)[-7:].strip() for c in self.columns if c.role == "days")
+        return max([0, *(_TWO_WEEKS.find(text) for text in captions if len(text) > 5)])
 
     def _settle_weekdays(self) -> None:
         columns = [column for column in self.columns if column.role == "weekday"]
@@ -56,39 +66,39 @@ class Header:
             if len(columns) < 3:
                 column.role = "unknown"
 
-    def _settle_price(self) -> None:
+    def _settle_by_neighbors(self) -> None:
+        roles = [column.role for column in self.columns]
+        for index, column in enumerate(self.columns):
+            match plain(column.text):
+                case "net" if {"slot", "date"} & set(roles[index:]):  # no money, ahead of these
+                    column.role = "network"
+                case "aired" if roles[index - 1] == "spots":  # after the count ordered
+                    column.role = "spots"
+                case "sec" if roles.count("length") > 1:  # a section of the rate card
+                    column.role = "time_class"
+                case "show" if "network" in roles and index > len(roles) / 2:  # on the invoice
+                    column.role = "other"
+
+    def _settle_prices(self) -> None:
         """Price or Cost is the rate beside an amount, and the amount beside a rate."""
+        for column in self.columns:
+            if self.is_net and column.role == "net":
+                column.role = "price"
         missing = {"rate", "amount"} - {column.role for column in self.columns}
         prices = [column for column in self.columns if column.role == "price"]
-        if len(missing) == len(prices) == 1:
-            prices[0].role = missing.pop()
-
-    def _settle_network(self) -> None:
-        """Net is a network, and not money, ahead of the times."""
-        for column in self.columns[:2]:
-            if plain(column.text) == "net" and any(c.role == "slot" for c in self.columns[2:]):
-                column.role = "network"
-
-    def _settle_aired(self) -> None:
-        """Aired is a count, and not a date, after the count ordered."""
-        for before, column in pairwise(self.columns):
-            if column.text.lower() == "aired" and before.role == "spots":
-                column.role = "spots"
-
-    def _settle_section(self) -> None:
-        """Sec is a section of the rate card, and not seconds, beside another length."""
-        lengths = [column for column in self.columns if column.role == "length"]
-        for column in lengths:
-            if len(lengths) > 1 and plain(column.text) == "sec":
-                column.role = "time_class"
+        if len(missing) == len(prices):
+            for column, role in zip(prices, sorted(missing, reverse=True), strict=True):
+                column.role = role
 
     @cached_property
     def panes(self) -> list["Header"]:
-        """The halves of a table that is printed in two columns, like a newspaper."""
-        half = len(self.columns) // 2
-        left, right = self.columns[:half], self.columns[-half:]
-        is_repeated = [column.text for column in left] == [column.text for column in right]
-        return [Header(half, self.line_height) for half in (left, right)] if is_repeated else []
+        """The parts of a table that is printed in several columns, like a newspaper."""
+        texts = [column.text for column in self.columns]
+        width = next((n for n in range(2, len(texts)) if texts[n:] == texts[:-n]), 0)
+        if not width or len(texts) % width:
+            return []
+        starts = range(0, len(texts), width)
+        return [Header(self.columns[n : n + width], self.line_height) for n in starts]
 
     def nearest(self, cell: ScheduleCell) -> tuple[ScheduleColumn, float]:
         """The cell's column, and by how many line heights it misses the caption."""

@@ -6,13 +6,14 @@ from datetime import date, timedelta
 from itertools import pairwise
 
 from deepform_dagster.extraction.line_items import wording
+from deepform_dagster.extraction.line_items.charges import Charge
 from deepform_dagster.extraction.line_items.details import days_of, details_of
 from deepform_dagster.extraction.line_items.entries import ScheduleEntry
-from deepform_dagster.extraction.line_items.readings import Charge
 from deepform_dagster.extraction.line_items.weeks import Share, by_week, spread
 from deepform_dagster.schema.table import Row
 from deepform_dagster.values import NO_YEAR, monday_of
 
+_NO_COUNTS = ("line", "length", "weeks", "weekday", "time_class")
 MAX_STRAYS = 0.2  # the share of a document's lines that can be taken as misdated
 
 
@@ -48,7 +49,7 @@ def without_misread_dates(charges: list[Charge], flight: Flight) -> list[Charge]
 
 
 def _is_stray(entry: ScheduleEntry, flight: Flight) -> bool:
-    if not entry.row.sheet.page.is_ocr or entry.air_time or not (flight.first and flight.last):
+    if not entry.row.sheet.page.is_ocr or entry.air_times or not (flight.first and flight.last):
         return False
     first, last = _dates(entry, flight) or (flight.first, flight.last)
     return last < flight.first or flight.last < first
@@ -56,8 +57,16 @@ def _is_stray(entry: ScheduleEntry, flight: Flight) -> bool:
 
 def rows_of(charge: Charge, flight: Flight) -> list[Row]:
     entry, rate = charge.entry, charge.rate
-    described = details_of(entry) | {"rate": rate}
     shares = _shares(charge, flight)
+    if (
+        len(entry.air_times) == charge.spots
+        and rate is not None
+        and rate * charge.spots == charge.amount
+    ):
+        first, last, _ = shares[0] if shares else (None, None, 1)
+        spot = {"date_from": first, "date_to": last, "spots": 1, "rate": rate, "amount": rate}
+        return [details_of(entry, air_time) | spot for air_time in entry.air_times]
+    described = details_of(entry, None) | {"rate": rate}
     if len(shares) > 1 and rate is not None and rate * (charge.spots or 0) == charge.amount:
         return [
             described
@@ -86,7 +95,29 @@ def _shares(charge: Charge, flight: Flight) -> list[Share]:
     if charge.missed and days and days.is_counted:
         missed = [day for day in map(flight.dated, charge.missed) if day and first <= day <= last]
         days = days.less(missed)
-    return spread(Share(first, last, spots), days, entry.figures.per_week)
+    whole = Share(first, last, spots)
+    if (
+        len(listed := _listed_weeks(entry, flight)) * (per_week := entry.figures.per_week or 0)
+        == spots
+        > 0
+    ):
+        weeks = (Share(*_within(*flight.week_named(day), first, last), per_week) for day in listed)
+        return [share for week in weeks for share in spread(week, days, None)]
+    return spread(whole, days, entry.figures.per_week or _weekly_count(entry, whole))
+
+
+def _listed_weeks(entry: ScheduleEntry, flight: Flight) -> list[date]:
+    """Those named under a line that skips some: `Run weeks of: 10/5, 10/19`."""
+    rows = (row for row in entry.nearby if row.figure_count and "weeks of" in row.text.lower())
+    return [day for row in rows for cell in row.dates if (day := flight.dated(cell.value))]
+
+
+def _weekly_count(entry: ScheduleEntry, whole: Share) -> int | None:
+    """The spots in each week, if any of the row's numbers multiplies out as that."""
+    weeks = (monday_of(whole.last) - monday_of(whole.first)).days // 7 + 1
+    cells = entry.row.cells[1:] if weeks > 1 else []
+    counts = (c.value for c in cells if c.kind == "number" and c.role not in _NO_COUNTS)
+    return next((count for count in counts if count * weeks == whole.spots), None)
 
 
 def _dates(entry: ScheduleEntry, flight: Flight) -> tuple[date, date] | None:
@@ -98,7 +129,7 @@ def _dates(entry: ScheduleEntry, flight: Flight) -> tuple[date, date] | None:
         return None
     if len(entry.dates) == 1 and _names_a_week(entry):
         first, last = flight.week_named(first)
-    if len(entry.dates) == 1 and (weeks := entry.figures.weeks) and not entry.air_time:
+    if len(entry.dates) == 1 and (weeks := entry.figures.weeks) and not entry.air_times:
         last = monday_of(first) + timedelta(days=7 * weeks - 1)
     if entry.row.sheet.page.is_ocr:  # one misread digit can stretch a line over months
         first, last = _within(first, last, flight.first, flight.last)
@@ -115,7 +146,7 @@ def _within(first: date, last: date, start: date | None, end: date | None) -> tu
 
 
 def _names_a_week(entry: ScheduleEntry) -> bool:
-    if entry.air_time:
+    if entry.air_times:
         return False
     captions = [c.text for c in entry.header.columns if c.role == "date"] if entry.header else []
     return any(map(wording.WEEK.search, [(entry.dated_by or entry.row).text, *captions]))

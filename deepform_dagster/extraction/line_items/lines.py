@@ -25,7 +25,12 @@ def group(entries: list[ScheduleEntry]) -> tuple[list[ScheduleLine], list[Schedu
         if line and entry.number and _is_printed_again(entry, line.entry):
             line.entry.program = line.entry.program or entry.program
             continue
-        if entry.is_one_spot and not _has_amounts_per_line(entry):
+        # Beside a column of amounts, a lone price is a line whose other figures are blank.
+        has_totals = {"rate", "amount"} <= entry.roles
+        is_among_spots = bool(spots) and spots[-1].roles == entry.roles
+        if entry.is_one_spot and not entry.is_priced and not (line and line.entry.figures.rate):
+            continue  # such as the date and time that a fax machine prints
+        if entry.is_one_spot and (entry.air_times or is_among_spots or not has_totals):
             spots.append(entry)
         elif line and _is_change(entry, line.entry):
             line.changes.append(entry)
@@ -46,14 +51,8 @@ def _is_printed_again(entry: ScheduleEntry, last: ScheduleEntry) -> bool:
     return (
         entry.row.sheet is not last.row.sheet
         and entry.number == last.number
-        and (entry.dates, entry.figures) == (last.dates, last.figures)
+        and (entry.dates, entry.days, entry.figures) == (last.dates, last.days, last.figures)
     )
-
-
-def _has_amounts_per_line(entry: ScheduleEntry) -> bool:
-    """In such a table, a lone price is a line whose other figures are blank."""
-    header = entry.header
-    return header is not None and not entry.air_time and {"rate", "amount"} <= header.roles
 
 
 def _is_change(entry: ScheduleEntry, line: ScheduleEntry) -> bool:
@@ -75,7 +74,7 @@ def _is_week(entry: ScheduleEntry, line: ScheduleEntry) -> bool:
     return (
         not (line.is_priced and entry.is_priced)
         or (line.figures.amount is not None and entry.figures.amount is None)
-        or (entry.header and entry.header.roles) != (line.header and line.header.roles)
+        or entry.roles != line.roles
         or entry.span < WEEK <= line.span
     )
 

@@ -66,15 +66,15 @@ def _in_column(row: PrintedRow, entry: ScheduleEntry, edge: float) -> list[Sched
     starts = [c.x0 for c in entry.row.cells if c is first or c.word == first.phrase]
     aligned = (c for c in row.cells if any(abs(c.x0 - x0) < ALIGNED for x0 in starts))
     start = next((cell for cell in aligned if cell.word == cell.phrase), None)
-    if start is None or start.kind == "slot":
+    if start is None or start.kind == "slot" or start.text.startswith("(Program"):
         return []
     cells = [start] + [cell for cell in row.cells if start.x0 < cell.x0 < edge]
-    return cells if cells[-1].x1 < edge + ALIGNED and not cells[-1].text.endswith(":") else []
+    return cells if cells[-1].x1 < edge + ALIGNED else []
 
 
 def _named_below(entry: ScheduleEntry) -> str:
     """An order with no program on its rows can name each one under its line."""
-    if entry.header is None or entry.air_time:
+    if entry.header is None or entry.air_times:
         return ""
     below = next((row for row in entry.nearby if row.middle > entry.row.middle), None)
     if below is None or not below.cells or below.has_money or below.says_total:

@@ -13,7 +13,7 @@ _BASE = 1 << 12
 _CAPTION, _FIGURE, _MONEY, _TOTAL, _PRICE = 1, _BASE, _BASE**2, _BASE**3, _BASE**4
 _HAS_DIGIT = re.compile(r"\d")
 _DATE_HEADING = re.compile(
-    r"(?:week|wk)\b|(?:mon|tues|wednes|thurs|fri|satur|sun)day\b", re.IGNORECASE
+    r"(?:week|wk|flight \d)\b|\d+/|(?:mon|tues|wednes|thurs|fri|satur|sun)day\b", re.IGNORECASE
 )
 _SAYS_TOTAL = re.compile(r"[|\[]?(?:(?:sub-?)?totals?|commission|balance):?", re.IGNORECASE)
 _HAS_MONEY = re.compile(r"\$.?\d|\d[.,]\d\d")
@@ -25,7 +25,7 @@ def _traits(word: str) -> int:
         return _FIGURE + _MONEY * bool(_HAS_MONEY.search(word))
     parts = {word, *word.split("/"), *word_parts(word)}
     roles = set(map(role_of, parts))
-    traits = _CAPTION * (word in ":|" or any(roles)) + _PRICE * bool(roles & MONEY_ROLES)
+    traits = _CAPTION * (word in ":|" or any(roles)) + _PRICE * bool(roles & {"net", *MONEY_ROLES})
     return traits + _TOTAL * bool(_SAYS_TOTAL.fullmatch(word))
 
 
@@ -76,12 +76,14 @@ class PrintedRow:
 
     @property
     def is_date_heading(self) -> bool:
-        """`Week of 10/5` or `Monday, October 5`, over rows that have no dates of their own."""
-        if self.has_money or not _DATE_HEADING.match(self.sheet.page.words[self.words[0]]):
+        """`Week of 10/5`, `Monday, October 5` or `10/5 - 10/11`, over rows without dates."""
+        if self.has_money or self.figure_count > 3 or not _DATE_HEADING.match(self.text):
             return False
-        if len(self.phrases()) > 2 or not self.cells or self.cells[-1].kind == "number":
+        if len(self.phrases()) > 2 or not self.dates or self.cells[-1].kind == "number":
             return False  # a week with its spots
-        return any(c.word in self.words[:3] for c in self.dates)
+        if self.text[0].isdigit():
+            return [cell.kind for cell in self.cells if len(cell.text) > 4] == ["date", "date"]
+        return self.dates[0].word in self.words[:3]
 
     @property
     def dates(self) -> list[ScheduleCell]:
@@ -93,6 +95,12 @@ class PrintedRow:
         top, bottom = min(map(sheet.y0.__getitem__, words)), max(map(sheet.y1.__getitem__, words))
         left, right = min(map(sheet.x0.__getitem__, words)), max(map(sheet.x1.__getitem__, words))
         return Box(left, top, right, bottom)
+
+    def with_next(self, row: "PrintedRow") -> "PrintedRow":
+        """This row and the next as one."""
+        both = self.sheet.row(self.words + row.words)
+        both._cells = self.cells + row.cells
+        return both
 
     def phrases(self) -> list[tuple[int, str]]:
         """Each phrase's first word and text. Phrases stay whole where two are overprinted."""

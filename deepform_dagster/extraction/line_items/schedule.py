@@ -1,4 +1,4 @@
-"""A document's schedule: its readings, what they add up to, and the rows of the right one."""
+"""A document's schedule: what its lines can add up to, and their rows for a given gross."""
 
 import re
 from dataclasses import dataclass
@@ -7,9 +7,11 @@ from decimal import Decimal
 from functools import cached_property
 from statistics import median_high
 
+from deepform_dagster.extraction.line_items.charges import line_charges, spot_charge
 from deepform_dagster.extraction.line_items.items import Flight, rows_of, without_misread_dates
 from deepform_dagster.extraction.line_items.lines import ScheduleLine, group
-from deepform_dagster.extraction.line_items.readings import Charge, readings, total
+from deepform_dagster.extraction.line_items.reconciler import Selection, selections
+from deepform_dagster.extraction.line_items.remarks import is_cancelled
 from deepform_dagster.extraction.line_items.stations import stations_of
 from deepform_dagster.extraction.line_items.tables import read_entries
 from deepform_dagster.reading.page import Page
@@ -20,17 +22,25 @@ _CANCELLED = {"Cancelled", "Canceled", "CANCELLED", "CANCELED"}  # as a status, 
 _CHANGES_ONLY = re.compile(
     r"highlighting makegood|changes only|(?:changed|modified|revised) lines only", re.IGNORECASE
 )
+_ONE_LENGTH = re.compile(r"length(?:\(s\))?: :?(\d\d)\b(?! ?[,/&:])", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
 class Schedule:
     pages: list[Page]
     lines: list[ScheduleLine]
-    readings: dict[Decimal, list[Charge]]  # by what they add up to, most likely first
+    selections: dict[Decimal, Selection]  # by what they add up to, most likely first
 
     @cached_property
     def totals(self) -> set[Decimal]:
-        return set(self.readings)
+        """The gross amounts that its lines can add up to."""
+        return set(self.selections) - self.net_totals
+
+    @cached_property
+    def net_totals(self) -> set[Decimal]:
+        """The same, of a schedule that prints only net prices."""
+        are_net = [bool(line.entry.header and line.entry.header.is_net) for line in self.lines]
+        return set(self.selections) if 2 * sum(are_net) > len(are_net) else set()
 
     @property
     def is_partial(self) -> bool:
@@ -39,44 +49,50 @@ class Schedule:
         numbers = [int(number) for number in printed if number.isdecimal()]
         if any(n % 10 for n in numbers) and max(numbers) - min(numbers) > 2 * len(numbers):
             return True
-        return bool(self.lines and _CHANGES_ONLY.search(" ".join(self.pages[0].words)))
+        return bool(self.lines and _CHANGES_ONLY.search(self._first_page))
 
     def rows(
         self, gross: Decimal | None, flight_from: date | None, flight_to: date | None
     ) -> list[Row]:
-        """Of the reading that adds up to the gross, else of the most likely one."""
-        charges = next(iter(self.readings.values()), [])
-        if gross is not None:
-            charges = self.readings.get(gross, charges)
-        if not charges or (gross == 0 and not _CANCELLED.isdisjoint(self.pages[0].words)):
+        """The rows that add up to the gross, else the likeliest, unless their prices are net."""
+        likeliest = None if self.net_totals else next(iter(self.selections.values()), None)
+        selection = likeliest if gross is None else self.selections.get(gross, likeliest)
+        if not selection or (gross == 0 and not _CANCELLED.isdisjoint(self.pages[0].words)):
             return []
         if flight_from and flight_to:
             around: date | None = flight_from + (flight_to - flight_from) / 2
         else:
             around = flight_from or flight_to or self._usual_date()
         flight = Flight(flight_from, flight_to, around)
+        charges = [c for c in selection.charges if c.amount or (c.spots and c.rate is not None)]
         charges = without_misread_dates(charges, flight)
-        charges = [
-            charge
-            for charge in charges
-            if charge.amount or (charge.spots and charge.rate is not None)
-        ]
         stations = stations_of([charge.entry for charge in charges], self.pages)
-        return [
+        rows = [
             row | {"station": station}
             for charge, station in zip(charges, stations, strict=True)
             for row in rows_of(charge, flight)
         ]
+        if not any(row["length_seconds"] for row in rows) and (
+            stated := _ONE_LENGTH.search(self._first_page)
+        ):
+            return [row | {"length_seconds": int(stated[1])} for row in rows]
+        return rows
+
+    @cached_property
+    def _first_page(self) -> str:
+        words = self.pages[0].words
+        return " ".join(words[word] for row in self.pages[0].rows for word in row)
 
     def _usual_date(self) -> date | None:
-        dates = [day for day, _, _ in find_dates(" ".join(self.pages[0].words))]
+        dates = [day for day, _, _ in find_dates(self._first_page)]
         return median_high(dates) if dates else None
 
 
 def read_schedule(pages: list[Page]) -> Schedule:
     """Reads the tables on the pages of one document."""
-    by_total: dict[Decimal, list[Charge]] = {}
     lines, spots = group(read_entries(pages))
-    for reading in readings(lines, spots):
-        by_total.setdefault(total(reading), reading)
-    return Schedule(pages, lines, by_total)
+    live = [line for line in lines if not is_cancelled(line.entry)]
+    if lines and not live and not spots:  # a cancelled order, which adds up to nothing
+        return Schedule(pages, lines, {Decimal(0): Selection([], set())})
+    ordered = [charge for line in live for charge in line_charges(line)]
+    return Schedule(pages, lines, selections(ordered, list(map(spot_charge, spots))))

@@ -28,9 +28,7 @@ def stations_of(entries: list[ScheduleEntry], pages: list[Page]) -> list[str | N
 
     They are all None unless the entries are for several.
     """
-    stations = [
-        _in_column(entry) or (entry.parent and _in_column(entry.parent)) for entry in entries
-    ]
+    stations = [_in_column(entry) or _in_column(entry.line) for entry in entries]
     if not any(stations):
         headings = [heading for page in pages for heading in _headings(page)]
         places = [(entry.row.sheet.page.number, entry.row.box.y1, "") for entry in entries]

@@ -1,7 +1,9 @@
 """Walks a document's pages and collects the entries of its tables, each under its own header."""
 
+from bisect import bisect
+from itertools import groupby, pairwise
+
 from deepform_dagster.extraction.line_items import wording
-from deepform_dagster.extraction.line_items.captions import MONEY_ROLES
 from deepform_dagster.extraction.line_items.entries import (
     ScheduleEntry,
     read_entry,
@@ -23,10 +25,7 @@ def read_entries(pages: list[Page]) -> list[ScheduleEntry]:
     walk = _Walk()
     for page in pages:
         walk.read(printed_rows(page))
-    entries = _without_stray_numbers(walk.entries)
-    # Rows of only a name, a count and an amount sum up the schedule, if it is printed.
-    detailed = [entry for entry in entries if not _is_subtotal(entry)]
-    return detailed if any(entry.is_priced for entry in detailed) else entries
+    return walk.entries
 
 
 class _Walk:
@@ -46,33 +45,30 @@ class _Walk:
             if header := headers.get(index):
                 others = [other for other in self._in_force if other.roles != header.roles]
                 self._in_force = [header, *others][:NESTING]
-            elif row.figure_count and row.is_date_heading:
-                self._date_heading = row
             elif row.figure_count:
                 in_force = self._in_force
                 is_in_table = index >= top and bool(in_force) and not in_force[0].is_summary
                 for part, choices in _panes(row, in_force):
-                    if entry := self._entry(part, choices, is_in_table=is_in_table):
+                    if entry := self._entry(choices, part, is_in_table=is_in_table):
                         found[index] = entry
                         self.entries.append(entry)
-                if (
-                    index
-                    and rows[index - 1].has_money != row.has_money
-                    and index - 1 not in headers
-                ):
+                if index and index - 1 not in headers:
                     self._join_rows(rows, index, found, is_in_table=is_in_table)
+                if index not in found and row.is_date_heading:
+                    self._date_heading = row
         _attach_nearby_rows(rows, found, headers)
 
     def _entry(
-        self, row: PrintedRow, headers: list[Header], *, is_in_table: bool
+        self, headers: list[Header], *rows: PrintedRow, is_in_table: bool
     ) -> ScheduleEntry | None:
+        row = rows[0] if len(rows) == 1 else rows[0].with_next(rows[1])
         if not is_in_table and row.figure_count < (3 if row.has_money else 5):
             return None
         if row.is_prose or not (is_in_table or row.dates):
             return None
         if not row.has_money and not _may_be_unpriced_entry(row):
             return None
-        entry = read_entry(row, best_fitting([h for h in headers if not h.is_summary], row.cells))
+        entry = read_entry(best_fitting([h for h in headers if not h.is_summary], row.cells), *rows)
         if entry is None or speaks_for_itself(entry):
             return entry
         if not is_in_table:  # with no captions yet, arithmetic can still vouch for it
@@ -81,9 +77,12 @@ class _Walk:
         previous = self.entries[-1] if self.entries else None
         belongs = stands_in_table(entry) or _is_heading(entry) or _is_further_week(entry, previous)
         if not entry.dates and not entry.grid:
-            is_spot = entry.air_time is not None and entry.is_priced
+            is_spot = entry.air_times and entry.is_priced
             heading = self._date_heading
-            if heading and (is_spot or (belongs and wording.WEEK.match(heading.text))):
+            if heading and (
+                is_spot
+                or (belongs and (len(heading.dates) > 1 or wording.WEEK.match(heading.text)))
+            ):
                 entry.dates, entry.dated_by = [cell.value for cell in heading.dates[:2]], heading
                 return entry
             if is_spot and previous and previous.is_one_spot and previous.header is entry.header:
@@ -100,34 +99,49 @@ class _Walk:
         *,
         is_in_table: bool,
     ) -> None:
-        """A line can take two rows, with its prices on one and its dates on the other."""
-        above, row, upper, lower = (
-            rows[index - 1],
-            rows[index],
-            found.get(index - 1),
-            found.get(index),
-        )
-        if above is self._date_heading or not _is_one_line(above, row, upper, lower):
+        """A line can take two rows: all do under some headers, and its dates can under any."""
+        above, row = rows[index - 1], rows[index]
+        upper, lower = found.get(index - 1), found.get(index)
+        if (
+            not above.figure_count
+            or above is self._date_heading
+            or (upper and upper.row is not above)
+        ):
             return
-        both = row.sheet.row(above.words + row.words)
-        entry = self._entry(both, self._in_force, is_in_table=is_in_table)
-        if entry and entry.has_count and entry.dates:
+        if row.middle - above.middle > WRAP_DISTANCE:
+            return
+        has_tiers = is_in_table and _is_second_tier(self._in_force[0], above, row, lower)
+        if not (has_tiers or _is_one_line(above, row, upper, lower)):
+            return
+        entry = self._entry(self._in_force, above, row, is_in_table=is_in_table)
+        if entry and (has_tiers or (entry.has_count and entry.dates)):
             del self.entries[len(self.entries) - bool(upper) - bool(lower) :]
             self.entries.append(entry)
             found[index - 1] = found[index] = entry
 
 
+def _is_second_tier(
+    header: Header, above: PrintedRow, row: PrintedRow, lower: ScheduleEntry | None
+) -> bool:
+    """The priced row above fits the upper captions, and this one is no line on its own."""
+    if not (header.lower and above.has_money) or (
+        lower and lower.dates and lower.figures.multiplies
+    ):
+        return False
+    is_alike = [cell.kind for cell in above.cells] == [cell.kind for cell in row.cells]
+    return not is_alike and best_fitting([header, header.lower], above.cells) is header
+
+
 def _is_one_line(
     above: PrintedRow, row: PrintedRow, upper: ScheduleEntry | None, lower: ScheduleEntry | None
 ) -> bool:
+    """One of the rows has the line's prices, and the other its dates."""
+    if above.has_money == row.has_money:
+        return False
     priced, other, dated = (lower, upper, above) if row.has_money else (upper, lower, row)
-    if (other and other.has_count) or (upper and upper.row is not above):
-        return False  # a line already
-    if not dated.figure_count or (priced is None and dated is row):
+    if (other and other.has_count) or (priced is None and dated is row) or dated.is_prose:
         return False
-    if priced and (len(priced.dates) > (dated is row) or priced.air_time or priced.grid):
-        return False
-    if row.middle - above.middle > WRAP_DISTANCE or dated.is_prose:
+    if priced and ((len(priced.dates) > (dated is row)) or priced.air_times or priced.grid):
         return False
     dates = dated.dates
     if priced and priced.dates:  # the end date, wrapped under the start date
@@ -138,40 +152,19 @@ def _is_one_line(
 
 
 def _panes(row: PrintedRow, in_force: list[Header]) -> list[tuple[PrintedRow, list[Header]]]:
-    """The row and the headers that it may be under, or its halves with their own."""
+    """The row and the headers that it may be under, or its parts with their own."""
     if not in_force or not (panes := in_force[0].panes):
         return [(row, in_force)]
-    sheet, edge = row.sheet, panes[0].columns[-1].x1 / 2 + panes[1].columns[0].x0 / 2
-    left = [word for word in row.words if sheet.x0[word] < edge]
-    halves = zip((left, row.words[len(left) :]), panes, strict=True)
-    return [(sheet.row(words), [pane]) for words, pane in halves if words]
-
-
-def _is_subtotal(entry: ScheduleEntry) -> bool:
-    if entry.dates or entry.grid or entry.is_on_air or not entry.is_priced:
-        return False
-    return entry.figures.rate is None or entry.figures.is_rate_or_amount
-
-
-def _without_stray_numbers(entries: list[ScheduleEntry]) -> list[ScheduleEntry]:
-    """Where prices are printed as money, an undated row's bare number is not a price."""
-    prices = {
-        entry: "".join(
-            c.text for c in entry.row.cells if c.role in MONEY_ROLES and c.kind != "word"
-        )
-        for entry in entries
-        if entry.is_priced and not entry.dates and not entry.length
-    }
-    bare = {entry for entry, text in prices.items() if text.replace(",", "").isdigit()}
-    is_money_usual = 2 * len(bare) <= sum(entry.is_priced for entry in entries)
-    return [entry for entry in entries if entry not in bare] if is_money_usual else entries
+    edges = [a.columns[-1].x1 / 2 + b.columns[0].x0 / 2 for a, b in pairwise(panes)]
+    parts = groupby(row.words, lambda word: bisect(edges, row.sheet.x0[word]))
+    return [(row.sheet.row(list(words)), [panes[pane]]) for pane, words in parts]
 
 
 def _may_be_unpriced_entry(row: PrintedRow) -> bool:
     cells = row.cells
     if len(cells) < 2:
         return False
-    has_figures = row.figure_count > 1 and any(cell.kind in ("number", "money") for cell in cells)
+    has_figures = row.figure_count > 1 and any(c.kind in ("number", "money", "time") for c in cells)
     return has_figures or cells[0].text.replace(".", "").isdigit()
 
 
@@ -203,6 +196,10 @@ def _attach_nearby_rows(
             row = rows[below]
             if below in claimed or row.middle - rows[below - 1].middle > WRAP_DISTANCE:
                 break
-            if row.figure_count >= 3 and len(row.phrases()) >= 3:
+            if 0 < len(entry.air_times) < (entry.figures.spots or 0) and all(
+                cell.kind == "time" for cell in row.cells
+            ):
+                entry.air_times += [cell.text for cell in row.cells]
+            elif row.figure_count >= 3 and len(row.phrases()) >= 3:
                 break  # a row in its own right, whose remarks are its own
             entry.nearby.append(row)

@@ -2,7 +2,7 @@
 
 import re
 from functools import lru_cache
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from deepform_dagster.extraction.line_items.captions import role_of
 from deepform_dagster.extraction.line_items.cells import ScheduleCell, seconds_of
@@ -48,11 +48,11 @@ def column_text(cells: list[ScheduleCell], header: Header, role: str) -> list[Sc
     runs = [run for run in _texts(inside) if run[-1].x1 > left]
     if (
         role == "program"
-        and len(runs) == 2
-        and runs[1][-1].x1 < right
-        and runs[1][0].x0 - runs[0][-1].x1 < header.line_height
+        and len(runs) > 1
+        and runs[-1][-1].x1 < right
+        and all(b[0].x0 - a[-1].x1 < 2 * header.line_height for a, b in pairwise(runs))
     ):
-        return runs[0] + runs[1]  # parted by a double space
+        return [cell for run in runs for cell in run]  # parted only by wide spaces
     return runs[0] if len(runs) == 1 else max([[], *runs], key=lambda run: _rank(run, role))
 
 
@@ -73,8 +73,10 @@ def program_cells(cells: list[ScheduleCell], header: Header | None) -> list[Sche
         if len(run) > 1 and run[0].kind != "slot" and run[0].text[1:].endswith("-"):
             return run[1:]
     for run in texts:  # `Erie (WXYZ)Montana Today`, where a station's name runs into the remarks
-        if run[0].role == "station":
-            run[:] = run[max((i + 1 for i, c in enumerate(run) if ")" in c.text), default=0) :]
+        if run[0].role in ("station", "title"):
+            run[:] = run[
+                max((i + 1 for i, c in enumerate(run) if ")" in c.text), default=len(run)) :
+            ]
     worded = [
         run
         for run in texts
@@ -95,25 +97,37 @@ def _is_daypart_name(run: list[ScheduleCell]) -> bool:
     )
 
 
-def times_of(cells: list[ScheduleCell], header: Header | None) -> tuple[str | None, str | None]:
-    """The time aired and the time slot ordered, of which a row can have both."""
-    found = [cell for cell in cells if cell.kind in ("time", "slot")]
-    aired = [cell for cell in found if cell.kind == "time"]
+def times_of(cells: list[ScheduleCell], header: Header | None) -> tuple[list[str], str | None]:
+    """The times that stand alone, as those aired do, and the time slot ordered."""
+    # A time that follows a word is part of a name: `News at 10p`.
+    times = [
+        cell
+        for before, cell in zip([None, *cells], cells, strict=False)
+        if cell.kind == "time"
+        and not (
+            before
+            and before.phrase == cell.phrase
+            and before.kind == "word"
+            and before.text[-1] not in "-/)"
+        )
+    ]
+    slots = [cell for cell in cells if cell.kind == "slot"]
+    slot = next(
+        (cell.text for cell in [*(c for c in slots if c.role in _TIME_ROLES), *slots]), None
+    )
     if header and "air_time" in header.roles:
-        aired = [cell for cell in aired if cell.role in ("air_time", "date")] or [
-            cell for cell in aired if cell.role != "slot" and ":" in cell.text
+        first = next((cell.x0 for cell in times if cell.role in ("air_time", "date")), None)
+        times = [
+            cell
+            for cell in times
+            if cell.role not in ("slot", "program")
+            and (":" in cell.text if first is None else cell.x0 >= first)
         ]
-    elif (
-        len(aired) == 2 and cells.index(aired[1]) - cells.index(aired[0]) == 1
-    ):  # From and To columns
-        return None, f"{aired[0].text.rstrip('-')}-{aired[1].text}"
-    aired.sort(key=lambda cell: cell.text.isalpha())  # Noon can be part of a name
-    ordered = [cell for cell in found if cell.kind == "slot"]
-    ordered = [cell for cell in ordered if cell.role in _TIME_ROLES] or ordered
-    slot = ordered[0].text if ordered else None
-    if aired and (aired[0].text.endswith("-") or not any(map(str.isdigit, aired[0].text))):
-        return None, slot or aired[0].text.rstrip("-")
-    return aired[0].text if aired else None, slot
+    elif len(times) == 2:
+        return [], f"{times[0].text.rstrip('-')}-{times[1].text}"  # From and To
+    if times and times[0].text.endswith("-"):
+        return [], slot or times[0].text.rstrip("-")
+    return [cell.text for cell in times if not cell.text.isalpha()], slot  # Noon can be a name
 
 
 def length_of(cells: list[ScheduleCell]) -> int | None:

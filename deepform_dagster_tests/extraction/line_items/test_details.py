@@ -140,3 +140,28 @@ def test_a_printout_of_changes_is_known(title, numbers, is_partial):
     header = "Line  Program  Dates              Spots    Rate   Total"
     page = typed_page("\n".join([title, "", "", header, *lines]))
     assert read_schedule([page]).is_partial == is_partial
+
+
+def test_net_prices_give_rows_only_where_they_are_the_gross():
+    text = """
+Program  Time   Len      Net  10/5  Spots
+News     6a-7a  30   $100.00     4      4
+"""
+    schedule = read_schedule([typed_page(text)])
+    assert (schedule.totals, 400 in schedule.net_totals) == (set(), True)
+    assert typed_rows(text, flight=OCTOBER) == []
+    assert brief(typed_rows(text, gross="400", flight=OCTOBER)) == ["10/05-10/11 4x100"]
+
+
+def test_a_description_wraps_above_and_below_its_figures():
+    page = typed_page("""
+Dates              Program             Spots    Rate   Total
+
+                   Weekday edition of
+10/05/20-10/09/20  Daybreak                1  $90.00  $90.00
+                   with weather
+
+10/05/20-10/09/20  Quiz Hour               1  $90.00  $90.00
+""")
+    rows = read_schedule([page]).rows(None, None, None)
+    assert column(rows, "program") == ["Weekday edition of Daybreak with weather", "Quiz Hour"]

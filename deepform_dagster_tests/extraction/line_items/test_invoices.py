@@ -67,7 +67,8 @@ Mon  10/05/20  :60  6:15a  7:20a  8:45a    3  $20.00  $60.00
 Tue  10/06/20  :60  6:10a                  1  $20.00  $20.00
 Wed  10/07/20  :60  6:12a                  1  $20.00  $20.00
 """)
-    assert brief(rows) == ["10/05-10/05 3x20", "10/06-10/06 1x20", "10/07-10/07 1x20"]
+    assert brief(rows) == [*["10/05-10/05 1x20"] * 3, "10/06-10/06 1x20", "10/07-10/07 1x20"]
+    assert column(rows, "aired_at") == ["06:15", "07:20", "08:45", "06:10", "06:12"]
 
 
 def test_a_scan_with_words_run_together():
@@ -89,8 +90,8 @@ Air Date  Air Time  Length   Amount
 10/06/20  6:14 AM   :30     4200.00
 10/07/20  6:14 AM   :30     4300.00
 """
-    assert column(typed_rows(text, is_ocr=True), "amount") == [200, 200, 4300]
-    assert column(typed_rows(text), "amount") == [200, 4200, 4300]
+    assert column(typed_rows(text, gross="4700", is_ocr=True), "amount") == [200, 200, 4300]
+    assert column(typed_rows(text, gross="4700"), "amount") == [200, 4200, 4300]
 
 
 def test_the_first_spot_shares_a_row_with_the_line_ordered():
