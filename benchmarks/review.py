@@ -76,7 +76,7 @@ def add_copies(lake, real, total):
                 "linked_num": None,
                 "gross_amount": Decimal(rng.randrange(10**7)) / 100,
                 "needs_review": number % 5 == 0,
-                "review_reason": None if number % 5 else "gross_amount is uncertain",
+                "doubts": None if number % 5 else "uncertain:gross_amount",
             }
             for number, sha256 in zip(numbers, names.values(), strict=True)
         ]
@@ -119,9 +119,7 @@ def time_views(client, repeats):
     for turn in range(repeats):
         timed("Queue", f"/?page={turn + 1}")
         timed("Queue, searched", f"/?show=all&q=for+{turn}&station=K&from=2020-03-01")
-        sponsors = timed("Sponsors", "/sponsors")
-        sponsor = timed("One of the largest sponsors", links(sponsors, "/sponsors/")[turn])
-        timed("Buy", links(sponsor, "/buys/")[0])
+        timed("Spending", "/spending")
         document = timed("Document", opened[turn])
         image = re.search(r'src="(/files/[^"]+)"', document.text)[1]
         timed("Its page image, fetched next", html.unescape(image))

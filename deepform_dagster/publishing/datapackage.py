@@ -26,7 +26,7 @@ def describe_package(folder: Path, ledger: Ledger, year: str, released_on: date)
     """Describes the release whose files are in the folder."""
     last_filed = pc.max(ledger.documents["filed_on"]).as_py()
     tables = [_file(folder / f"{table.name}.csv") | _table(table) for table in RELEASED_TABLES]
-    others = [_file(path) for path in sorted(folder.iterdir()) if path.suffix != ".csv"]
+    others = [_file(path) for path in sorted(folder.glob("*.*")) if path.suffix != ".csv"]
     return {
         "name": f"deepform-political-tv-ads-{year}",
         "title": f"Political TV advertising, election year {year}",

@@ -12,8 +12,8 @@ from pyarrow import parquet
 from deepform_dagster.ledger.build import Ledger
 from deepform_dagster.publishing.datapackage import describe_package
 from deepform_dagster.publishing.dictionary import data_dictionary
-from deepform_dagster.publishing.report import render_report
-from deepform_dagster.publishing.summary import Coverage, coverage_of, model_versions
+from deepform_dagster.publishing.report import write_report
+from deepform_dagster.publishing.summary import Coverage, coverage_of
 from deepform_dagster.schema.documents import LINE_ITEMS
 from deepform_dagster.schema.ledger import RELEASED_TABLES, SPOTS
 from deepform_dagster.tables import write_table
@@ -29,7 +29,6 @@ def write_release(
 ) -> Coverage:
     """Writes a year's ledger, and the line items of its `files_with_lines`, into a new folder."""
     released_on = released_on or date.today()
-    coverage, models = coverage_of(ledger), model_versions(ledger)
     streamed = {LINE_ITEMS.name: ledger.own_lines, SPOTS.name: ledger.spots}
     for table in RELEASED_TABLES:
         pick = streamed.get(table.name)
@@ -40,10 +39,10 @@ def write_release(
             rows = pa.RecordBatchReader.from_batches(table.arrow, file.iter_batches(BATCH_ROWS))
             write_table(rows, path.with_suffix(".csv"))
     (folder / "data-dictionary.md").write_text(data_dictionary(), "utf-8")
-    (folder / "report.html").write_text(render_report(ledger, year, coverage, models), "utf-8")
+    write_report(folder, ledger, year, released_on)
     package = describe_package(folder, ledger, year, released_on)
     (folder / "datapackage.json").write_text(json.dumps(package, indent=2) + "\n", "utf-8")
-    return coverage
+    return coverage_of(ledger)
 
 
 def content_hash(ledger: Ledger, line_items: Parts) -> str:

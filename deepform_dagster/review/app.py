@@ -10,7 +10,16 @@ from werkzeug.routing import BaseConverter
 from deepform_dagster.errors import DeepformError
 from deepform_dagster.lake.store import StorageError
 from deepform_dagster.pipeline import settings
-from deepform_dagster.review import documents, evidence, history, paging, queue, sponsors, wording
+from deepform_dagster.review import (
+    documents,
+    evidence,
+    history,
+    paging,
+    queue,
+    spending,
+    sponsors,
+    wording,
+)
 from deepform_dagster.review.desk import Desk, desk, reviewer
 from deepform_dagster.review.guards import MAX_UPLOAD_MB, guard
 
@@ -20,14 +29,14 @@ class _Sha256(BaseConverter):
 
 
 def create_app() -> Flask:
-    """Over the lake that the environment names. Counts it first if that has never been done."""
+    """Makes the page for the lake that the environment names, and counts it if nobody has yet."""
     app = Flask(__name__)
     app.secret_key = secrets.token_bytes()  # the session holds only the next page's message
     app.config["SESSION_COOKIE_NAME"] = "deepform_messages"
     app.url_map.converters["sha256"] = _Sha256
     app.extensions["desk"] = Desk(settings.open_lake())
     guard(app)
-    for module in (queue, documents, evidence, sponsors, history):
+    for module in (queue, documents, evidence, spending, sponsors, history):
         app.register_blueprint(module.views)
     app.add_url_rule("/counting", "counting", lambda: jsonify(desk().index.is_counting))
     app.register_error_handler(DeepformError, _refusal)
@@ -39,6 +48,7 @@ def create_app() -> Flask:
         "index": app.extensions["desk"].index,
         "paging": paging,
         "reviewer": reviewer,
+        "spending_url": spending.spending_url,
         "trail": queue.trail,
     }
     return app

@@ -1,10 +1,11 @@
-"""Stores what the page lists: the ledger that the next release would hold, cut down.
+"""Stores what the page shows of the next release: its documents, sponsors and report.
 
 It runs as a process of its own, because on a large lake it would hold up every page.
 """
 
 import json
 import os
+import shutil
 import sys
 from pathlib import Path
 from typing import NamedTuple
@@ -18,7 +19,9 @@ from deepform_dagster.errors import DeepformError
 from deepform_dagster.lake.lake import Lake, sha256_of
 from deepform_dagster.lake.parquet import read_shard
 from deepform_dagster.pipeline import corrections, release, settings
+from deepform_dagster.publishing.report import assets, parts
 from deepform_dagster.schema.fields import FIELDS
+from deepform_dagster.schema.ledger import SPONSORS
 
 # Those that a correction changes at once, and those that wait for the next count.
 OWN_COLUMNS = [
@@ -29,22 +32,14 @@ LEDGER_COLUMNS = [
     *("file_id", "call_sign", "sponsor_id", "sponsor"),
     *("buy_id", "counts_as", "counted_amount", "count_reason"),
 ]
-_AMOUNTS = ["ordered_amount", "invoiced_amount"]
-_COLUMNS = {
-    "documents": [*OWN_COLUMNS, *LEDGER_COLUMNS],
-    "buys": [
-        *("buy_id", "station", "contract_num", "sponsor_id", "sponsor", "fec_committee_id"),
-        *("flight_from", "flight_to", "is_cancelled", "needs_review", "review_reason", "note"),
-        *("agency", "election_year", *_AMOUNTS),
-        *("ordered_needs_review_amount", "invoiced_needs_review_amount"),
-    ],
-    "spending": ["sponsor_id", "week", "election_year", *_AMOUNTS],
-}
+_LISTED = {"documents": [*OWN_COLUMNS, *LEDGER_COLUMNS], "sponsors": SPONSORS.names}
+_READ = {"documents": list({*_LISTED["documents"], *parts.DOCUMENT_COLUMNS})}  # of others, all
 
 
 class Count(NamedTuple):
     inputs: str  # the state of the lake that was counted
     corrections: int  # how many rows of the record it reflects
+    report_version: str
 
 
 def count(lake: Lake) -> None:
@@ -54,32 +49,34 @@ def count(lake: Lake) -> None:
     folder = _folder()
     with FileLock(folder / "lock"):
         (folder / "count.json").unlink(missing_ok=True)
-        for name, table in tables.items():
-            pq.write_table(table, folder / f"{name}.parquet")
-        done = Count(inputs, recorded)
+        for name, columns in _LISTED.items():
+            pq.write_table(tables[name].select(columns), folder / f"{name}.parquet")
+        shutil.rmtree(report_folder(), ignore_errors=True)
+        report_folder().mkdir()
+        done = Count(inputs, recorded, parts.write_parts(report_folder(), tables))
         (folder / "count.tmp").write_text(json.dumps(done))
         (folder / "count.tmp").replace(folder / "count.json")
 
 
 def _published(lake: Lake) -> dict[str, pa.Table] | None:
-    """Reading the release is far quicker than building it, if it is up to date."""
+    """Reads the releases if they are up to date, which is far quicker than building them."""
     years = release.known_years(lake)
     if release.are_sponsors_stale(lake) or release.stale_years(lake, years):
         return None
     folders = [f"{release.FOLDER}/{year}" for year in release.summaries(lake, years)]
     return {
         name: pa.concat_tables(
-            read_shard(lake.store, f"{folder}/{name}.parquet", columns=columns)
+            read_shard(lake.store, f"{folder}/{name}.parquet", columns=_READ.get(name))
             for folder in folders
         )
-        for name, columns in _COLUMNS.items()
+        for name in parts.TABLES
         if folders
     }
 
 
 def _built(lake: Lake) -> dict[str, pa.Table]:
     ledger = release.build(lake)
-    return {name: getattr(ledger, name).select(columns) for name, columns in _COLUMNS.items()}
+    return {name: getattr(ledger, name) for name in parts.TABLES}
 
 
 def load_count(database: duckdb.DuckDBPyConnection) -> Count | None:
@@ -88,14 +85,18 @@ def load_count(database: duckdb.DuckDBPyConnection) -> Count | None:
     with FileLock(folder / "lock"):
         if not (folder / "count.json").exists():
             return None
-        for name in _COLUMNS:
+        for name in _LISTED:
             database.from_arrow(pq.read_table(folder / f"{name}.parquet")).create(name)
         return Count(*json.loads((folder / "count.json").read_text()))
 
 
+def report_folder() -> Path:
+    return _folder() / "report"
+
+
 def _folder() -> Path:
     lake = settings.lake_root().removeprefix(str(settings.home()))  # a home may be moved
-    name = sha256_of(repr([lake, _COLUMNS, Count._fields]).encode())[:12]
+    name = sha256_of(repr([lake, _LISTED, Count._fields]).encode() + assets()["report.js"])[:12]
     folder = settings.cache_folder() / "review" / name
     folder.mkdir(parents=True, exist_ok=True)
     return folder

@@ -52,7 +52,7 @@ _CORRECTED = f"""
 
 
 class Index:
-    """Thread-safe. Its tables are `documents`, `lessons`, `spellings`, `buys`, `spending`."""
+    """Thread-safe. Its tables are `documents`, `lessons`, `spellings` and `sponsors`."""
 
     def __init__(self, lake: Lake) -> None:
         self._lake = lake
@@ -77,7 +77,7 @@ class Index:
 
     def uncounted(self) -> pa.Table:
         """The corrections that were made after the last count."""
-        return self.record()[self._count.corrections :]
+        return self.record()[self.count.corrections :]
 
     def rows(self, sql: str, *parameters: Any) -> list[Row]:
         with self._lock:
@@ -97,7 +97,7 @@ class Index:
             inputs = release.inputs_version(self._lake)
             if inputs != self._failed_inputs:
                 self.failure = None
-            self.is_stale = inputs not in (self._count.inputs, self._failed_inputs)
+            self.is_stale = inputs not in (self.count.inputs, self._failed_inputs)
             if self.is_stale and (is_urgent or time.monotonic() > self._patient_until):
                 self._counter = threading.Thread(target=self._recount, args=[inputs], daemon=True)
                 self._counter.start()
@@ -120,7 +120,7 @@ class Index:
             return False
         database.execute(_SET_UP)
         with self._lock:
-            self._database, self._count, self._applied = database, count, count.corrections
+            self._database, self.count, self._applied = database, count, count.corrections
             rank_lessons(database, self.record())
             self._catch_up()
         return True

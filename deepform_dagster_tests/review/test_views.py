@@ -182,7 +182,7 @@ def test_a_typed_value_that_is_not_printed_is_pointed_out(ana):
     page = ana.correct(url_of(ORDER), gross_amount="999,999,999,999.99")
     assert "not found on its pages" in page.select_one(".saved").text
     assert "$55,150.00 → $46,877.50" in ana.open("/history").text
-    assert "$1,000,000,000,000" in ana.open("/sponsors").text
+    assert "$1,000,000,000,000" in ana.open("/").text
 
 
 def test_two_servers_share_a_lake_in_s3(sample_lake, s3, tmp_path, monkeypatch):  # noqa: F811
@@ -228,7 +228,7 @@ def test_dropping_a_known_a_broken_and_an_oversized_file(app, ana):
 def test_text_stays_text(app, ana):
     text = '=1+1"><marquee>{{7*7}}'
     Reviewer(app, text).correct(url_of(BUNDLE), advertiser=text)
-    for url in ("/?show=all", url_of(BUNDLE), "/history", "/sponsors"):
+    for url in ("/?show=all", url_of(BUNDLE), "/history"):
         page = ana.open(url)
         assert text in page.text and not page.select("marquee")
     assert ",\"'=1+1" in ana.client.get("/corrections.csv").text
@@ -259,5 +259,5 @@ def test_only_the_lakes_files_are_served(ana):
     unknown = f"/files/{'0' * 64}"
     for url in (f"{unknown}/pdf", f"{unknown}/1", "/files/../format.json/pdf", "/static/../app.py"):
         ana.open(url, 404)
-    for url in (f"{files}/0", f"{files}/page/2.png", "/buys/none", "/sponsors/S0"):
+    for url in (f"{files}/0", f"{files}/page/2.png", "/report/count.json", "/sponsors/S0"):
         ana.open(url, 404)

@@ -77,8 +77,8 @@ function showState() {
   if (cursor) hint.textContent = "Arrows move, Space picks a word, Enter saves, Esc cancels.";
   else if (picked.words.length) hint.textContent = "Enter saves. Shift-click adds a word. Esc cancels.";
   else if (isChanged(active) || (isTyping && edits().length)) hint.textContent = "Enter saves. Esc cancels.";
-  else if (isTyping) hint.textContent = "Type a new value, or press Enter to confirm this one.";
-  else hint.textContent = "Press Enter to edit, or click words on the page. j and k move.";
+  else if (isTyping) hint.textContent = "Type a value, or press Enter to confirm this one.";
+  else hint.textContent = "Enter edits. Or click words on the page.";
 }
 
 function fill(text, place = []) {

@@ -91,7 +91,6 @@ addEventListener("drop", (event) => {
   sendPdf();
 });
 
-for (const select of all("[data-submits]")) select.addEventListener("change", () => select.form.requestSubmit());
 
 // The request is synchronous, so that the click that leaves the box already has the new name.
 const who = document.querySelector(".who");
@@ -104,6 +103,10 @@ who.addEventListener("submit", (event) => {
   event.preventDefault();
   document.activeElement.blur();
 });
+
+// The server never sees the part of an address that holds a view of spending.
+const undo = document.getElementById("undo");
+undo.addEventListener("submit", () => (undo.action += location.hash));
 
 document.querySelector("[data-back]")?.addEventListener("click", (event) => {
   if (history.length === 1) return;
@@ -120,6 +123,7 @@ for (const time of all("time")) {
 const counting = document.getElementById("counting");
 if (counting) {
   let isInUse = false;
+  counting.addEventListener("click", () => location.reload());
   for (const type of ["keydown", "pointerdown"]) addEventListener(type, () => (isInUse = true));
   const check = async () => {
     if ((await fetchJson(counting.dataset.url)) !== false) setTimeout(check, 700);
