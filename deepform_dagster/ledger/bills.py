@@ -106,7 +106,10 @@ def _may_be_another(bill: Entry, copies: Sequence[Entry]) -> bool:
     # `-1A` and `-1B` can be an invoice's two halves.
     marks = {reissue_mark(each.invoice_num) for each in (bill, *copies)}
     is_half = {"a", "b"} <= marks and "" not in marks
-    return bill.is_credit or is_half or not _number(bill) or _number(bill) != _number(copies[0])
+    is_refiled = bill.is_filed_by_group and all(bill.facility_id != c.facility_id for c in copies)
+    if bill.is_credit:
+        return not is_refiled
+    return is_half or not _number(bill) or _number(bill) != _number(copies[0])
 
 
 def _is_within(credit: Entry, old: Entry, new: Entry) -> bool:

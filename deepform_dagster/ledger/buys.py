@@ -11,7 +11,7 @@ from deepform_dagster.ledger.entries import Entry, names_a_station, span, statio
 from deepform_dagster.ledger.grouping import group_buys
 from deepform_dagster.ledger.groups import Group
 from deepform_dagster.ledger.ids import BuyIds
-from deepform_dagster.ledger.orders import count_orders
+from deepform_dagster.ledger.orders import count_orders, net_of
 from deepform_dagster.ledger.schedules import Schedules
 from deepform_dagster.ledger.versions import Tally
 from deepform_dagster.schema.counting import BuyDoubt, BuyNote
@@ -64,17 +64,14 @@ def find_buys(entries: Sequence[Entry], schedules: Schedules, ids: BuyIds) -> It
 
 
 def _is_for_airtime(group: Group) -> bool:
-    """A hotel's or a plumber's bill names no station and lists no spots. A person can overrule."""
+    """Leaves out the likes of a hotel's bill: in doubt, with no station, spots or commission."""
     return any(
-        not e.needs_review or e.has_spots or (e.station and e.licensee) or _has_commission(e)
+        not e.needs_review
+        or e.has_spots
+        or (e.station and e.licensee)
+        or (e.total and e.net_amount == net_of(e.total))
         for e in group.entries
         if e.is_purchase
-    )
-
-
-def _has_commission(entry: Entry) -> bool:
-    return bool(entry.total and entry.net_amount) and entry.net_amount == round(
-        (entry.total or 0) * Decimal("0.85"), 2
     )
 
 
@@ -193,6 +190,9 @@ def _notes(
     yield from ordered.notes + invoiced.notes
     if ordered.amounts and (invoiced.total or 0) > max(ordered.total or 0, 0):
         yield BuyNote.OVER_INVOICED
+    if not ordered.amounts and (flight := span(bill.flight for bill in invoiced.amounts)):
+        billed = span(bill.period for bill in invoiced.amounts)
+        yield from [BuyNote.PARTLY_INVOICED] if billed != flight else []
     if unread and any(_folder(entry) in unread for entry in purchases):
         yield BuyNote.FAILED_FILE
     if len({entry.facility_id for entry in purchases} - {None}) > 1:

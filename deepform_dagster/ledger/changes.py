@@ -1,6 +1,6 @@
 """Replays a buy's documents in the order of their filing, to tell what changed on which day."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from dataclasses import replace
 from datetime import date
 from decimal import Decimal
@@ -40,9 +40,7 @@ class _State(NamedTuple):
 def changes_of(buy: Buy, schedules: Schedules) -> Iterator[Change]:
     """Yields an event for each document that made a difference. The last ends at `amount`."""
     purchases = [entry for entry in buy.entries if entry.is_purchase]
-    events = [_Event(entry.filed_on, False, entry) for entry in purchases]
-    events += [_Event(entry.withdrawn_on, True, entry) for entry in purchases if entry.is_withdrawn]
-    events.sort(key=_in_time)
+    events = _events(purchases)
     filed: dict[Entry, Entry] = {}
     before = None
     for event in events:
@@ -57,6 +55,20 @@ def changes_of(buy: Buy, schedules: Schedules) -> Iterator[Change]:
         if change := _name(event, before, after):
             yield Change(event.day, change, before and before.amount, after.amount, entry.row)
         before = after
+
+
+def _events(purchases: list[Entry]) -> list[_Event]:
+    events = [_Event(entry.filed_on, False, entry) for entry in purchases]
+    withdrawals = [_Event(e.withdrawn_on, True, e) for e in purchases if e.is_withdrawn]
+    if withdrawals:
+        return sorted(events + withdrawals, key=_in_time)
+    # A further copy changes nothing, and an order can have one in each of 100 cable systems.
+    firsts: dict[Hashable, _Event] = {}
+    for event in sorted(events, key=_in_time):
+        e = event.entry
+        version = e.kind, e.number, e.invoice_num, e.revision, e.revision_date, e.total, e.period
+        firsts.setdefault((version, e.first_page), event)
+    return list(firsts.values())
 
 
 def _in_time(event: _Event) -> tuple[date, bool, bool, bool, date, bool, int]:

@@ -14,7 +14,7 @@ from deepform_dagster.ledger.numbers import (
     may_be_one_issuers,
     number_key,
 )
-from deepform_dagster.ledger.orders import is_net_of
+from deepform_dagster.ledger.orders import is_net_of, net_of
 from deepform_dagster.schema.counting import BuyDoubt, BuyNote
 from deepform_dagster.schema.kinds import BILLS, ORDERS
 
@@ -24,13 +24,13 @@ Keys = Callable[[Sequence[Entry]], Iterable[Hashable]]
 
 @dataclass(frozen=True)
 class Clue:
-    """A stray belongs to a buy that offers a key which it seeks, if it fits there."""
+    """Ties a stray group to a buy: the stray `seeks` a key that the buy `offers`, and `fits` it."""
 
     seeks: Keys
     offers: Keys
     fits: Callable[[Group, Group], bool]
     joins_other_issuer: bool = False
-    """So a contract that it joins, with a number of its own, is really the rep's order."""
+    """A contract that it joins, with a number of its own, is really the rep's order."""
     note: BuyNote | None = None
     doubt: BuyDoubt | None = None
 
@@ -64,6 +64,20 @@ def _amounts(entries: Sequence[Entry]) -> Iterable[Hashable]:
     }
 
 
+def _agency_amounts(entries: Sequence[Entry]) -> Iterable[Hashable]:
+    return _amounts(list(filter(_is_from_agency, entries)))
+
+
+def _net_amounts(entries: Sequence[Entry]) -> Iterable[Hashable]:
+    return {
+        (e.sponsor_id, net, stem): 1
+        for e in entries
+        if e.is_purchase and e.sponsor_id and e.total and e.kind != "rep_order"
+        for net in (e.net_amount or net_of(e.total),)
+        for stem in stems(e.places)
+    }
+
+
 def _estimates(entries: Sequence[Entry]) -> Iterable[Hashable]:
     return {
         (e.sponsor_id, key, stem): 1
@@ -84,10 +98,6 @@ def _flights(entries: Sequence[Entry]) -> Iterable[Hashable]:
 
 def _scanned_flights(entries: Sequence[Entry]) -> Iterable[Hashable]:
     return _flights([entry for entry in entries if entry.is_scanned and entry.number])
-
-
-def _flights_of_rep_orders(entries: Sequence[Entry]) -> Iterable[Hashable]:
-    return _flights(entries) if all(entry.kind == "rep_order" for entry in entries) else ()
 
 
 def _is_cited(stray: Group, buy: Group) -> bool:
@@ -112,8 +122,8 @@ def _bills_the_same(stray: Group, buy: Group) -> bool:
     )
 
 
-def _repeats(stray: Group, buy: Group) -> bool:
-    """Two numbers from one issuer are two buys, however alike they are."""
+def may_be_one_buy(stray: Group, buy: Group) -> bool:
+    """Tells whether their days agree and no numbers of one issuer differ."""
     is_another = any(
         mine and theirs and mine != theirs and may_be_one_issuers(mine, theirs)
         for a, b in product(stray.entries, buy.entries)
@@ -124,36 +134,27 @@ def _repeats(stray: Group, buy: Group) -> bool:
 
 def _is_agency_order(stray: Group, buy: Group) -> bool:
     """One estimate can have many of the station's orders, so only an agency's order joins by it."""
-    return all(entry.kind == "rep_order" for entry in stray.entries) and (
-        _repeats(stray, buy) or _is_same_money(stray, buy)
+    has_same_money = any(_amounts_agree(a, b) for a, b in product(stray.entries, buy.entries))
+    return all(map(_is_from_agency, stray.entries)) and (
+        may_be_one_buy(stray, buy) or (has_same_money and _flights_agree(stray, buy))
     )
 
 
-def _is_same_money(stray: Group, buy: Group) -> bool:
-    return _flights_agree(stray, buy) and any(
-        a.kind != b.kind and _amounts_agree(a, b) for a, b in product(stray.entries, buy.entries)
-    )
-
-
-def _is_agency_order_for(stray: Group, buy: Group) -> bool:
-    return _is_agency_order(stray, buy) and _is_same_money(stray, buy)
-
-
-def _is_agency_order_in_net(stray: Group, buy: Group) -> bool:
-    return _repeats(stray, buy) and _is_same_money(stray, buy)
+def _is_from_agency(entry: Entry) -> bool:
+    return entry.kind == "rep_order" or (entry.kind in ORDERS and entry.is_net_only)
 
 
 def _repeats_in_file(stray: Group, buy: Group) -> bool:
-    return _repeats(stray, buy) and any(
+    return may_be_one_buy(stray, buy) and any(
         a.content == b.content and (_amounts_agree(a, b) or not a.is_purchase)
         for a, b in product(stray.entries, buy.entries)
     )
 
 
 def _is_version_in_file(stray: Group, buy: Group) -> bool:
-    """Such as the agency's order, in net dollars, or the last page of a contract."""
+    """Finds the agency's order for another amount, or the last page of a contract."""
     return (
-        _repeats(stray, buy)
+        may_be_one_buy(stray, buy)
         and not sponsors_differ(stray, buy)
         and any(a.kind != b.kind or b.total is None for a, b in _pairs(stray, buy, ORDERS))
     )
@@ -192,7 +193,7 @@ def _pairs(stray: Group, buy: Group, kinds: Sequence[str]) -> Iterable[tuple[Ent
 
 
 def _amounts_agree(one: Entry, other: Entry) -> bool:
-    is_net = one.kind == "rep_order" != other.kind and is_net_of(one, other)
+    is_net = _is_from_agency(one) and is_net_of(one, other)
     return bool(one.total) and (one.total == other.total or is_net)
 
 
@@ -205,9 +206,10 @@ CLUES = (
     Clue(_billed_orders, _numbers, _is_no_order),
     Clue(_scanned_flights, _flights, _is_misread, doubt=BuyDoubt.MISREAD_NUMBER),
     Clue(_files, _files, _repeats_in_file, joins_other_issuer=True, note=BuyNote.JOINED_BY_FILE),
-    Clue(_amounts, _amounts, _repeats, joins_other_issuer=True, note=BuyNote.JOINED_BY_AMOUNT),
-    Clue(_estimates, _estimates, _is_agency_order_for, note=BuyNote.JOINED_BY_ESTIMATE),
+    Clue(
+        _amounts, _amounts, may_be_one_buy, joins_other_issuer=True, note=BuyNote.JOINED_BY_AMOUNT
+    ),
+    Clue(_agency_amounts, _net_amounts, may_be_one_buy, note=BuyNote.JOINED_BY_AMOUNT),
     Clue(_estimates, _estimates, _is_agency_order, note=BuyNote.JOINED_BY_ESTIMATE),
-    Clue(_flights_of_rep_orders, _flights, _is_agency_order_in_net, note=BuyNote.JOINED_BY_AMOUNT),
     Clue(_files, _files, _is_version_in_file, doubt=BuyDoubt.ONLY_FILE_TIES),
 )

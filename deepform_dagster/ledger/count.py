@@ -151,7 +151,7 @@ def _charges(buy: Buy) -> _Rows:
     for entry in airtime.amounts:
         needs_review = entry in buy.in_doubt
         if entry is airtime.order:
-            labels = "ordered", not airtime.is_billed and airtime.unbilled is None, needs_review
+            labels = "ordered", airtime.unbilled is None, needs_review
             yield from ((*slot, "unbilled", True, needs_review) for slot in airtime.unbilled or ())
         else:
             labels = "invoiced", True, needs_review
@@ -162,10 +162,10 @@ def _open_days(buy: Buy) -> _Rows:
     airtime = buy.airtime
     for entry, amount in airtime.amounts.items():
         is_order = entry is airtime.order
-        if not (entry.has_lines and amount) or (is_order and not airtime.rest):
+        if not amount or (is_order and not airtime.rest):
             continue
         basis = "ordered" if is_order else "invoiced"
-        outlets = {slot.outlet for slot in airtime.slots(entry)} if airtime.is_split else {None}
+        outlets = {slot.outlet for slot in airtime.slots(entry)} if airtime.split else {None}
         if entry.has_stations:
             outlets.add(None)  # for its lines that name no station
         elif len(outlets) > 1:

@@ -5,8 +5,9 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import combinations, product
 
+from deepform_dagster.ledger.clues import may_be_one_buy
 from deepform_dagster.ledger.entries import Entry, call_signs, days_apart, stems
-from deepform_dagster.ledger.groups import Group
+from deepform_dagster.ledger.groups import Group, print_other_stations
 from deepform_dagster.ledger.numbers import are_neighbors, number_key
 from deepform_dagster.schema.counting import BuyDoubt
 from deepform_dagster.schema.kinds import BILLS, ORDERS
@@ -20,13 +21,12 @@ class Suspects:
             BuyDoubt.SAME_NUMBER: _sharing(groups, _own_number),
             BuyDoubt.SAME_NUMBER_ELSEWHERE: _sharing(groups, _number_in_group),
             BuyDoubt.SIMILAR_NUMBER: _similar_numbers(groups),
+            BuyDoubt.UNLINKED_REP_ORDER: {g for pair in _unlinked_pairs(groups) for g in pair},
         }
-        unlinked = {group for pair in _unlinked_pairs(groups) for group in pair}
         self._suspects = {
             measure: {BuyDoubt.SAME_MONEY: _sharing(groups, partial(_same_money, kinds))} | either
             for measure, kinds in (("ordered", ORDERS), ("invoiced", BILLS))
         }
-        self._suspects["ordered"][BuyDoubt.UNLINKED_REP_ORDER] = unlinked
         self.parts_of_rep_orders = _sharing(groups, _rep_number) | _parts_of_estimates(groups)
         """Stations can split a rep's order between channels. Its total is then none of theirs."""
 
@@ -37,6 +37,7 @@ class Suspects:
             (BuyDoubt.NO_STATION, not group.places),
             (BuyDoubt.NO_SPONSOR, not sponsors),
             (BuyDoubt.SEVERAL_SPONSORS, len(sponsors) > 1),
+            (BuyDoubt.SEVERAL_STATIONS, _mixes_stations(group)),
         )
         return [
             *group.doubts,
@@ -55,6 +56,17 @@ def doubts_about_document(entry: Entry) -> list[BuyDoubt]:
         (BuyDoubt.SHARES_ESTIMATED, entry.has_stations and entry.total and not entry.lines_add_up),
     )
     return [doubt for doubt, applies in checks if applies]
+
+
+def _mixes_stations(group: Group) -> bool:
+    """Finds documents that print different stations, and may each be for their own."""
+    printed = {(e.station, e.kind, e.total): e for e in group.entries if e.station and e.total}
+    return len({station for station, *_ in printed}) > 1 and any(
+        (a.content, a.kind) == (b.content, b.kind)
+        or (a.total != b.total and print_other_stations(Group([a], a.places), Group([b], b.places)))
+        for a, b in combinations(printed.values(), 2)
+        if a.station != b.station and a.is_purchase and b.is_purchase
+    )
 
 
 def _by_key(
@@ -81,7 +93,7 @@ def _same_money(kinds: Sequence[str], entry: Entry) -> Iterator[Hashable]:
 
 
 def _own_number(entry: Entry) -> list[Hashable]:
-    where = entry.facility_id or entry.station
+    where = entry.facility_id or call_signs(entry.station) or entry.station
     return [(entry.number, where, entry.election_year)] if len(entry.number) > 3 else []
 
 
@@ -94,11 +106,11 @@ def _number_in_group(entry: Entry) -> list[Hashable]:
 
 def _similar_numbers(groups: Sequence[Group]) -> set[Group]:
     """Finds scans that may be a revision of the buy whose number is next to theirs."""
-    scanned = {key for g in groups for e in g.entries if e.is_scanned for key in _number_stem(e)}
-    alike = _by_key(groups, lambda e: [key for key in _number_stem(e) if key in scanned])
+    scanned = {group.number[:-2] for group in groups if group.is_scanned}
+    alike = _by_key((group for group in groups if group.number[:-2] in scanned), _number_stem)
     return {
         group
-        for same in (alike if scanned else ())
+        for same in alike
         for pair in combinations(same, 2)
         if any(g.is_scanned for g in pair)
         and are_neighbors(pair[0].number, pair[1].number)
@@ -109,8 +121,8 @@ def _similar_numbers(groups: Sequence[Group]) -> set[Group]:
 
 
 def _number_stem(entry: Entry) -> list[Hashable]:
-    is_order = entry.kind in ORDERS and len(entry.number) > 3
-    return [(entry.sponsor_id, entry.number[:-2], s) for s in stems(entry.places) if is_order]
+    start = entry.number[:-2]
+    return [(entry.sponsor_id, start, stem) for stem in stems(entry.places) if len(start) > 1]
 
 
 def _cite_different_numbers(*pair: Group) -> bool:
@@ -139,22 +151,23 @@ def _rep_number(entry: Entry) -> list[Hashable]:
     return [(entry.sponsor_id, number, stem) for stem in stems(entry.places)] if number else []
 
 
-def _unlinked_pairs(groups: Iterable[Group]) -> Iterator[tuple[Group, Group]]:
-    """Pairs rep orders that cite no contract with contracts for the same days that cite no rep."""
-    unlinked = (group for group in groups if not _is_linked(group))
-    for same in _by_key(unlinked, _sponsor_and_place):
-        contracts = [(group, group.flight) for group in same if group.has("contract")]
-        reps = [(group, group.flight) for group in same if not group.has("contract")]
-        for (rep, mine), (contract, theirs) in product(reps, contracts):
-            if not days_apart(mine, theirs):
-                yield rep, contract
+def _unlinked_pairs(groups: Sequence[Group]) -> Iterator[tuple[Group, Group]]:
+    """Pairs rep orders that cite no contract with the station's papers for the same days."""
+    strays = {group for group in groups if group.has("rep_order") and _is_unlinked_rep_order(group)}
+    sponsors = {sponsor for group in strays for sponsor in group.sponsors}
+    for same in _by_key((g for g in groups if g.sponsors & sponsors), _sponsor_and_place):
+        reps = [group for group in same if group in strays]
+        for rep, own in product(reps, (group for group in same if not group.has("rep_order"))):
+            cites_no_rep = not any(entry.rep_number for entry in own.entries)
+            if not days_apart(rep.flight, own.flight) and (
+                cites_no_rep or may_be_one_buy(rep, own)
+            ):
+                yield rep, own
 
 
-def _is_linked(group: Group) -> bool:
-    is_from_station = any(entry.station_number for entry in group.entries)
-    return is_from_station and any(entry.rep_number for entry in group.entries)
+def _is_unlinked_rep_order(group: Group) -> bool:
+    return not any(entry.station_number or entry.kind == "contract" for entry in group.entries)
 
 
 def _sponsor_and_place(entry: Entry) -> list[Hashable]:
-    is_order = entry.kind in ORDERS and entry.total
-    return [(entry.sponsor_id, stem) for stem in stems(entry.places)] if is_order else []
+    return [(entry.sponsor_id, stem) for stem in stems(entry.places)] if entry.total else []

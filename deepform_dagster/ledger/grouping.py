@@ -82,6 +82,7 @@ def _stations_own_first(group: Group) -> tuple[int, ...]:
     """Sorts the station's papers first. A rep's order has the longer number, or is cited."""
     return (
         not group.number,
+        group.entries[0].is_net_only,
         min(_RANKS[entry.kind or ""] for entry in group.entries),
         group.is_withdrawn,
         group.is_scanned,

@@ -49,8 +49,7 @@ class Group:
 
     @property
     def call_signs(self) -> set[str]:
-        """The call signs that its documents print, leaving out those that OCR may have misread."""
-        return {name for e in self.entries if not e.is_scanned for name in call_signs(e.station)}
+        return {name for entry in self.entries for name in call_signs(entry.station)}
 
     @property
     def flight(self) -> Period | None:
@@ -72,7 +71,7 @@ def same_buys(new: Group, groups: Sequence[Group]) -> list[Group]:
     if sharing := [group for group in groups if not group.places.isdisjoint(new.places)]:
         fitting = [group for group in sharing if not _is_number_reused(new, group)]
         # A misfiled copy shares its filer with one buy, and its call sign with another.
-        agreeing = [group for group in fitting if not _print_other_stations(new, group)]
+        agreeing = [group for group in fitting if not print_other_stations(new, group)]
         return agreeing or [group for group in fitting if not _are_rival_papers(new, group)]
     possible = [
         group
@@ -89,9 +88,13 @@ def sponsors_differ(one: Group, other: Group) -> bool:
     return bool(mine and theirs) and mine.isdisjoint(theirs)
 
 
-def _print_other_stations(one: Group, other: Group) -> bool:
-    mine = one.call_signs
-    return bool(mine and (theirs := other.call_signs) and mine.isdisjoint(theirs))
+def print_other_stations(one: Group, other: Group) -> bool:
+    """Tells whether their call signs differ by more than a slip of OCR."""
+    mine, theirs = one.call_signs, other.call_signs
+    if not (mine and theirs and mine.isdisjoint(theirs)):
+        return False
+    has_slip = any(_is_slip(a, b) for a in mine for b in theirs)
+    return not (has_slip and (one.is_scanned or other.is_scanned))
 
 
 def _are_rival_papers(one: Group, other: Group) -> bool:
@@ -122,8 +125,13 @@ def _may_be_one_station(one: Group, other: Group) -> bool:
     if len(one.places) > 1 or len(other.places) > 1:
         return False
     [mine], [theirs] = one.places, other.places
-    is_slip = mine[0] == theirs[0] != "#" and Hamming.distance(mine, theirs) == 1
-    return is_slip and (one.is_scanned or other.is_scanned)
+    if mine.split()[0] == theirs.split()[0]:  # only one of them prints a radio station's band
+        return not _are_rival_papers(one, other)
+    return _is_slip(mine, theirs) and (one.is_scanned or other.is_scanned)
+
+
+def _is_slip(one: str, other: str) -> bool:
+    return one[0] == other[0] != "#" and Hamming.distance(one, other) == 1
 
 
 def _files(group: Group) -> set[str]:

@@ -44,18 +44,23 @@ def count_orders(
     return tally
 
 
+def net_of(gross: Decimal) -> Decimal:
+    """Takes off the usual commission of an agency."""
+    return round(gross * _NET_SHARE, 2)
+
+
 def is_net_of(one: Entry, other: Entry) -> bool:
     """Tells whether one's total is the other's after the agency's commission."""
     if not (one.total and other.total) or one.total == other.total:
         return False
-    return one.total == other.net_amount or one.total == round(other.total * _NET_SHARE, 2)
+    return one.total == other.net_amount or one.total == net_of(other.total)
 
 
 def _is_in_net_dollars(order: Entry, versions: Sequence[Entry]) -> bool:
     """An agency's order may print net dollars without saying so."""
-    return order.kind == "rep_order" and (
-        order.is_net_only
-        or any(other.kind == "contract" and is_net_of(order, other) for other in versions)
+    return order.is_net_only or (
+        order.kind == "rep_order"
+        and any(other.kind == "contract" and is_net_of(order, other) for other in versions)
     )
 
 

@@ -1,5 +1,6 @@
 """When and where a document's dollars air, from its line items or else from its dates."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from datetime import date
 from decimal import Decimal
@@ -9,7 +10,13 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from deepform_dagster.ledger.entries import LONGEST_FLIGHT_DAYS, Entry, Period
+from deepform_dagster.ledger.entries import (
+    LONGEST_FLIGHT_DAYS,
+    Entry,
+    Period,
+    call_signs,
+    station_code,
+)
 from deepform_dagster.ledger.files import query
 from deepform_dagster.schema.kinds import ORDERS
 
@@ -59,7 +66,7 @@ def add_up_lines(documents: pa.Table, line_items: pa.Table) -> pa.Table:
             min(first_day) AS first_day, max(last_day) AS last_day
         FROM lines GROUP BY row, station, if(
             kind NOT IN {ORDERS} AND last_day - monday < 7, (monday, monday), (first_day, last_day)
-        )
+        ) HAVING cents != 0
         """,
         documents=documents.select(["file_id", "first_page", "kind", "row"]),
         line_items=line_items.drop(["program", "box"]),
@@ -87,6 +94,22 @@ class Schedules:
             Slot(first or None, last or None, cents, outlet or None, False)
             for first, last, cents, outlet in rows
         ]
+
+    def outlet_weights(self, entry: Entry, split: Entry) -> dict[int, int]:
+        """Gives the cents of each station of `split` that the entry names, or else of all."""
+        weights: Counter[int] = Counter()
+        for line in self.lines(entry if entry.has_stations else split):
+            if line.outlet:
+                weights[line.outlet] += abs(line.cents)
+        if entry.has_stations:
+            return weights
+        names = self.outlet_names
+        printed = {names[line.outlet] for line in self.lines(entry) if line.outlet}
+        printed = printed or set(station_code(entry.station).split("+"))
+        named = [outlet for outlet in weights if names[outlet] in printed] or [
+            outlet for outlet in weights if call_signs(names[outlet]) & call_signs(entry.station)
+        ]
+        return {outlet: weights[outlet] for outlet in named or weights}
 
     def slots(self, entry: Entry, amount: Decimal, period: Period | None) -> list[Slot]:
         """Spreads the amount as the entry's lines do, and over the period where they can't."""

@@ -9,6 +9,7 @@ from deepform_dagster.schema.ledger import (
     SPENDING,
     SPONSORS,
     STATIONS,
+    UNKNOWN_YEAR,
     WEEKLY_AMOUNTS,
 )
 from deepform_dagster.schema.sponsors import SIDES
@@ -133,14 +134,17 @@ def station_totals(
                 WHERE election_year IN (SELECT election_year FROM files)
             UNION ALL BY NAME SELECT election_year, {place}
                 FROM licensed, (SELECT DISTINCT election_year FROM files)
+                WHERE election_year != '{UNKNOWN_YEAR}'
         )
         SELECT election_year, {", ".join(f"min({name}) AS {name}" for name in PLACE_NAMES)},
             bool_or(is_listed IS true) AS is_listed,
-            coalesce(sum(amount), if(bool_or(is_listed) AND count(buy_id) = 0, 0, NULL)) AS amount,
             sum(needs_review_amount) AS needs_review_amount,
             count(DISTINCT buy_id) AS buys, count(file_id) AS files_listed,
             count(*) FILTER (is_read) AS files_read, count(*) FILTER (is_failed) AS files_failed,
-            count(*) FILTER (is_awaiting_review) AS files_awaiting_review
+            count(*) FILTER (is_awaiting_review) AS files_awaiting_review,
+            coalesce(sum(amount), if(
+                bool_or(is_listed) AND files_read = files_listed AND count(buy_id) = 0, 0, NULL
+            )) AS amount
         FROM (
             -- The row of unknown stations has no place, even if some of its buys have a market.
             SELECT * REPLACE (

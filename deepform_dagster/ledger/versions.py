@@ -7,7 +7,7 @@ from datetime import UTC, date, datetime
 from decimal import Decimal
 
 from deepform_dagster.ledger.entries import Entry
-from deepform_dagster.ledger.numbers import is_misreading, reissue_mark
+from deepform_dagster.ledger.numbers import are_neighbors, is_misreading, reissue_mark
 from deepform_dagster.schema.counting import BuyDoubt, BuyNote, Reason
 from deepform_dagster.schema.kinds import ORDERS
 
@@ -85,7 +85,8 @@ def _is_dated_later(one: Entry, other: Entry) -> bool:
 
 def _is_one_series(one: Entry, other: Entry) -> bool:
     if one.number and other.number:
-        return one.number == other.number or is_misreading(one.number, other.number)
+        numbers = one.number, other.number
+        return one.number == other.number or is_misreading(*numbers) or are_neighbors(*numbers)
     return one.kind == other.kind
 
 

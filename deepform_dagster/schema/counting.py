@@ -36,11 +36,12 @@ class BuyDoubt(Enum):
     NO_STATION = "it has no station"
     NO_SPONSOR = "it has no sponsor"
     SEVERAL_SPONSORS = "its documents name different sponsors"
+    SEVERAL_STATIONS = "its documents print different stations, and may be separate buys"
     SAME_MONEY = "another buy has its sponsor and amount, and may be the same"
     SAME_NUMBER = "another buy has its number and station, and may be the same"
     SAME_NUMBER_ELSEWHERE = "another station or system filed its number, and may have the same buy"
     SIMILAR_NUMBER = "another buy has its sponsor and dates, and a scan's number is one digit off"
-    UNLINKED_REP_ORDER = "a rep order and a contract have its sponsor and dates, and may be one buy"
+    UNLINKED_REP_ORDER = "a rep order and a station's paper for the same days may be one buy"
     SHARES_ESTIMATED = "its lines do not add up, so each station's share is an estimate"
 
 
@@ -53,6 +54,7 @@ class BuyNote(Enum):
     CONTRACT_IS_REP_ORDER = "took one of two contracts for the rep's order"
     TOLD_BY_UPLOAD = "the latest version was told by its upload day"
     OVER_INVOICED = "more was invoiced than ordered, so a later revision may not be on file"
+    PARTLY_INVOICED = "no order is on file, and its invoices cover only part of the flight"
     FAILED_FILE = "a file in the same FCC folder could not be read"
     SEVERAL_FILERS = "several stations or systems filed it, and it counts once"
 

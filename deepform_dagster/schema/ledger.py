@@ -202,7 +202,7 @@ STATIONS = Table(
     "One row per station, and one with no call sign for buys and files whose station is unknown.",
     (
         *_WHERE,
-        Column("amount", "money", "The sum of `amount`. Blank if nothing was listed or bought."),
+        Column("amount", "money", "The sum of `amount`; 0 only if it was listed and all was read."),
         Column("is_listed", "boolean", "Its folders at the FCC were listed, or it has a file."),
         Column("files_listed", "integer", "Its files, whether or not they were read."),
         Column("files_read", "integer", "Its files that were read."),

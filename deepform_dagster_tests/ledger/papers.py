@@ -10,7 +10,14 @@ from deepform_dagster.schema.documents import DOCUMENTS, LINE_ITEMS
 from deepform_dagster.schema.listing import LISTING
 from deepform_dagster.schema.sponsors import SPELLINGS
 
-LISTED = LISTING.arrow.append(pa.field("file_id", pa.string()))
+LISTED = pa.schema(
+    [
+        *LISTING.arrow,
+        ("file_id", pa.string()),
+        ("filed_on", pa.date32()),
+        ("withdrawn_on", pa.date32()),
+    ]
+)
 
 
 def october(day):
@@ -19,7 +26,7 @@ def october(day):
 
 
 def paper(kind, amount, **fields):
-    """`lines` are (first day, last day, amount). Columns of the listing may be given too."""
+    """`lines` are (first day, last day, amount[, other columns]). `fields` may be the listing's."""
     return {
         "kind": kind,
         "gross_amount": None if amount is None else Decimal(str(amount)),
@@ -61,9 +68,11 @@ def tables_of(papers):
     """Documents, line items and listing."""
     rows = [{"file_id": f"f{n}", "sha256": f"hash{n}"} | row for n, row in enumerate(papers)]
     lines = [
-        row | {"date_from": start, "date_to": end, "amount": Decimal(str(amount))}
+        {"file_id": row["file_id"], "first_page": row["first_page"]}
+        | {"date_from": start, "date_to": end, "amount": Decimal(str(amount))}
+        | dict(*more)
         for row in rows
-        for start, end, amount in row.get("lines", [])
+        for start, end, amount, *more in row.get("lines", [])
     ]
     files = list({row["file_id"]: row for row in rows}.values())
     return (
@@ -73,11 +82,23 @@ def tables_of(papers):
     )
 
 
-def ledger_of(*papers):
+def ledger_of(*papers, **options):
     """Each spelling is a sponsor of its own."""
     names = {row["advertiser"] for row in papers} - {None}
     sponsors = [dict.fromkeys(["advertiser", "sponsor_id", "sponsor"], name) for name in names]
-    return build_ledger(*tables_of(papers), SPELLINGS.from_rows(sponsors))
+    return build_ledger(*tables_of(papers), SPELLINGS.from_rows(sponsors), **options)
+
+
+def spots_of(*papers):
+    return ledger_of(*papers).spots(tables_of(papers)[1])
+
+
+def rows(table, *names):
+    return [tuple(row.values()) for row in table.select(names).to_pylist()]
+
+
+def filed_by(call_sign, facility_id, service=None):
+    return {"call_sign": call_sign, "facility_id": facility_id, "service": service}
 
 
 def totals(ledger):

@@ -6,11 +6,13 @@ import pytest
 from deepform_dagster_tests.ledger.papers import (
     contract,
     credit,
+    filed_by,
     invoice,
     ledger_of,
     october,
     paper,
     rep_order,
+    rows,
     totals,
 )
 
@@ -24,14 +26,14 @@ CITES_REP = {"linked_num": "26773404"}
 CITES_STATION = {"linked_num": "507337"}
 AS_CONTRACT = {"kind": "contract"}
 QUARTER = {"flight_from": date(2020, 9, 28), "flight_to": date(2020, 12, 27)}
+ESTIMATE = {"estimate_num": "4461"}
+IN_NET = {"contract_num": None, "net_amount": Decimal(85)}
+SYSTEMS = [{"station": None, **filed_by(None, f"00{n}", "CABLE")} for n in (1, 2, 3)]
+AT_A, AT_B = filed_by("WAAA", "1"), filed_by("WBBB", "2")
 
 
 def uploaded(day, hour=9):
     return {"uploaded_at": datetime(2020, 9, day, hour, tzinfo=UTC)}
-
-
-def filed_by(call_sign, facility_id):
-    return {"call_sign": call_sign, "facility_id": facility_id}
 
 
 def billing(first, last):
@@ -306,6 +308,70 @@ SURE = {
         [contract(9), invoice(5, **billing(5, 11)), invoice(4, "507337-2", **billing(5, 11))],
         [(9, 9)],
     ),
+    "a reissue with a letter, and no date": ([invoice(4, "507337-1B"), invoice(5)], [(None, 4)]),
+    "an agency's net-only order": ([contract(100), rep_order(None, **IN_NET)], [(100, None)]),
+    "an agency's net order that looks gross, printed later": (
+        [contract(100, 0, 1), rep_order(85, 2, 9)],
+        [(100, None)],
+    ),
+    "an agency's earlier net order, tied by its estimate": (
+        [contract(120, 1, 9, **ESTIMATE), rep_order(None, 0, 1, **ESTIMATE, **IN_NET)],
+        [(120, None)],
+    ),
+    "an agency's order for an estimate that the station split": (
+        [
+            contract(5, 0, 1, **ESTIMATE),
+            contract(2, 0, 1, contract_num="507400", **ESTIMATE),
+            rep_order(7, 1, 2, **ESTIMATE),
+        ],
+        [(2, None), (5, None)],
+    ),
+    "an agency's order and the invoice for its estimate": (
+        [rep_order(9, **ESTIMATE), invoice(4, **ESTIMATE)],
+        [(9, 4)],
+    ),
+    "one estimate at two stations": (
+        [contract(5, **ESTIMATE), rep_order(7, station="KBBB", **ESTIMATE)],
+        [(5, None), (7, None)],
+    ),
+    "one sponsor's number a year later": (
+        [contract(5, 2), contract(7, 0, **week_of(2021, 10, 4))],
+        [(5, None), (7, None)],
+    ),
+    "a cable order, its revision and its bills, filed in three systems": (
+        [
+            each | system
+            for each in (contract(9, 0), contract(7, 1), invoice(6), credit(-1))
+            for system in SYSTEMS
+        ],
+        [(7, 5)],
+    ),
+    "an order filed by every station of a radio group": (
+        [
+            contract(5, station="KAAA+KBBB", **filed_by(f"{name}-FM", name, "FM"))
+            for name in ("KAAA", "KBBB", "KCCC")
+        ]
+        + [
+            contract(7, station=None, contract_num="88100", **filed_by(f"{name}-FM", name, "FM"))
+            for name in ("KAAA", "KBBB", "KCCC")
+        ],
+        [(5, None), (7, None)],
+    ),
+    "a radio and a TV station with one call sign": (
+        [
+            contract(5, station="WWL", **filed_by("WWL-AM", "1", "AM")),
+            contract(5, station="WWL", **filed_by("WWL-TV", "2", "TV")),
+        ],
+        [(5, None), (5, None)],
+    ),
+    "a radio station's invoice that leaves out its band": (
+        [contract(5, station="WAAA-FM"), invoice(4)],
+        [(5, 4)],
+    ),
+    "a hotel's confirmation and a plumber's invoice": (
+        [each | {"station": None, "needs_review": True} for each in (contract(5), invoice(7, "1"))],
+        [],
+    ),
     "papers that are no purchase": (
         [paper("other", 670), paper("disclosure", 9), paper(None, None, status="error")],
         [],
@@ -482,6 +548,83 @@ DOUBTFUL = {
         [(None, 4)],
         "f0#1 needs review",
     ),
+    "an agency's net-only order alone": (
+        [rep_order(None, net_amount=Decimal(85))],
+        [(85, None)],
+        "only net dollars",
+    ),
+    "an agency's later net order for another total": (
+        [contract(120, 0, 1, **ESTIMATE), rep_order(None, 1, 9, **ESTIMATE, **IN_NET)],
+        [(120, None)],
+        "another net total",
+    ),
+    "a scanned revision whose last digit is misread": (
+        [
+            contract(5, 0, **CITES_REP),
+            contract(7, 1, contract_num="507331", **CITES_REP, **SCANNED),
+        ],
+        [(7, None)],
+        "taken as misread",
+    ),
+    "a scan's number that may be misread, or the next order's": (
+        [contract(5, day=1), contract(7, day=2, contract_num="507331", **SCANNED)],
+        [(5, None), (7, None)],
+        "one digit off",
+    ),
+    "equal credits of two days": (
+        [invoice(9), credit(-2, **issued(12)), credit(-2, **issued(19))],
+        [(None, 5)],
+        "both count",
+    ),
+    "equal credits of one day": ([invoice(9), credit(-2), credit(-2)], [(None, 7)], "for a copy"),
+    "a credit above its invoice": ([invoice(5), credit(-7)], [(None, -2)], "more was credited"),
+    "a credit above its invoice, beside another": (
+        [invoice(5), credit(-7), invoice(9, "507337-2", **week_of(2020, 10, 12))],
+        [(None, 7)],
+        "more was credited",
+    ),
+    "an invoice's two halves": (
+        [invoice(5, "507337-1A"), invoice(4, "507337-1B")],
+        [(None, 4)],
+        "for a copy",
+    ),
+    "one sponsor's number a year later, in one election": (
+        [contract(5, 2, **week_of(2019, 10, 7)), contract(7, 0)],
+        [(5, None), (7, None)],
+        "its number and station",
+    ),
+    "one sponsor's number three months later": (
+        [contract(5, day=1, **week_of(2020, 7, 6)), contract(7, day=9)],
+        [(7, None)],
+        "other days",
+    ),
+    **{
+        f"a misfiled {what}": (
+            [
+                contract(5, sha256="same", **AT_A, **state),
+                contract(5, sha256="same", **AT_B, **state),
+                contract(7, station="WBBB", **AT_B),
+            ],
+            [(5, None), (7, None)],
+            "its number and station",
+        )
+        for what, state in (("copy", {}), ("scan", SCANNED))
+    },
+    "a misfiled invoice": (
+        [invoice(5, **AT_B), contract(7, station="WBBB", **AT_B)],
+        [(7, 5)],
+        "different stations",
+    ),
+    "a cable order in one system, and its revision in another": (
+        [contract(5, 0, **SYSTEMS[0]), contract(7, 1, **SYSTEMS[1])],
+        [(5, None), (7, None)],
+        "another station or system",
+    ),
+    "a rep's order, and an invoice that nothing ties to it": (
+        [rep_order(9), invoice(4)],
+        [(None, 4), (9, None)],
+        "may be one buy",
+    ),
     "a value in doubt": ([contract(5, needs_review=True)], [(5, None)], "f0#1 needs review"),
 }
 
@@ -512,8 +655,7 @@ def test_each_document_says_whether_it_counts_and_why():
     ledger = ledger_of(
         contract(5, 0), contract(7, 1), invoice(7), credit(-2), paper("disclosure", None)
     )
-    rows = ledger.documents.select(["counts_as", "counted_amount", "count_reason"]).to_pylist()
-    assert [tuple(row.values()) for row in rows] == [
+    assert rows(ledger.documents, "counts_as", "counted_amount", "count_reason") == [
         (None, None, "superseded by f1#1"),
         ("ordered", 7, "latest version of the order"),
         ("invoiced", 7, "distinct invoice"),
@@ -546,6 +688,10 @@ def test_a_buy_notes_an_unreadable_file_in_its_folder():
         ({"folder_year": 2021, **week_of(2021, 10, 4)}, "2022"),
         ({"flight_from": None, "flight_to": None, **issued(1)}, "2020"),
         ({"flight_from": date(2019, 12, 2), "flight_to": date(2019, 12, 8)}, "2020"),
+        ({"flight_from": date(2020, 12, 14), "flight_to": date(2021, 1, 5)}, "2020"),
+        ({"flight_from": date(2021, 1, 1), "flight_to": date(2021, 1, 5)}, "2020"),
+        ({"folder_year": 2021, "flight_from": date(2020, 12, 28), "flight_to": None}, "2020"),
+        (week_of(2021, 2, 1), "2022"),
         ({"flight_from": None, "flight_to": None}, "unknown"),
     ],
 )
@@ -566,3 +712,19 @@ def test_a_buy_that_spans_folders_is_in_one_year():
     first, second = ledger.of_year("2020"), ledger.of_year("2022")
     assert (totals(first), totals(second), len(second.spending)) == ([(5, 4)], [], 0)
     assert second.documents["buy_election_year"].to_pylist() == ["2020"]
+
+
+def test_a_paper_that_may_not_be_for_airtime_counts_once_something_shows_that_it_is():
+    doubted = invoice(100, station=None, needs_review=True)
+    assert "for airtime" in ledger_of(doubted).documents["count_reason"][0].as_py()
+    for sign in (
+        {"needs_review": False},
+        {"net_amount": Decimal(85)},
+        {"lines": [(october(6), october(6), 100, {"length_seconds": 30})]},
+    ):
+        assert totals(ledger_of(doubted | sign)) == [(None, 100)]
+
+
+def test_doubts_have_codes():
+    ledger = ledger_of(contract(5, needs_review=True, **UNNUMBERED))
+    assert rows(ledger.buys, "doubts") == [("no_number; document_in_review",)]

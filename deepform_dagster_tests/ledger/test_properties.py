@@ -2,7 +2,7 @@ from datetime import timedelta
 from decimal import Decimal
 
 import pyarrow.compute as pc
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from deepform_dagster_tests.ledger.papers import (
@@ -13,6 +13,8 @@ from deepform_dagster_tests.ledger.papers import (
     october,
     paper,
     rep_order,
+    rows,
+    spots_of,
     totals,
 )
 
@@ -48,6 +50,12 @@ def maybe(*values):
     return st.sampled_from([None, *values])
 
 
+LINES = [(october(2), october(13), 25), (october(30), october(30), -5)]
+SPLIT_LINES = [
+    (october(2), october(13), "6.67", {"station": "WAAA"}),
+    (None, None, "10.33", {"station": "KBBB"}),
+    (october(9), october(27), 3),
+]
 # Anything at all, from few enough values that they collide.
 MUDDLE = st.builds(
     paper,
@@ -61,7 +69,12 @@ MUDDLE = st.builds(
     revision_num=maybe("1", "2"),
     revision_date=maybe(october(1), october(2)),
     flight_to=maybe(october(1), october(11), october(27)),
-    lines=st.sampled_from([[], [(october(2), october(13), 25), (october(30), october(30), -5)]]),
+    billing_from=maybe(october(1), october(7)),
+    billing_to=maybe(october(9), october(31)),
+    net_amount=maybe(None, Decimal(17)),
+    estimate_num=maybe("77"),
+    lines=st.sampled_from([[], LINES, SPLIT_LINES]),
+    filed_on=maybe(october(1), october(2), october(3)),
     needs_review=st.booleans(),
     is_scanned=st.booleans(),
     availability=maybe(None, "withdrawn"),
@@ -88,11 +101,37 @@ def test_order_and_duplicates_change_nothing_and_every_table_agrees(papers, data
     ledger, again = ledger_of(*papers), ledger_of(*refiled(papers, data))
     assert totals(again) == totals(ledger)
     assert again.spending == ledger.spending
+    for column in ("amount", "needs_review_amount"):
+        tables = ledger.buy_weeks, ledger.spending, ledger.sponsors, ledger.stations
+        assert {total(table[column]) for table in tables} == {total(ledger.buys[column])}
+    steps = rows(ledger.changes.sort_by("step"), "buy_id", "amount_before", "amount_after")
+    reached = dict.fromkeys(ledger.buys["buy_id"].to_pylist())
+    for buy_id, before, after in steps:
+        assert before == reached[buy_id]
+        reached[buy_id] = after
+    assert reached == dict(rows(ledger.buys, "buy_id", "amount"))
     for measure in ("ordered", "invoiced"):
         counted = ledger.documents.filter(pc.field("counts_as") == measure)["counted_amount"]
         assert total(counted) == total(ledger.buys[f"{measure}_amount"])
         for column in (f"{measure}_amount", f"{measure}_needs_review_amount"):
             assert total(ledger.spending[column]) == total(ledger.buys[column])
+
+
+@settings(max_examples=15)
+@given(st.lists(st.tuples(AMOUNTS, st.none() | AMOUNTS), min_size=1, max_size=6))
+def test_amount_is_each_weeks_invoice_or_else_its_order(weeks):
+    mondays = [october(5) + timedelta(weeks=n) for n in range(len(weeks))]
+    days = [(monday, monday + timedelta(6)) for monday in mondays]
+    flight = {"flight_to": days[-1][1]}
+    lines = [(*week, ordered) for week, (ordered, _) in zip(days, weeks, strict=True)]
+    papers = [contract(sum(line[2] for line in lines), lines=lines, **flight)]
+    for n, ((first, last), (_, billed)) in enumerate(zip(days, weeks, strict=True)):
+        period = {"billing_from": first, "billing_to": last, "lines": [(first, first, billed)]}
+        papers += [invoice(billed, f"507337-{n + 1}", **period, **flight)] if billed else []
+    assume(sum(billed or 0 for _, billed in weeks) != papers[0]["gross_amount"])
+    expected = [(day, b or a) for day, (a, b) in zip(mondays, weeks, strict=True)]
+    assert rows(ledger_of(*papers).spending, "week", "amount") == expected
+    assert sorted(rows(spots_of(*papers), "date_from", "amount")) == expected
 
 
 def total(column):
