@@ -117,7 +117,7 @@ _BLANKS = dict.fromkeys(["invoice_num", "revision_num", "revision_date"]) | {
 
 def fill(options: argparse.Namespace) -> None:
     lake = settings.open_lake()
-    release.fec_folder().symlink_to(options.fec.resolve())
+    (settings.home() / "fec").symlink_to(options.fec.resolve())
     found = histories(sponsors_spellings(options.fec, options.spellings), Random(0))
     line_items = 0
     for first in range(0, options.documents, _FILES_AT_ONCE):

@@ -9,6 +9,7 @@ from deepform_dagster.cli.compare import leaderboard, sweep
 from deepform_dagster.cli.doccano import doccano
 from deepform_dagster.cli.doctor import doctor
 from deepform_dagster.cli.extract import extract
+from deepform_dagster.cli.forget import forget
 from deepform_dagster.cli.link import fec, link, stations
 from deepform_dagster.cli.review import review
 from deepform_dagster.cli.run import run
@@ -25,6 +26,7 @@ app = typer.Typer(
 app.command()(extract)
 app.command()(run)
 app.command()(backfill)
+app.command()(forget)
 app.command()(train)
 app.command()(promote)
 app.command()(sweep)

@@ -3,25 +3,26 @@
 import time
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from contextlib import closing, contextmanager
+from typing import TYPE_CHECKING, Any
 
 import typer
 
 if TYPE_CHECKING:
     from rich.progress import TaskID
 
-    from deepform_dagster.orchestration.embedded import Runner
+    from deepform_dagster.orchestration.runner import Runner
 
-_CAUSES_SHOWN = 5
+_CAUSES_SHOWN = 8
+_NAMES_SHOWN = 3
 _SECONDS_BETWEEN_DRAWS = 0.2
 
 
 @contextmanager
 def running() -> Iterator["Runner"]:
-    """With a progress bar for each task."""
+    """Opens a runner that draws a progress bar for each task."""
     from deepform_dagster.cli.progress import progress_bars
-    from deepform_dagster.orchestration.embedded import runner
+    from deepform_dagster.orchestration.runner import Runner
     from deepform_dagster.pipeline import settings
 
     settings.jobs()
@@ -39,16 +40,19 @@ def running() -> Iterator["Runner"]:
             drawn_at = time.monotonic()
             bars.refresh()
 
-    with progress_bars(auto_refresh=False) as bars, runner(show) as opened:
+    with progress_bars(auto_refresh=False) as bars, closing(Runner(show)) as opened:
         yield opened
 
 
 def summarize(runner: "Runner", started: float) -> None:
-    """Exits 1 if a listing failed, or files did for a reason that lies with this machine."""
+    """Prints what was done. Exits 1 if it is incomplete, or files failed through this machine."""
     from deepform_dagster.pipeline import release
 
     def total(asset: str, fact: str) -> int:
         return sum(facts[fact] for facts in runner.facts.get(asset, []))
+
+    def latest(asset: str, fact: str) -> list[Any]:
+        return [facts[fact] for facts in runner.partition_facts.get(asset, {}).values()]
 
     typer.echo(
         f"This run: {total('fcc_filings', 'new') + total('station_filings', 'new'):,} listed, "
@@ -56,26 +60,80 @@ def summarize(runner: "Runner", started: float) -> None:
         f"{total('extracted_documents', 'done_in_this_run'):,} extracted, "
         f"in {time.perf_counter() - started:.1f} s."
     )
-    causes: Counter[str] = Counter()
-    for year, held in release.summaries(runner.lake, release.known_years(runner.lake)).items():
-        causes.update(held["causes"])
-        typer.echo(
-            f"{year}: {_counted(held['listed'], 'file')} ({held['failed']:,} failed), "
-            f"{_counted(held['documents'], 'document')} ({held['awaiting_review']:,} to review), "
-            f"{_counted(held['buys'], 'buy')} -> {held['path']}"
-        )
-    for cause, count in causes.most_common(_CAUSES_SHOWN):
-        typer.echo(f"  {count:,} failed: {cause}")
+    releases = release.summaries(runner.lake, release.known_years(runner.lake))
+    lines = [
+        *(_year_line(year, held) for year, held in releases.items()),
+        *_failure_lines(list(releases.values())),
+        *([] if runner.refusal else _change_lines(runner.changed)),
+        *_advice(releases, release.unmatched(runner.lake), release.references().missing()),
+    ]
     for facts in runner.facts.get("searchable_pdfs", [])[:1]:
-        typer.echo(f"Searchable copies: {total('searchable_pdfs', 'files'):,} -> {facts['path']}")
-    faults = total("ocr_pages", "to_retry") + total("extracted_documents", "to_retry")
-    if to_retry := faults + total("filing_pdfs", "to_retry"):
+        lines += [
+            f"Searchable copies: {sum(latest('searchable_pdfs', 'files')):,} -> {facts['path']}"
+        ]
+    typer.echo("\n".join(lines))
+
+    faults = sum(latest("ocr_pages", "to_retry") + latest("extracted_documents", "to_retry"))
+    if to_retry := faults + sum(latest("filing_pdfs", "to_retry")):
         typer.echo(f"A later run will try {to_retry:,} of the failed files again.", err=True)
-    for fault in runner.listing_faults:
+    for fault in (*runner.listing_faults, *filter(None, [runner.refusal])):
         typer.echo(f"Incomplete: {fault}", err=True)
-    if faults or runner.listing_faults:
+    if faults or runner.listing_faults or runner.refusal:
         raise typer.Exit(1)
 
 
-def _counted(count: int, noun: str) -> str:
+def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def _year_line(year: str, held: dict[str, Any]) -> str:
+    waiting = held["listed"] - held["read"] - held["failed"]
+    return (
+        f"{year}: {counted(held['listed'], 'file')} ({held['failed']:,} failed"
+        f"{f', {waiting:,} not yet read' if waiting else ''}), "
+        f"{counted(held['documents'], 'document')} ({held['awaiting_review']:,} to review), "
+        f"{counted(held['buys'], 'buy')} -> {held['path']}"
+    )
+
+
+def _failure_lines(releases: list[dict[str, Any]]) -> Iterator[str]:
+    counts: Counter[str] = Counter()
+    names: dict[str, list[str]] = {}
+    for failure in (failure for held in releases for failure in held.get("failures", [])):
+        counts[failure["cause"]] += failure["files"]
+        names.setdefault(failure["cause"], []).extend(failure["names"])
+    shown = dict(counts.most_common(_CAUSES_SHOWN))
+    for cause, count in shown.items():
+        yield f"  Skipped {counted(count, 'file')}: {cause} ({_some(names[cause], count)})"
+    if (others := sum(held["failed"] for held in releases) - sum(shown.values())) > 0:
+        yield f"  Skipped {others:,} more. The `error` column of documents.csv has each cause."
+
+
+def _change_lines(changed: Counter[str] | None) -> Iterator[str]:
+    if changed is not None:
+        dollars = changed["dollars"]
+        kinds = [
+            f"{count:,} {kind}" for kind, count in changed.items() if count and kind != "dollars"
+        ]
+        total = f"the total {'rose' if dollars > 0 else 'fell'} by ${abs(dollars):,.2f}"
+        parts = [", ".join(kinds), total if round(dollars, 2) else ""]
+        yield f"Buys changed: {'; '.join(filter(None, parts)) or 'none'}."
+
+
+def _advice(releases: dict[str, Any], unmatched: list[str], missing: list[str]) -> Iterator[str]:
+    if overwritten := sum(held.get("overwritten", 0) for held in releases.values()):
+        yield (
+            f"Overwritten by another buy, but still counted: {counted(overwritten, 'document')}. "
+            "Accept each in `deepform review`, or take it out with `deepform forget`."
+        )
+    if unmatched:
+        quoted = _some([repr(name) for name in unmatched], len(unmatched))
+        yield f"In sponsor-overrides.csv, but on no document: {quoted}."
+    if missing and releases:
+        commands = " and ".join(f"`{command}`" for command in missing)
+        yield f"Some columns are blank for want of public tables. Run {commands}, then run again."
+
+
+def _some(names: list[str], count: int) -> str:
+    shown = names[:_NAMES_SHOWN]
+    return ", ".join(shown) + (f" and {count - len(shown):,} more" if count > len(shown) else "")

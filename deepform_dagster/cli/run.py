@@ -1,11 +1,13 @@
 """`deepform run`."""
 
+import gc
 import time
 from typing import Annotated
 
 import typer
 
 from deepform_dagster.cli.pipeline_report import running, summarize
+from deepform_dagster.cli.startup import skip_optional_libraries
 from deepform_dagster.errors import DeepformError
 
 
@@ -20,13 +22,18 @@ def run(
 ) -> None:
     """Take a source's filings through the pipeline to the release. Only new work is done."""
     started = time.perf_counter()
+    skip_optional_libraries()
+    gc.set_threshold(50_000)  # by default, searching what imports make takes a fifth of their time
     from deepform_dagster import samples
     from deepform_dagster.pipeline import listing, settings
+    from deepform_dagster.sources.folder import FolderSource
     from deepform_dagster.sources.opening import open_source
 
     opened = open_source(str(samples.FOLDER) if source is None else source, settings.home())
     today = listing.today()
-    if not opened.has_upload_days and not opened.list_files(today):
+    if isinstance(opened, FolderSource):
+        opened.check_for_pdfs()
+    elif not opened.has_upload_days and not opened.list_files(today):
         raise DeepformError(f"no PDF files in {opened.name}")
     with running() as runner:
         if opened.has_upload_days:

@@ -5,11 +5,12 @@ from importlib.abc import MetaPathFinder
 
 # LightGBM and Arrow import these if they are installed, which takes as long as reading 100 filings.
 _OPTIONAL = ("matplotlib", "pandas", "sklearn")
+_NEEDED_BY = ("mlflow", "tensorflow", "deepform_dagster.workshop.neural")
 
 
 class _Absent(MetaPathFinder):
     def find_spec(self, name: str, *_: object, **__: object) -> None:
-        if name in _OPTIONAL:
+        if name in _OPTIONAL and sys.modules.keys().isdisjoint(_NEEDED_BY):
             raise ModuleNotFoundError(f"{name} is not loaded by this command", name=name)
 
 

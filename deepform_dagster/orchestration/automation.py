@@ -9,22 +9,19 @@ import dagster as dg
 
 from deepform_dagster.lake.lake import sha256_of
 from deepform_dagster.orchestration import jobs
-from deepform_dagster.orchestration.partitions import (
-    MANIFESTS,
-    YEARS,
-    add_keys,
-    day_ranges,
-    range_tags,
-)
+from deepform_dagster.orchestration.champion import record_champion
+from deepform_dagster.orchestration.partitions import MANIFESTS, add_keys, range_tags, tags_of
 from deepform_dagster.orchestration.resources import Models, Storage
 from deepform_dagster.orchestration.runs import is_running
-from deepform_dagster.pipeline import corrections, labels, listing, release, settings, status
+from deepform_dagster.pipeline import corrections, labels, listing, plan, release
+from deepform_dagster.pipeline.builds import last_builds
+from deepform_dagster.pipeline.current import lake_version
 from deepform_dagster.sources.fcc.source import EASTERN, eastern_day
 
 REVIEW_PAUSE = timedelta(hours=1)  # training waits for a pause, not for each correction
 
 _ON = dg.DefaultSensorStatus.RUNNING
-_INGESTING = (jobs.ingest, jobs.catch_up, jobs.reextract)
+_INGESTING = (jobs.ingest, jobs.catch_up, jobs.read_fetched, jobs.reextract)
 _MANIFEST_SUFFIXES = (".jsonl", ".csv", ".tsv")
 
 
@@ -35,31 +32,27 @@ def nightly(
     """Lists the last three days at the FCC again, with any missed, and finishes failed ones."""
     lake = storage.lake()
     days = listing.nightly_days(lake, eastern_day(context.scheduled_execution_time))
-    config = jobs.config_of("fcc_filings", source="fcc")
-    for run in day_ranges(days):
-        yield dg.RunRequest(f"list {run[0]}", run_config=config, tags=range_tags(run))
-    unfinished = status.unfinished_days(lake, models.registry().champion().model_version)
-    assets = [dg.AssetKey(name) for name in jobs.FROM_DOWNLOAD]
-    for run in day_ranges(unfinished):
-        yield dg.RunRequest(f"finish {run[0]}", asset_selection=assets, tags=range_tags(run))
+    for work in plan.to_ingest("fcc", days):
+        yield dg.RunRequest(f"list {work.keys[0]}", work.config, range_tags(work.keys))
+    for work in plan.to_finish(lake, models.champion_version(), datetime.now(UTC)):
+        assets = [dg.AssetKey(name) for name in jobs.ASSETS_TO_FINISH[work.job]]
+        yield dg.RunRequest(
+            f"finish {work.keys[0]}", asset_selection=assets, tags=range_tags(work.keys)
+        )
 
 
 @dg.sensor(job=jobs.ingest, minimum_interval_seconds=30, default_status=_ON)
 def drop_folder(storage: Storage) -> dg.RunRequest | dg.SkipReason:
     """Ingests the PDFs that appear in DEEPFORM_DROP_FOLDER."""
-    folder = settings.drop_folder()
+    folder = storage.drop_folder
     if not folder.startswith("s3://"):
         Path(folder).expanduser().mkdir(parents=True, exist_ok=True)
     source = storage.source(folder)
     new = [(row["key"], row["version"]) for row in listing.unseen_files(storage.lake(), source)]
     if not new:
         return dg.SkipReason(f"No new PDFs in {folder}.")
-    today = listing.today()
-    return dg.RunRequest(
-        _key(today, new),
-        run_config=jobs.config_of("fcc_filings", source=source.name),
-        partition_key=today.isoformat(),
-    )
+    [work] = plan.to_ingest(source.name, [listing.today()])
+    return dg.RunRequest(_key(work.keys, new), work.config, range_tags(work.keys))
 
 
 @dg.sensor(jobs=[jobs.train, jobs.retrain], minimum_interval_seconds=300, default_status=_ON)
@@ -69,7 +62,7 @@ def new_labels(context: dg.SensorEvaluationContext, storage: Storage) -> Iterato
     last = max(corrected["changed_at"].to_pylist(), default=None)
     if last and datetime.now(UTC) - last > REVIEW_PAUSE:
         yield dg.RunRequest(_key(last.isoformat()), job_name=jobs.retrain.name)
-    folder = settings.labels_folder()
+    folder = Path(storage.labels_folder)
     pdfs = folder / "pdfs" if (folder / "pdfs").is_dir() else None
     files = sorted((path.name, path.stat().st_size) for path in pdfs.rglob("*.*")) if pdfs else []
     for path in sorted(folder.glob("[!.~]*")):
@@ -86,20 +79,25 @@ def new_labels(context: dg.SensorEvaluationContext, storage: Storage) -> Iterato
             )
 
 
-@dg.sensor(job=jobs.reextract, minimum_interval_seconds=60, default_status=_ON)
+@dg.sensor(
+    jobs=[jobs.reextract, jobs.read_fetched], minimum_interval_seconds=60, default_status=_ON
+)
 def new_champion(
     context: dg.SensorEvaluationContext, storage: Storage, models: Models
 ) -> Iterator[dg.RunRequest | dg.SkipReason]:
-    """Extracts again, from stored tokens, what an earlier champion extracted."""
-    champion = models.registry().champion().model_version
-    if champion == context.cursor:
+    """Extracts again what an earlier champion extracted, and reads what a stopped run fetched."""
+    lake, champion = storage.lake(), models.champion_version()
+    record_champion(context.instance, champion)
+    state = f"{champion} {lake_version(lake)}"
+    if state == context.cursor:
         yield dg.SkipReason(f"The champion is still {champion}.")
     elif is_running(context.instance, _INGESTING):
         yield dg.SkipReason("Waiting for the runs that may be using the old champion.")
     else:
-        for run in day_ranges(status.days_to_extract(storage.lake(), champion)):
-            yield dg.RunRequest(tags=range_tags(run))
-        context.update_cursor(champion)
+        never = datetime.min.replace(tzinfo=UTC)  # failures wait for the night
+        for work in plan.to_finish(lake, champion, never, may_fetch=False):
+            yield dg.RunRequest(job_name=work.job, tags=range_tags(work.keys))
+        context.update_cursor(state)
 
 
 @dg.sensor(jobs=[jobs.link, jobs.release], minimum_interval_seconds=30, default_status=_ON)
@@ -110,19 +108,13 @@ def refresh_releases(
     if is_running(context.instance, [*_INGESTING, jobs.link, jobs.release]):
         return dg.SkipReason("Waiting for runs to end.")
     lake = storage.lake()
-    if not listing.listed_files(lake).version():
-        return dg.SkipReason("No files have been listed.")
-    # With the hour in its key, a failed run is repeated hourly and not at every tick.
-    state = (release.inputs_version(lake), int(time.time() // 3600))
-    if release.are_sponsors_stale(lake):
-        return dg.RunRequest(_key("link", state), job_name=jobs.link.name)
-    years = release.known_years(lake)
-    if not release.stale_years(lake, years):
+    if not (work := plan.to_publish(lake)):
         return dg.SkipReason("Every release is up to date.")
-    tags = range_tags(add_keys(context.instance, YEARS, years))
-    return dg.RunRequest(_key("release", state), job_name=jobs.release.name, tags=tags)
+    # With the hour in its key, a failed run is repeated hourly and not at every tick.
+    key = _key(work, release.inputs_version(lake), last_builds(lake), int(time.time() // 3600))
+    return dg.RunRequest(key, job_name=work.job, tags=tags_of(context.instance, work))
 
 
 def _key(*state: object) -> str:
-    """Dagster launches one run for each key."""
+    """Makes a run key. Dagster launches one run for each."""
     return sha256_of(repr(state).encode())[:32]

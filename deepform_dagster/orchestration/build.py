@@ -1,26 +1,18 @@
-"""Puts the definitions together. Embedded or deployed, only the environment differs."""
-
-from typing import Any
+"""Puts the definitions together for Dagster's web UI, daemon and commands."""
 
 import dagster as dg
 from dagster_aws.s3 import S3Resource
 
 from deepform_dagster.orchestration import automation
-from deepform_dagster.orchestration.assets import ingest, release, stations, training
+from deepform_dagster.orchestration.assets import ingest, references, release, stations, training
 from deepform_dagster.orchestration.jobs import JOBS
-from deepform_dagster.orchestration.resources import Models, Storage, logged_progress
+from deepform_dagster.orchestration.resources import logged_progress, resources_from_settings
 from deepform_dagster.pipeline import settings
 
 
-def build_definitions(**overrides: Any) -> dg.Definitions:
-    """`overrides` replace resources by name."""
-    resources = {
-        "storage": Storage(root=settings.lake_root(), s3=S3Resource()),
-        "models": Models(tracking_uri=settings.tracking_uri()),
-        "progress": logged_progress,
-    }
+def build_definitions() -> dg.Definitions:
     return dg.Definitions(
-        assets=dg.load_assets_from_modules([stations, ingest, release, training]),
+        assets=dg.load_assets_from_modules([stations, ingest, references, release, training]),
         jobs=JOBS,
         schedules=[automation.nightly],
         sensors=[
@@ -29,7 +21,7 @@ def build_definitions(**overrides: Any) -> dg.Definitions:
             automation.new_champion,
             automation.refresh_releases,
         ],
-        resources=resources | overrides,
+        resources=resources_from_settings(S3Resource(), logged_progress),
         executor=_executor(),
     )
 

@@ -3,37 +3,22 @@
 import warnings
 from collections.abc import Callable, Sequence
 from datetime import date
-from itertools import groupby
 
-import click
 import dagster as dg
 
 from deepform_dagster.errors import DeepformError
 from deepform_dagster.pipeline.listing import FIRST_DAY, today
+from deepform_dagster.pipeline.plan import Work
 from deepform_dagster.pipeline.release import is_year
 from deepform_dagster.sources.fcc.source import EASTERN
 
-
-class _WrongKeyError(click.ClickException, ValueError):
-    """Dagster's commands print this as one line, and the rest of Dagster expects a ValueError."""
-
-
-class _Days(dg.DailyPartitionsDefinition):
-    def time_window_for_partition_key(self, partition_key: str) -> dg.TimeWindow:  # type: ignore[override]
-        """Dagster calls this on a run's key before it creates the run."""
-        try:
-            check_day(partition_key)
-        except DeepformError as error:
-            raise _WrongKeyError(str(error)) from None
-        return super().time_window_for_partition_key(partition_key)
-
-
-DAYS = _Days(start_date=FIRST_DAY.isoformat(), timezone=EASTERN.key, end_offset=1)
+DAYS = dg.DailyPartitionsDefinition(
+    start_date=FIRST_DAY.isoformat(), timezone=EASTERN.key, end_offset=1
+)
 YEARS = dg.DynamicPartitionsDefinition(name="election_years")
 MANIFESTS = dg.DynamicPartitionsDefinition(name="manifests")
 STATIONS = dg.DynamicPartitionsDefinition(name="stations")
 
-DAYS_PER_RUN = 14  # in a backfill, where a run for each day would add seconds of overhead to each
 warnings.filterwarnings("ignore", ".*backfill_policy", dg.BetaWarning)
 
 _KEY_TAG = "dagster/partition"
@@ -72,7 +57,7 @@ def keys_of(
     example: str,
     check: Callable[[str], object],
 ) -> list[str]:
-    """A new key that passes `check` becomes a partition, so that any instance can run it."""
+    """Gives the run's keys. A new one that passes `check` becomes a partition."""
     first, last = _bounds(context, example)
     for key in {first, last}:
         check(key)
@@ -83,23 +68,24 @@ def keys_of(
 def add_keys(
     instance: dg.DagsterInstance, partitions: dg.DynamicPartitionsDefinition, keys: Sequence[str]
 ) -> list[str]:
-    """Returns all the keys, in the order that ranges follow."""
+    """Adds partitions, and returns all the keys in the order that ranges follow."""
     instance.add_dynamic_partitions(str(partitions.name), keys)
     return list(instance.get_dynamic_partitions(str(partitions.name)))
 
 
 def range_tags(keys: Sequence[object]) -> dict[str, str]:
-    """For one run over consecutive keys."""
+    """Gives the tags of one run, from the first of the keys to the last."""
     if len(keys) == 1:
         return {_KEY_TAG: str(keys[0])}
     return dict(zip(_RANGE_TAGS, (str(keys[0]), str(keys[-1])), strict=True))
 
 
-def day_ranges(days: Sequence[date]) -> list[list[date]]:
-    """Sorted days as runs of consecutive ones, none longer than one run should take."""
-    runs = groupby(enumerate(days), key=lambda pair: pair[1].toordinal() - pair[0])
-    stretches = [[day for _, day in run] for _, run in runs]
-    return [s[i : i + DAYS_PER_RUN] for s in stretches for i in range(0, len(s), DAYS_PER_RUN)]
+def tags_of(instance: dg.DagsterInstance, work: Work) -> dict[str, str]:
+    """Gives the tags of the run that does the work. Years become partitions if they are new."""
+    keys = work.keys
+    if work.job == "release":
+        keys = [year for year in add_keys(instance, YEARS, keys) if year in keys]
+    return range_tags(keys) if keys else {}
 
 
 def _bounds(context: dg.AssetExecutionContext, example: str) -> tuple[str, str]:

@@ -1,13 +1,16 @@
 """The metadata and checks that assets have in common."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from datetime import date
 from typing import TYPE_CHECKING, Any
 
 import dagster as dg
 import pyarrow as pa
 
+from deepform_dagster.lake.lake import sha256_of
+from deepform_dagster.lake.shards import ShardedTable
 from deepform_dagster.pipeline.stage import StageCounts
-from deepform_dagster.pipeline.status import Account
+from deepform_dagster.pipeline.status import Account, account
 from deepform_dagster.schema.table import Table
 
 if TYPE_CHECKING:
@@ -22,7 +25,8 @@ _DESCRIPTIONS = {
     "schema": "The rows have the declared columns and types, and no blank where one is required.",
     "accounted_for": "Every file ended as an output or as a recorded failure.",
     "nothing_to_retry": "No file failed for a reason that may pass, such as a killed worker.",
-    "totals_agree": "The weeks add up to the buys, to the cent.",
+    "nothing_waiting": "Every listed file has been read, or has a recorded failure.",
+    "has_rows": "The public table has been fetched, and has rows.",
     "labels_readable": "Every label could be read as a value of its field's type.",
     "labels_have_files": "Every label has a file that could be read.",
     "labels_found": "Most labelled values are found among their files' tokens.",
@@ -40,7 +44,7 @@ def columns(table: Table) -> dict[str, Any]:
 
 
 def preview(rows: pa.Table, names: Sequence[str] | None = None) -> dg.TableMetadataValue:
-    """A table and not Markdown, so that a PDF's text stays text."""
+    """Shows the first rows as a table and not as Markdown, so that a PDF's text stays text."""
     shown = rows.select(names or rows.column_names)[:_PREVIEW_ROWS]
     records = [
         dg.TableRecord({name: "" if value is None else str(value) for name, value in row.items()})
@@ -50,15 +54,36 @@ def preview(rows: pa.Table, names: Sequence[str] | None = None) -> dg.TableMetad
     return dg.MetadataValue.table(records, schema)
 
 
-def counts(account: Account, tally: StageCounts) -> dict[str, Any]:
-    return {
-        "files": account.inputs,
-        "failed": account.failed,
-        "to_retry": account.to_retry,
-        "done_in_this_run": tally.done,
-        "seconds": round(tally.seconds, 2),
-        "causes": dg.MetadataValue.json(dict(list(account.causes.items())[:_CAUSES_SHOWN])),
-    }
+def counts_by_day(
+    context: dg.AssetExecutionContext, asset: str, days: Mapping[date, pa.Table]
+) -> None:
+    """Gives each day of a run the counts of its own outcomes."""
+    for day, outcomes in days.items():
+        own = account(outcomes)
+        causes = dg.MetadataValue.json(dict(list(own.causes.items())[:_CAUSES_SHOWN]))
+        facts = {"files": own.inputs, "failed": own.failed, "to_retry": own.to_retry}
+        context.add_asset_metadata(facts | {"causes": causes}, asset, day.isoformat())
+
+
+def data_version(table: ShardedTable) -> dg.DataVersion:
+    return dg.DataVersion(sha256_of(table.version().encode())[:12])
+
+
+def run_counts(tally: StageCounts) -> dict[str, Any]:
+    return {"done_in_this_run": tally.done, "seconds_of_this_run": round(tally.seconds, 2)}
+
+
+def selected(
+    context: dg.AssetExecutionContext, results: Iterable[Result | dg.AssetCheckResult]
+) -> Iterator[Result | dg.AssetCheckResult]:
+    """Passes on the results that were asked for, from a step that makes several assets at once."""
+    checks = {(key.asset_key, key.name) for key in context.selected_asset_check_keys}
+    for each in results:
+        if isinstance(each, dg.AssetCheckResult):
+            if (each.asset_key, each.check_name) in checks:
+                yield each
+        elif each.asset_key in context.selected_asset_keys:
+            yield each
 
 
 def warning(name: str, passed: bool, asset: str | None = None, **facts: Any) -> dg.AssetCheckResult:

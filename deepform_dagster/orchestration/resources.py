@@ -1,13 +1,14 @@
-"""Resources only build the plain objects that the pipeline's functions take."""
+"""The resources, which turn settings into the plain objects that the pipeline's functions take."""
 
 import time
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import dagster as dg
-from dagster_aws.s3 import S3Resource
 from pydantic import Field
 
 from deepform_dagster.lake.lake import Lake
+from deepform_dagster.models.model import stored_version
 from deepform_dagster.pipeline import settings
 from deepform_dagster.pipeline.stage import Progress
 from deepform_dagster.sources.opening import open_source
@@ -23,16 +24,20 @@ class Storage(dg.ConfigurableResource[Any]):
     """The lake and the sources. S3 is contacted only for an `s3://` address."""
 
     root: str = Field(description="A folder or `s3://bucket/prefix`: holds lake/ and release/.")
-    s3: S3Resource
+    default_source: str = Field(description="The source of a run whose config names none.")
+    drop_folder: str = Field(description="A folder or `s3://` prefix to watch for PDFs.")
+    labels_folder: str = Field(description="A folder to watch for label manifests.")
+    s3: dg.ResourceDependency[Any]  # an `S3Resource`, or None for boto3's defaults
 
     def lake(self) -> Lake:
         return Lake.at(self.root, self._client_for(self.root))
 
     def source(self, name: str) -> Source:
+        name = name or self.default_source
         return open_source(name, settings.home(), self._client_for(name))
 
     def _client_for(self, address: str) -> Any:
-        return self.s3.get_client() if address.startswith("s3://") else None
+        return self.s3.get_client() if self.s3 and address.startswith("s3://") else None
 
 
 class Models(dg.ConfigurableResource[Any]):
@@ -41,9 +46,13 @@ class Models(dg.ConfigurableResource[Any]):
     tracking_uri: str = Field(description="An MLflow server, or a `sqlite:///` file.")
 
     def registry(self) -> "Registry":
-        from deepform_dagster.pipeline.registry import Registry
+        return settings.open_registry(self.tracking_uri)
 
-        return Registry(settings.home(), self.tracking_uri)
+    def champion_folder(self) -> Path:
+        return settings.champion_folder(self.tracking_uri)
+
+    def champion_version(self) -> str:
+        return stored_version(self.champion_folder())
 
 
 @dg.resource(description="Reports how far a step has come in the run's log.")
@@ -57,3 +66,15 @@ def logged_progress() -> Progress:
             dg.get_dagster_logger().info(f"{task}: {done:,} of {total:,}")
 
     return report
+
+
+def resources_from_settings(s3: object, progress: object) -> dict[str, Any]:
+    storage = Storage(
+        root=settings.lake_root(),
+        default_source=settings.default_source(),
+        drop_folder=settings.drop_folder(),
+        labels_folder=str(settings.labels_folder()),
+        s3=s3,
+    )
+    models = Models(tracking_uri=settings.tracking_uri())
+    return {"storage": storage, "models": models, "progress": progress}

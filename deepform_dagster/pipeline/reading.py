@@ -9,12 +9,13 @@ import pyarrow.compute as pc
 
 from deepform_dagster.errors import DeepformError
 from deepform_dagster.lake.lake import Lake
-from deepform_dagster.pipeline import settings
+from deepform_dagster.pipeline.copies import map_copies
 from deepform_dagster.pipeline.stage import (
     Progress,
     Stage,
     StageCounts,
     inputs_by_batch,
+    keyed_by_sha256,
     no_progress,
     text_column,
     with_sha256,
@@ -22,15 +23,20 @@ from deepform_dagster.pipeline.stage import (
 from deepform_dagster.reading.page import Page
 from deepform_dagster.reading.pdf import READER_VERSION, read_pdf
 from deepform_dagster.reading.token_table import (
+    PAGES,
+    TOKENS,
     page_table,
     pages_from_tables,
     read_token_file,
     token_table,
 )
 from deepform_dagster.schema.lake import READINGS
-from deepform_dagster.workers import map_files
 
-STAGE = Stage("Reading", READINGS)
+STAGE = Stage(
+    "Reading",
+    READINGS,
+    batch_schemas={"pages": keyed_by_sha256(PAGES), "tokens": keyed_by_sha256(TOKENS)},
+)
 
 
 def version() -> str:
@@ -43,10 +49,9 @@ def read_files(
     progress: Progress = no_progress,
     load: Callable[[str], bytes | Path] | None = None,
 ) -> StageCounts:
-    """`load` gives a PDF's bytes or a token file's path. By default, the lake's PDF."""
+    """Reads the files that are due. `load` can give a PDF or a token file that the lake lacks."""
     tasks = STAGE.due(lake, sha256s, version())
-    files = ((sha256, (load or lake.get_pdf)(sha256)) for sha256 in tasks)
-    results = ((file[0], tables) for file, tables in map_files(_read, files, jobs=settings.jobs()))
+    results = map_copies(lake, _read, ((sha256,) for sha256 in tasks), load)
     return STAGE.save(lake, tasks, results, progress)
 
 
@@ -66,20 +71,18 @@ def load_pages(lake: Lake, sha256: str) -> list[Page]:
 
 
 def iter_pages(lake: Lake, sha256s: list[str]) -> Iterator[tuple[str, list[Page]]]:
-    """Those of the files that were read, with one batch in memory at a time."""
+    """Yields the pages of each file that was read, with one batch in memory at a time."""
     for batch, members in inputs_by_batch(STAGE.outcomes(lake, text_column(sha256s))).items():
-        tokens, pages = (
-            lake.read_batch(name, batch, {"sha256": members}) for name in ("tokens", "pages")
-        )
+        tokens, pages = (STAGE.rows(lake, name, batch, members) for name in ("tokens", "pages"))
         tokens_of, pages_of = _by_file(tokens), _by_file(pages)
         for sha256 in members:
             yield sha256, pages_from_tables(tokens_of.get(sha256, tokens[:0]), pages_of[sha256])
 
 
 def page_tables(lake: Lake, sha256s: pa.ChunkedArray) -> Iterator[pa.Table]:
-    """A row for each page of the files that were read, a batch at a time."""
+    """Yields a row for each page of the files that were read, a batch at a time."""
     for batch, members in inputs_by_batch(STAGE.outcomes(lake, sha256s)).items():
-        yield lake.read_batch("pages", batch, {"sha256": members})
+        yield STAGE.rows(lake, "pages", batch, members)
 
 
 def count_pages(lake: Lake, sha256s: pa.ChunkedArray) -> Counter[str]:
@@ -92,7 +95,7 @@ def count_pages(lake: Lake, sha256s: pa.ChunkedArray) -> Counter[str]:
 
 
 def _by_file(rows: pa.Table) -> dict[str, pa.Table]:
-    """A file's rows are consecutive."""
+    """Cuts rows by hash, given that each file's rows are consecutive."""
     files, start = {}, 0
     for run in pc.value_counts(rows["sha256"]).to_pylist():
         files[run["values"]] = rows.slice(start, run["counts"])

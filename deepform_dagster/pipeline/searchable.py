@@ -6,19 +6,20 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from deepform_dagster.lake.lake import Lake
-from deepform_dagster.pipeline import reading, settings
+from deepform_dagster.pipeline import reading
+from deepform_dagster.pipeline.copies import map_copies
 from deepform_dagster.pipeline.stage import Progress, Stage, StageCounts, no_progress, text_column
 from deepform_dagster.reading.page import Page
 from deepform_dagster.reading.searchable import searchable_copy
 from deepform_dagster.schema.lake import SEARCHABLE_COPIES
-from deepform_dagster.workers import Failure, map_files
+from deepform_dagster.workers import Failure
 
 STAGE = Stage("Making searchable copies", SEARCHABLE_COPIES)
 FOLDER = "searchable"
 
 
 def scans(lake: Lake, sha256s: pa.ChunkedArray) -> pa.ChunkedArray:
-    """Those of the files that have a page read by OCR."""
+    """Picks the files that have a page read by OCR."""
     return text_column(
         [
             sha256
@@ -33,13 +34,9 @@ def make_copies(
 ) -> StageCounts:
     """Writes `searchable/<sha256>.pdf` for each file."""
     tasks = STAGE.due(lake, sha256s, reading.STAGE.outcomes(lake, sha256s)["output"])
-    files = (
-        (sha256, lake.get_pdf(sha256), pages)
-        for sha256, pages in reading.iter_pages(lake, list(tasks))
-    )
 
     def results() -> Generator[tuple[str, str | Failure], None, None]:
-        for (sha256, _, _), copy in map_files(_copy, files, jobs=settings.jobs()):
+        for sha256, copy in map_copies(lake, _copy, reading.iter_pages(lake, list(tasks))):
             if isinstance(copy, Failure):
                 yield sha256, copy
             else:

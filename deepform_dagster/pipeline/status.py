@@ -1,7 +1,7 @@
 """How far each listed file has come."""
 
 from collections.abc import Sequence
-from datetime import date
+from datetime import date, datetime
 from typing import NamedTuple
 
 import pyarrow as pa
@@ -14,7 +14,7 @@ from deepform_dagster.pipeline.stage import is_due
 
 
 class Account(NamedTuple):
-    """Of the inputs to one stage. Those neither done nor failed are unaccounted for."""
+    """Counts of the inputs to one stage. Those neither done nor failed are unaccounted for."""
 
     inputs: int
     done: int
@@ -28,7 +28,7 @@ class Account(NamedTuple):
 
 
 def listed_with_hashes(lake: Lake, days: Sequence[date] | None = None) -> pa.Table:
-    """`LISTED_FILES` with `sha256` and `download_error`, which are null until it is tried."""
+    """Gives `LISTED_FILES` with `sha256` and `download_error`, which are null until a fetch."""
     listed = listed_files(lake).read(None if days is None else {"day": days})
     downloads = download.STAGE.outcomes(lake, download.download_ids(listed))
     listed = listed.append_column("sha256", downloads["output"])
@@ -54,17 +54,11 @@ def account(outcomes: pa.Table) -> Account:
     )
 
 
-def unfinished_days(lake: Lake, model_version: str) -> list[date]:
-    """The days with a file that is due at any stage."""
-    return sorted(set().union(*_days_due(lake, model_version)))
+def days_due(lake: Lake, model_version: str, now: datetime) -> list[set[date]]:
+    """Finds the days with a file to fetch, those with one to read and those with one to extract.
 
-
-def days_to_extract(lake: Lake, model_version: str) -> list[date]:
-    return sorted(_days_due(lake, model_version)[-1])
-
-
-def _days_due(lake: Lake, model_version: str) -> list[set[date]]:
-    """For each stage in turn. This keeps no state of its own, so no day can be forgotten."""
+    This keeps no state of its own, so no day can be forgotten.
+    """
     listed = listed_files(lake).read(columns=["day", *EVENT])
     ids = download.download_ids(listed)
     downloads = download.STAGE.outcomes(lake, ids)
@@ -72,8 +66,8 @@ def _days_due(lake: Lake, model_version: str) -> list[set[date]]:
     readings = reading.STAGE.outcomes(lake, sha256s)
     extractions = extraction.STAGE.outcomes(lake, sha256s)
     stages = (
-        is_due(ids, downloads, download.versions(listed, downloads)),
-        is_due(sha256s, readings, reading.version()),
-        is_due(sha256s, extractions, extraction.versions(readings, model_version)),
+        is_due(ids, downloads, download.versions(listed, downloads), now),
+        is_due(sha256s, readings, reading.version(), now),
+        is_due(sha256s, extractions, extraction.versions(readings, model_version), now),
     )
     return [set(pc.unique(listed["day"].filter(mask)).to_pylist()) for mask in stages]

@@ -13,6 +13,7 @@ WORDINGS = {
     "uncertain_pages": "where it starts or ends is uncertain",
     "missing_pages": "pages are missing",
     "not_a_buy": "it is not an order, an invoice or a disclosure form",
+    "overwritten": "another buy has overwritten its file, and both count until you forget one",
     "missing": "no {field} was found",
     "uncertain": "{field} is uncertain",
 }

@@ -9,11 +9,11 @@ import pytest
 
 from deepform_dagster.models.model import shipped_model
 from deepform_dagster.orchestration import automation
-from deepform_dagster.orchestration.partitions import day_ranges
 from deepform_dagster.orchestration.runs import COMMAND_TAG, runs_under_way
 from deepform_dagster.pipeline import listing, reading
 from deepform_dagster.pipeline.corrections import record
 from deepform_dagster.pipeline.current import current
+from deepform_dagster.pipeline.plan import config_of, day_ranges
 from deepform_dagster.sources.fcc.source import EASTERN
 from deepform_dagster.sources.opening import open_source
 from deepform_dagster.workshop.evaluation import Report
@@ -85,18 +85,35 @@ def test_a_dropped_file_is_ingested_and_then_released(tick, execute, home):
     assert "order-1" in (home / "release/2020/documents.csv").read_text()
 
 
-def test_a_new_champion_extracts_again_and_reads_nothing(tick, execute, registry, lake, tmp_path):
+def test_a_new_champion_extracts_again_and_reads_nothing(
+    tick, execute, instance, registry, lake, tmp_path
+):
     ingest(lake, folder_with(tmp_path / "in", 1))
     assert tick("new_champion") == []
     readings = reading.STAGE.table(lake).version()
     model = replace(shipped_model(), file_count=1, folder=None)
     registry.set_champion(registry.register(Trained(model, Report({}, []), {}, {})))
     [request] = tick("new_champion")
-    launch(execute, request, "reextract")
+    assert request.job_name == "reextract"
+    launch(execute, request)
+    recorded = instance.get_latest_data_version_record(dg.AssetKey("trained_model"))
+    assert recorded.asset_materialization.tags["dagster/data_version"] == model.version
     assert current(lake).documents["model_version"].to_pylist() == [model.version]
     assert model.version != shipped_model().version
     assert reading.STAGE.table(lake).version() == readings
     assert tick("new_champion") == []
+
+
+def test_what_was_fetched_before_a_block_is_read_without_asking_the_fcc(tick, execute, fcc, lake):
+    uploads = [fcc.upload(filing(n).pdf, f"2020-10-01T0{n}:00") for n in (1, 2, 3)]
+    for upload in uploads[1:]:
+        fcc.fail(upload.download_id, 403)
+    assert not execute("ingest", "2020-10-01", config_of("fcc_filings", source="fcc")).success
+    asked = len(fcc.requests)
+    [request] = tick("new_champion")
+    launch(execute, request)
+    assert current(lake).documents["status"].to_pylist().count("ok") == 1
+    assert len(fcc.requests) == asked and tick("new_champion") == []
 
 
 def test_changed_labels_ask_for_training_once(tick, home):

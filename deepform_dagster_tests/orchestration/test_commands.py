@@ -1,6 +1,8 @@
 """`deepform run`, `backfill`, `train` and `promote`."""
 
 import csv
+import re
+import shutil
 import signal
 import subprocess
 import sys
@@ -13,9 +15,11 @@ from deepform_dagster import samples
 from deepform_dagster.cli import app
 from deepform_dagster.errors import DeepformError
 from deepform_dagster.lake.lake import Lake
-from deepform_dagster.pipeline import reading
+from deepform_dagster.orchestration import runner
+from deepform_dagster.pipeline import plan, reading
 from deepform_dagster_tests.pipeline.helpers import filing, folder_with, ingest, publish, released
 from deepform_dagster_tests.pipeline.test_faults import read_without_a_program
+from deepform_dagster_tests.pipeline.test_release import spoil_releases
 from deepform_dagster_tests.sources.fcc_server import FACILITIES
 
 DIE_AT_READING = """
@@ -27,8 +31,16 @@ main()
 """
 
 
-def deepform(*arguments, exit_code=0):
-    result = CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
+SAY_WHAT_IS_LOADED = """
+import atexit, sys
+from deepform_dagster.cli import main
+atexit.register(lambda: print("Loaded:", *{"dagster", "mlflow", "pandas"} & set(sys.modules)))
+main()
+"""
+
+
+def deepform(*arguments, exit_code=0, typed=None):
+    result = CliRunner().invoke(app, list(map(str, arguments)), typed, catch_exceptions=False)
     assert result.exit_code == exit_code
     return result.output
 
@@ -43,8 +55,10 @@ def test_run_does_only_what_is_new(registry, home, tmp_path, monkeypatch):
     (folder / "empty.pdf").touch()
     output = deepform("run", folder)
     assert "3 listed, 3 read, 2 extracted" in output
-    assert "2020: 2 files (0 failed)" in output and str(home / "release/2020") in output
-    assert "unknown: 1 file (1 failed)" in output and "empty" in output
+    assert "2020: 3 files (1 failed)" in output and str(home / "release/2020") in output
+    assert re.search(r"Skipped 1 file: .*empty.* \(empty.pdf\)", output)
+    assert "Buys changed: 2 new; the total rose by $" in output
+    assert "`deepform stations` and `deepform fec`" in output
     assert "0 listed, 0 read, 0 extracted" in deepform("run", folder)
 
     folder_with(folder, 3)
@@ -52,8 +66,94 @@ def test_run_does_only_what_is_new(registry, home, tmp_path, monkeypatch):
         patch.setattr(reading, "_read", read_without_a_program)
         assert "tesseract is not installed" in deepform("run", folder, exit_code=1)
     assert "0 listed, 1 read, 1 extracted" in deepform("run", folder)
-    assert [row["file_id"] for row in documents(home)] == ["order-1", "order-2", "order-3"]
+    assert [row["file_id"] for row in documents(home)] == ["empty", "order-1", "order-2", "order-3"]
     assert "enabled: false" in (home / "dagster/dagster.yaml").read_text()
+
+
+def test_a_run_with_nothing_new_loads_neither_dagster_nor_mlflow(registry, tmp_path):
+    deepform("run", folder_with(tmp_path / "in", 1))
+    command = [sys.executable, "-c", SAY_WHAT_IS_LOADED, "run", tmp_path / "in"]
+    lines = subprocess.run(command, check=True, capture_output=True, text=True).stdout.splitlines()
+    assert "Buys changed: none." in lines and lines[-1] == "Loaded:"
+
+
+def test_one_run_mends_whatever_can_be_made_again(registry, home, tmp_path, caplog):
+    folder = folder_with(tmp_path / "in", 1, 2)
+    deepform("run", folder)
+    whole = released(home)
+    for patterns in (
+        ["documents/*", "tokens/*", "pdfs/*/*"],
+        ["line_items/*", "sponsors/*.parquet", "buy_ids/*.parquet", "builds/*.parquet"],
+        ["readings/*.parquet", "extractions/*.parquet", "*/manifest.json"],
+    ):
+        for path in (path for pattern in patterns for path in home.glob(f"lake/{pattern}")):
+            path.write_bytes(path.read_bytes()[:40])
+        shutil.rmtree(home / "release")
+        deepform("run", folder)
+        assert released(home) == whole
+    assert "is damaged. What it held will be worked out again." in caplog.text
+
+
+def test_a_refused_release_exits_1_until_it_passes(registry, home, tmp_path, monkeypatch):
+    folder = folder_with(tmp_path / "in", 1)
+    deepform("run", folder)
+    before = released(home)
+    with monkeypatch.context() as patch:
+        spoil_releases(patch, "sponsors", lambda rows: rows[:0])
+        for _ in range(2):
+            output = deepform("run", folder_with(folder, 2), exit_code=1)
+            assert "2020: `amount` in sponsors does not add up" in output
+    assert released(home) == before
+    assert "Buys changed: 1 new" in deepform("run", folder)
+
+
+def test_forget_lists_and_asks_and_then_publishes(registry, home, tmp_path):
+    for name, number in (("in", 1), ("wrong", 2)):
+        deepform("run", folder_with(tmp_path / name, number))
+    assert "wrong/order-2.pdf" in deepform("forget", tmp_path / "wrong", typed="n\n", exit_code=1)
+    assert len(documents(home)) == 2
+    assert "Buys changed: 1 removed" in deepform("forget", tmp_path / "wrong", typed="y\n")
+    assert [row["file_id"] for row in documents(home)] == ["order-1"]
+    deepform("forget", "order-1", "--yes")
+    assert released(home) == {}
+    assert "1 listed, 0 read" in deepform("run", tmp_path / "wrong")
+
+
+def test_a_damaged_history_is_named_with_a_remedy_that_works(registry, home, tmp_path):
+    deepform("run", folder_with(tmp_path / "in", 1))
+    for number, name in enumerate(["history/runs.db", "history/runs/index.db"], start=2):
+        (home / "dagster" / name).write_bytes(b"damaged" * 999)
+        with pytest.raises(DeepformError, match=f"{name} is damaged: delete it"):
+            deepform("run", folder_with(tmp_path / "in", number))
+        (home / "dagster" / name).unlink()
+        deepform("run", tmp_path / "in")
+        assert len(documents(home)) == number
+
+
+def test_a_block_ends_in_a_release_of_what_was_fetched(registry, home, fcc):
+    uploads = [fcc.upload(filing(n).pdf, f"2020-10-01T0{n}:00") for n in (1, 2, 3)]
+    fcc.upload(filing(4).pdf, "2020-10-20T09:00")
+    for upload in uploads[1:]:
+        fcc.fail(upload.download_id, 403)
+    output = deepform("backfill", "--from", "2020-10-01", "--to", "2020-10-20", exit_code=1)
+    assert "403" in output and uploads[2].download_id in fcc.requests[-1].url
+    assert [row["file_id"] for row in documents(home) if row["buy_id"]] == [uploads[0].file_id]
+
+
+def test_a_long_backfill_publishes_as_it_goes(registry, home, fcc, monkeypatch):
+    first = fcc.upload(filing(1).pdf, "2020-10-01T09:00")
+    fcc.upload(filing(2).pdf, "2020-10-02T09:00")
+    read_files, seen = reading.read_files, []
+
+    def note_the_release(*arguments):
+        seen.append([row["file_id"] for row in documents(home)] if released(home) else [])
+        return read_files(*arguments)
+
+    monkeypatch.setattr(reading, "read_files", note_the_release)
+    monkeypatch.setattr(plan, "DAYS_PER_RUN", 1)
+    monkeypatch.setattr(runner, "SECONDS_BETWEEN_RELEASES", 0)
+    deepform("backfill", "--from", "2020-10-01", "--to", "2020-10-02")
+    assert seen == [[], [first.file_id]] and len(documents(home)) == 2
 
 
 def test_a_killed_command_is_finished_by_the_next(registry, home, tmp_path):

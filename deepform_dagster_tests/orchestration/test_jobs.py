@@ -1,4 +1,5 @@
-import click
+from contextlib import suppress
+
 import dagster as dg
 import pyarrow as pa
 import pytest
@@ -10,7 +11,10 @@ from deepform_dagster.orchestration.partitions import range_tags
 from deepform_dagster.pipeline import listing
 from deepform_dagster.pipeline.current import current
 from deepform_dagster.sources.opening import open_source
-from deepform_dagster_tests.pipeline.helpers import DAY, filing, folder_with
+from deepform_dagster_tests.pipeline.helpers import DAY, filing, folder_with, ingest, released
+from deepform_dagster_tests.pipeline.test_release import spoil_releases
+
+NO_REFERENCES = {"facility_table has_rows", "fec_tables has_rows"}
 
 
 def facts(result, asset):
@@ -46,8 +50,8 @@ def test_the_samples_go_from_listing_to_release_with_no_config(execute, home):
     assert facts(result, "ocr_pages")["pages_by_ocr"] > 0
     assert not (home / "searchable").exists()
     result = execute("release", "2020")
-    assert result.success and not failed_checks(result)
-    assert facts(result, "ad_dataset")["2020"]["buys"] > 0
+    assert result.success and failed_checks(result) == NO_REFERENCES
+    assert facts(result, "ad_dataset")["holds"]["buys"] > 0
     assert (home / "release/2020/documents.parquet").is_file()
     assert execute("make_searchable", "2020-10-01").success
     assert len(list((home / "searchable").glob("*.pdf"))) == 1
@@ -57,7 +61,13 @@ def test_a_range_of_days_is_one_run_that_records_each_day(execute, instance, fcc
     fcc.upload(filing(1).pdf, "2020-10-01T09:00")
     fcc.upload(filing(2).pdf, "2020-10-03T09:00")
     days = ["2020-10-01", "2020-10-02", "2020-10-03"]
-    assert execute("ingest", None, config_of("fcc_filings", source="fcc"), range_tags(days)).success
+    result = execute("ingest", None, config_of("fcc_filings", source="fcc"), range_tags(days))
+    made = [event.materialization for event in result.get_asset_materialization_events()]
+    for asset in ("fcc_filings", "filing_pdfs", "ocr_pages", "extracted_documents"):
+        own = [each for each in made if each.asset_key == dg.AssetKey(asset)]
+        assert {each.partition: each.metadata["files"].value for each in own} == dict(
+            zip(days, [1, 0, 1], strict=True)
+        )
     assert instance.get_materialized_partitions(dg.AssetKey("token_parquet")) == set(days)
     assert current(lake).documents["status"].to_pylist() == ["ok", "ok"]
 
@@ -99,16 +109,44 @@ def test_a_wrong_key_or_path_is_refused_before_any_write(execute, home, job, key
 
 
 @pytest.mark.parametrize("key", ["2011-01-01", "2999-01-01", "2020-13-01", "2020-1-1", "today"])
-def test_a_wrong_day_is_refused_before_there_is_a_run(execute, instance, key):
-    with pytest.raises(click.ClickException, match=f"'{key}' is not a day"):
-        execute("ingest", key)
-    assert not instance.get_runs()
+def test_a_wrong_day_is_refused_before_any_write(execute, home, key):
+    with suppress(ValueError, dg.DagsterError):  # Dagster refuses some before there is a run
+        assert f"'{key}' is not a day" in failure(execute("ingest", key))
+    assert not (home / "lake").exists()
+
+
+def test_a_release_that_fails_a_check_fails_its_run(
+    execute, instance, lake, home, tmp_path, monkeypatch
+):
+    ingest(lake, folder_with(tmp_path / "in", 1))
+    spoil_releases(monkeypatch, "stations", lambda rows: rows[:0])
+    result = execute("release", "2020")
+    assert failed_checks(result) - NO_REFERENCES == {"release/stations totals_agree"}
+    assert "not published" in failure(result)
+    assert not instance.get_materialized_partitions(dg.AssetKey("ad_dataset"))
+    assert released(home) == {}
+
+
+def test_the_reference_tables_are_counted_and_versioned(execute, instance, home):
+    def version():
+        record = instance.get_latest_data_version_record(dg.AssetKey("fec_tables"))
+        return record.asset_materialization.tags["dagster/data_version"]
+
+    assert failed_checks(execute("link")) == NO_REFERENCES
+    empty = version()
+    (home / "fec").mkdir()
+    (home / "fec/cm.txt").write_text("C00000001|FRIENDS OF ROE||||||IA||P|H|DEM|Q|||\n")
+    result = execute("link")
+    assert failed_checks(result) == {"facility_table has_rows"}
+    assert facts(result, "fec_tables")["dagster/row_count"] == 1 and version() != empty
 
 
 def test_checks_fail_for_files_that_are_waiting(execute, lake, home, tmp_path):
     folder = folder_with(tmp_path / "in", 1, 2)
     listing.list_days(lake, open_source(str(folder), home), [DAY])
-    assert failed_checks(execute("release", "unknown")) == {"ad_dataset accounted_for"}
+    assert failed_checks(execute("release", "unknown")) - NO_REFERENCES == {
+        "ad_dataset nothing_waiting"
+    }
     (folder / "order-2.pdf").unlink()
     assert failed_checks(execute("catch_up", "2020-10-01")) == {"filing_pdfs nothing_to_retry"}
 

@@ -37,4 +37,5 @@ if __name__ == "__main__":
             os._exit(0)
         status = os.waitstatus_to_exitcode(os.waitpid(process, 0)[1])
         assert status == -signal.SIGKILL, f"no run wrote {part}"
-        assert released(settings.home()) == visible, f"a kill at {part} changed the release"
+        now = released(settings.home())
+        assert now == visible or "2020/datapackage.json" not in now, f"a kill at {part} misleads"

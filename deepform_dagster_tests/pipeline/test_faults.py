@@ -28,8 +28,9 @@ WRITES = [
     "extractions/manifest.json",
     "sponsors/manifest.json",
     "builds/manifest.json",
+    "buy_ids/manifest.json",
     "publishing/2020/buys.csv",
-    "release/2020",
+    "release/2020/buys.csv",
 ]
 
 
@@ -55,7 +56,7 @@ def test_runs_killed_at_every_stage(lake, home, folder, undisturbed):
     assert ingest(lake, folder).read == 0
     publish(lake)
     assert released(home) == undisturbed
-    assert len(list((home / "release/.versions/2020").iterdir())) == 1
+    assert not list(home.glob("release/**/.*")) and not (home / "replaced").exists()
     assert not (home / "cache/publishing").exists()
 
 
@@ -108,7 +109,7 @@ def read_or_die(file):
 
 
 def extract_or_die(model_folder, file):
-    return die() if file.sha256 == sha256_of(filing(2).pdf) else EXTRACT(model_folder, file)
+    return die() if file[0] == sha256_of(filing(2).pdf) else EXTRACT(model_folder, file)
 
 
 def die():

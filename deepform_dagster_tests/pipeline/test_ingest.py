@@ -7,13 +7,23 @@ import pytest
 from deepform_dagster import samples
 from deepform_dagster.extraction.files import extract_files
 from deepform_dagster.lake.lake import Lake, sha256_of
-from deepform_dagster.models.model import SHIPPED_FOLDER, shipped_model
-from deepform_dagster.pipeline import download, extraction, listing, reading, status
+from deepform_dagster.models.model import SHIPPED_FOLDER
+from deepform_dagster.pipeline import download, extraction, listing, reading
 from deepform_dagster.pipeline.current import current
+from deepform_dagster.pipeline.stage import text_column
 from deepform_dagster.reading.pdf import read_pdf
+from deepform_dagster.schema.documents import DOCUMENTS
 from deepform_dagster.sources.folder import find_files
 from deepform_dagster.sources.opening import open_source
-from deepform_dagster_tests.pipeline.helpers import DAY, filing, folder_with, ingest, publish
+from deepform_dagster_tests.pipeline.helpers import (
+    DAY,
+    filing,
+    folder_with,
+    ingest,
+    publish,
+    released_rows,
+    unfinished_days,
+)
 
 NEXT_DAY = DAY + timedelta(days=1)
 
@@ -52,6 +62,7 @@ def test_only_new_files_are_worked_on_and_each_keeps_its_first_day(lake, tmp_pat
     os.utime(folder / "order-1.pdf", (0, 0))
     assert vars(ingest(lake, folder, NEXT_DAY)) == {"fetched": 1, "read": 0, "extracted": 0}
     assert list(by_id(lake, "status")) == ["order-1", "order-2", "order-3"]
+    assert current(lake).listing["filed_on"].to_pylist() == [DAY, DAY, NEXT_DAY]
 
 
 def test_bad_files_become_error_rows_and_are_not_read_again(lake, tmp_path):
@@ -65,7 +76,7 @@ def test_bad_files_become_error_rows_and_are_not_read_again(lake, tmp_path):
     assert "empty" in errors["empty"]
     assert len(set(errors.values())) == 3
     assert ingest(lake, folder).read == 0
-    assert status.unfinished_days(lake, shipped_model().version) == []
+    assert unfinished_days(lake) == []
 
 
 def test_clashing_names_get_the_same_ids_in_either_order(tmp_path):
@@ -87,7 +98,7 @@ def test_a_moved_folder_brings_no_new_files(lake, tmp_path):
     assert current(lake).documents["file_id"].to_pylist() == ["order-1"]
 
 
-def test_a_name_used_again_keeps_both_files_but_not_a_half_copied_one(lake, tmp_path):
+def test_a_name_used_again_keeps_both_files_but_not_a_half_copied_one(lake, home, tmp_path):
     path = folder_with(tmp_path / "in") / "order.pdf"
     for content in (filing(1).pdf[:900], filing(1).pdf, filing(2).pdf):
         path.write_bytes(content)
@@ -95,6 +106,23 @@ def test_a_name_used_again_keeps_both_files_but_not_a_half_copied_one(lake, tmp_
     first, second = sha256_of(filing(1).pdf), sha256_of(filing(2).pdf)
     assert by_id(lake, "sha256") == {"order": second, f"order~{first[:8]}": first}
     assert set(current(lake).listing["availability"].to_pylist()) == {"available"}
+    doubted = [
+        name for name, doubts in by_id(lake, "doubts").items() if "overwritten" in (doubts or "")
+    ]
+    assert doubted == [f"order~{first[:8]}"]
+    publish(lake)
+    [buy] = (b for b in released_rows(home, "buys") if doubted[0] in b["counted_documents"])
+    assert buy["needs_review"]
+
+
+def test_a_file_saved_again_as_the_same_buy_is_not_doubted(lake, tmp_path):
+    path = folder_with(tmp_path / "in") / "order.pdf"
+    for content in (filing(1).pdf, filing(1).pdf + b"\n"):
+        path.write_bytes(content)
+        ingest(lake, path.parent)
+    assert ["overwritten" in (doubts or "") for doubts in by_id(lake, "doubts").values()] == [
+        False
+    ] * 2
 
 
 def test_the_samples_leave_when_real_files_arrive(lake, tmp_path):
@@ -108,20 +136,24 @@ def test_a_new_reader_reads_and_extracts_again(lake, tmp_path, monkeypatch):
     folder = folder_with(tmp_path / "in", 1)
     ingest(lake, folder)
     monkeypatch.setattr(reading, "READER_VERSION", "next")
-    assert status.unfinished_days(lake, shipped_model().version) == [DAY]
+    assert unfinished_days(lake) == [DAY]
     assert vars(ingest(lake, folder)) == {"fetched": 0, "read": 1, "extracted": 1}
     assert current(lake).documents.num_rows == 1
 
 
-def test_earlier_models_leave_nothing_that_a_release_reads(lake, home, tmp_path, monkeypatch):
+def test_an_earlier_models_batches_go_once_no_file_needs_them(lake, home, tmp_path, monkeypatch):
     folder = folder_with(tmp_path / "in", 1, 2)
-    for version in "abc":
-        earlier = [*home.glob("lake/documents/*"), *home.glob("lake/line_items/*")]
-        monkeypatch.setattr(extraction, "EXTRACTOR_VERSION", version)
-        assert ingest(lake, folder).extracted == 2
-    assert extraction.STAGE.table(lake).read().num_rows <= 3
-    for path in earlier:
-        path.unlink()
+    ingest(lake, folder)
+    [first] = lake.batches("documents")
+    under_way, abandoned = (lake.write_batch({"documents": DOCUMENTS.from_rows([])}) for _ in "ab")
+    os.utime(home / f"lake/documents/{abandoned}.parquet", (0, 0))
+    (home / "lake/documents/mine.parquet").touch()
+    monkeypatch.setattr(extraction, "EXTRACTOR_VERSION", "next")
+    extraction.extract_files(lake, text_column([sha256_of(filing(1).pdf)]), SHIPPED_FOLDER)
+    assert {first, under_way, abandoned} & set(lake.batches("documents")) == {first, under_way}
+    assert ingest(lake, folder).extracted == 1
+    assert first not in {*lake.batches("documents"), *lake.batches("line_items")}
+    assert (home / "lake/documents/mine.parquet").exists()
     assert publish(lake)["2020"]["documents"] == 2
 
 
@@ -136,7 +168,7 @@ def test_a_download_that_keeps_failing_is_rested_for_longer_and_longer(lake, hom
         rests.append(round((last["retry_at"] - datetime.now(UTC)) / timedelta(hours=1)))
         is_over = last | {"retry_at": datetime(2020, 1, 1, tzinfo=UTC)}
         download.STAGE.table(lake).append(download.STAGE.record.from_rows([is_over]))
-        assert status.unfinished_days(lake, shipped_model().version) == [DAY]
+        assert unfinished_days(lake) == [DAY]
         assert ingest(lake, folder).fetched == 1
     assert rests == [4, 8]
 
@@ -159,6 +191,7 @@ def test_fcc_events_on_later_days_change_the_file_and_download_nothing(lake, fcc
     assert files[moved.file_id]["folder_year"] == 2022
     assert files[moved.file_id]["uploaded_at"].date() == DAY
     assert files[deleted.file_id]["availability"] == "withdrawn"
+    assert [files[deleted.file_id][day] for day in ("filed_on", "withdrawn_on")] == [DAY, NEXT_DAY]
     errors = by_id(lake, "error")
     assert errors[moved.file_id] is errors[deleted.file_id] is None
     assert "not a PDF" in errors[word.file_id]
@@ -175,7 +208,7 @@ def test_a_withheld_file_is_asked_for_again_only_after_a_later_event(lake, fcc):
     fcc.change(upload, "rename", "2020-10-02T09:00", name="Contract")
     ingest(lake, "fcc", NEXT_DAY)
     assert by_id(lake, "status") == {upload.file_id: "ok"}
-    assert status.unfinished_days(lake, shipped_model().version) == []
+    assert unfinished_days(lake) == []
 
 
 @pytest.mark.parametrize(

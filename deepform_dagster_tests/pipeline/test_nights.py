@@ -11,7 +11,15 @@ import pyarrow.parquet as pq
 
 from deepform_dagster.lake.lake import Lake
 from deepform_dagster.models.model import SHIPPED_FOLDER
-from deepform_dagster.pipeline import corrections, extraction, line_items, reading, release, stage
+from deepform_dagster.pipeline import (
+    copies,
+    corrections,
+    extraction,
+    line_items,
+    reading,
+    release,
+    stage,
+)
 from deepform_dagster.pipeline.corrections.changes import Changes, Fix
 from deepform_dagster.pipeline.corrections.overlay import load_files
 from deepform_dagster.pipeline.current import current
@@ -22,8 +30,9 @@ from deepform_dagster.samples.filing import render
 from deepform_dagster.samples.history import history
 from deepform_dagster_tests.pipeline.helpers import DAY, ingest, publish, released
 
-# What no code can work out again. Sponsors are among it because their ids are meant to last.
-GIVEN = ["pdfs", "listed_files", "downloads", "corrections", "reviewed_documents", "sponsors"]
+# What no code can work out again. Sponsors and buys are among it because their ids are meant to last.
+GIVEN = ["pdfs", "listed_files", "downloads", "corrections", "reviewed_documents"]
+GIVEN += ["sponsors", "buy_ids"]
 EXTRACT = extraction._extract
 SEED = 0
 
@@ -63,8 +72,7 @@ def filings():
 def test_any_run_of_nights(lake, home, fcc, tmp_path, monkeypatch):
     rng, uploads, pdfs = Random(SEED), [], filings()
     monkeypatch.setattr(publishing, "BATCH_ROWS", 7)
-    for module in reading, extraction:  # starting workers two dozen times would take most of it
-        monkeypatch.setattr(module, "map_files", in_this_process)
+    monkeypatch.setattr(copies, "map_files", in_this_process)  # workers would take most of the time
     fcc.upload(b"PK", f"{DAY}T08:00", extension="docx")
 
     def some_document():
@@ -102,7 +110,7 @@ def test_any_run_of_nights(lake, home, fcc, tmp_path, monkeypatch):
             uploads.append(fcc.upload(pdf, f"{day}T09:00", folder=folder))
         with monkeypatch.context() as in_small_parts:
             in_small_parts.setattr(stage, "BATCH_FILES", 2)
-            in_small_parts.setattr(line_items, "LEAST_RUN_BYTES", 0)
+            in_small_parts.setattr(line_items, "RUN_BYTES", 0)
             in_small_parts.setattr(line_items, "PART_FILES", 2)
             if event:
                 event(day)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from datetime import date
 from typing import TypedDict
 
 import dagster as dg
@@ -9,14 +10,17 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pydantic import Field
 
+from deepform_dagster.extraction.filing import EXTRACTOR_VERSION
 from deepform_dagster.lake.lake import Lake
+from deepform_dagster.models.model import stored_version
 from deepform_dagster.orchestration import reports
 from deepform_dagster.orchestration.failures import RETRIES, plain_failures
-from deepform_dagster.orchestration.partitions import DAYS, DAYS_PER_RUN, days_of
+from deepform_dagster.orchestration.partitions import DAYS, days_of
 from deepform_dagster.orchestration.resources import Models, Storage
-from deepform_dagster.pipeline import download, extraction, listing, reading, searchable, settings
-from deepform_dagster.pipeline.stage import Progress
-from deepform_dagster.pipeline.status import account, distinct, listed_with_hashes
+from deepform_dagster.pipeline import download, extraction, listing, reading, searchable
+from deepform_dagster.pipeline.plan import DAYS_PER_RUN
+from deepform_dagster.pipeline.stage import Progress, Stage
+from deepform_dagster.pipeline.status import Account, account, distinct, listed_with_hashes
 from deepform_dagster.reading.token_table import TOKENS
 from deepform_dagster.schema.documents import DOCUMENTS
 from deepform_dagster.schema.fields import FIVE_FIELDS
@@ -48,7 +52,6 @@ class ListingConfig(dg.Config):
 
 
 @dg.asset(
-    deps=[dg.AssetDep("station_filings", partition_mapping=dg.AllPartitionMapping())],
     pool="sources",
     metadata=reports.columns(LISTED_FILES),
     check_specs=reports.checks("fcc_filings", "schema"),
@@ -63,25 +66,24 @@ def fcc_filings(
 ) -> reports.Result:
     """One row per file uploaded that day, or first seen that day in a folder or S3 prefix."""
     days = days_of(context)
-    source = storage.source(config.source or settings.default_source())
+    source = storage.source(config.source)
     lake = storage.lake()
     new = listing.list_days(lake, source, days, progress)
     listed = listing.listed_files(lake).read({"day": days})
+    for day, rows in _by_day(days, listed).items():
+        facts = {"files": len(pc.unique(rows["key"])), **Counter(rows["availability"].to_pylist())}
+        shown = reports.preview(rows, ["file_name", "call_sign", "buyer", "source"])
+        context.add_asset_metadata(facts | {"preview": shown}, partition_key=day.isoformat())
     required = ["key", "version", "source", "file_name", "availability"]
     return dg.MaterializeResult(
-        metadata={
-            "source": source.name,
-            "files": len(pc.unique(listed["key"])),
-            "new": new.num_rows,
-            **Counter(listed["availability"].to_pylist()),
-            "preview": reports.preview(listed, ["file_name", "call_sign", "buyer", "source"]),
-        },
+        metadata={"source": source.name, "new": new.num_rows},
+        data_version=reports.data_version(listing.listed_files(lake)),
         check_results=[reports.schema_check([listed], LISTED_FILES.arrow, required)],
     )
 
 
 @dg.asset(
-    deps=[fcc_filings],
+    deps=[fcc_filings, dg.AssetDep("station_filings", partition_mapping=dg.AllPartitionMapping())],
     pool="sources",
     check_specs=reports.checks("filing_pdfs", *_ACCOUNTED),
     **_BY_DAY,
@@ -94,11 +96,13 @@ def filing_pdfs(
     days, lake = days_of(context), storage.lake()
     listed = listing.listed_files(lake).read({"day": days})
     tally = download.download_files(lake, listed, storage.source, progress)
-    outcomes = download.STAGE.outcomes(lake, distinct(download.download_ids(listed)))
+    listed = listing.listed_files(lake).read({"day": days})  # now with the members of ZIPs
+    inputs = pa.table({"day": listed["day"], "input": download.download_ids(listed)})
+    fetched = _report(context, "filing_pdfs", lake, download.STAGE, inputs)
     return dg.MaterializeResult(
-        metadata=reports.counts(account(outcomes), tally)
-        | {"preview": reports.preview(outcomes, ["input", "output", "error"])},
-        check_results=reports.account_checks(account(outcomes)),
+        metadata=reports.run_counts(tally),
+        data_version=reports.data_version(download.STAGE.table(lake)),
+        check_results=reports.account_checks(fetched),
     )
 
 
@@ -109,6 +113,7 @@ def filing_pdfs(
             deps=[filing_pdfs],
             description="One row per page: whether it needed OCR, the angle that turns it "
             "upright, and any error. A sound text layer is used as it is.",
+            code_version=reading.version(),
             skippable=True,
         ),
         dg.AssetSpec(
@@ -116,6 +121,7 @@ def filing_pdfs(
             deps=["ocr_pages"],
             description="One row per word: `page, x0, y0, x1, y1, token`, in points from the "
             "upright page's top left. Written in the same pass as `ocr_pages`.",
+            code_version=reading.version(),
             skippable=True,
         ),
     ],
@@ -129,30 +135,28 @@ def read_pages(
     context: dg.AssetExecutionContext, storage: Storage, progress: dg.ResourceParam[Progress]
 ) -> Iterator[reports.Result | dg.AssetCheckResult]:
     with plain_failures():
-        lake, sha256s = _files_of(context, storage)
-        tally = reading.read_files(lake, sha256s, progress)
-        read = account(reading.STAGE.outcomes(lake, sha256s))
-        pages = reading.count_pages(lake, sha256s)
-        tokens = (lake.read_batch("tokens", batch) for batch in tally.batches)
-        results = [
-            *reports.account_checks(read, "ocr_pages"),
-            reports.schema_check(tokens, TOKENS, TOKENS.names, "token_parquet"),
-        ]
-        metadata = {
-            "ocr_pages": reports.counts(read, tally) | pages,
-            "token_parquet": {"files": read.done, "new_shards": len(tally.batches)},
-        }
-        for batch in tally.batches[:1]:
-            metadata["token_parquet"]["preview"] = reports.preview(lake.read_batch("tokens", batch))
-    for name, facts in metadata.items():
-        if dg.AssetKey(name) in context.selected_asset_keys:
-            yield dg.MaterializeResult(asset_key=name, metadata=facts)
-    selected = {(key.asset_key, key.name) for key in context.selected_asset_check_keys}
-    yield from (each for each in results if (each.asset_key, each.check_name) in selected)
+        lake, files = _files_of(context, storage)
+        tally = reading.read_files(lake, distinct(files["input"]), progress)
+        read = _report(context, "ocr_pages", lake, reading.STAGE, files)
+        for day, rows in _by_day(days_of(context), files).items():
+            pages = reading.count_pages(lake, rows["input"])
+            context.add_asset_metadata(dict(pages), "ocr_pages", day.isoformat())
+        tokens = (reading.STAGE.rows(lake, "tokens", batch) for batch in tally.batches)
+        is_sound = reports.schema_check(tokens, TOKENS, TOKENS.names, "token_parquet")
+        version = reports.data_version(reading.STAGE.table(lake))
+    results: list[reports.Result | dg.AssetCheckResult] = [
+        dg.MaterializeResult(
+            asset_key=name, metadata=reports.run_counts(tally), data_version=version
+        )
+        for name in ("ocr_pages", "token_parquet")
+    ]
+    checks = [*reports.account_checks(read, "ocr_pages"), is_sound]
+    yield from reports.selected(context, [*results, *checks])
 
 
 @dg.asset(
     deps=["token_parquet", "trained_model"],
+    code_version=EXTRACTOR_VERSION,
     pool="reading",
     metadata=reports.columns(DOCUMENTS),
     check_specs=reports.checks("extracted_documents", "schema", *_ACCOUNTED),
@@ -166,20 +170,22 @@ def extracted_documents(
     progress: dg.ResourceParam[Progress],
 ) -> reports.Result:
     """One row per document in a file, with its line items, as the champion model reads it."""
-    lake, sha256s = _files_of(context, storage)
-    registry = models.registry()
-    champion = registry.champion()
-    tally = extraction.extract_files(lake, sha256s, registry.folder(champion), progress)
-    was_read = reading.STAGE.outcomes(lake, sha256s)["output"].is_valid()
-    extracted = account(extraction.STAGE.outcomes(lake, sha256s.filter(was_read)))
-    metadata = reports.counts(extracted, tally) | {"model": champion.model_version}
+    lake, files = _files_of(context, storage)
+    champion = models.champion_folder()
+    tally = extraction.extract_files(lake, distinct(files["input"]), champion, progress)
+    was_read = reading.STAGE.outcomes(lake, files["input"])["output"].is_valid()
+    extracted = _report(
+        context, "extracted_documents", lake, extraction.STAGE, files.filter(was_read)
+    )
+    metadata = reports.run_counts(tally) | {"model": stored_version(champion)}
     for batch in tally.batches[:1]:
-        rows = lake.read_batch("documents", batch)
+        rows = extraction.STAGE.rows(lake, "documents", batch)
         metadata["preview"] = reports.preview(rows, ["kind", *FIVE_FIELDS, "needs_review"])
-    new = (lake.read_batch("documents", batch) for batch in tally.batches)
+    new = (extraction.STAGE.rows(lake, "documents", batch) for batch in tally.batches)
     required = ["sha256", "first_page", "last_page", "kind", "is_main", "model_version"]
     return dg.MaterializeResult(
         metadata=metadata,
+        data_version=reports.data_version(extraction.STAGE.table(lake)),
         check_results=[
             reports.schema_check(new, DOCUMENTS.arrow, required),
             *reports.account_checks(extracted),
@@ -198,16 +204,33 @@ def searchable_pdfs(
     context: dg.AssetExecutionContext, storage: Storage, progress: dg.ResourceParam[Progress]
 ) -> reports.Result:
     """An upright copy of each scan, with its words as a text layer. No release waits for it."""
-    lake, sha256s = _files_of(context, storage)
-    scans = searchable.scans(lake, sha256s)
+    lake, files = _files_of(context, storage)
+    scans = searchable.scans(lake, distinct(files["input"]))
     tally = searchable.make_copies(lake, scans, progress)
-    copies = account(searchable.STAGE.outcomes(lake, scans))
+    files = files.filter(pc.is_in(files["input"], scans.combine_chunks()))
+    copies = _report(context, "searchable_pdfs", lake, searchable.STAGE, files)
     return dg.MaterializeResult(
-        metadata=reports.counts(copies, tally) | {"path": lake.store.location(searchable.FOLDER)},
+        metadata=reports.run_counts(tally) | {"path": lake.store.location(searchable.FOLDER)},
         check_results=reports.account_checks(copies),
     )
 
 
-def _files_of(context: dg.AssetExecutionContext, storage: Storage) -> tuple[Lake, pa.ChunkedArray]:
+def _files_of(context: dg.AssetExecutionContext, storage: Storage) -> tuple[Lake, pa.Table]:
+    """Gives the lake, and the `day` and hash (`input`) of each of the run's files."""
     days, lake = days_of(context), storage.lake()
-    return lake, distinct(listed_with_hashes(lake, days)["sha256"])
+    files = listed_with_hashes(lake, days).select(["day", "sha256"])
+    return lake, files.rename_columns(["day", "input"])
+
+
+def _report(
+    context: dg.AssetExecutionContext, asset: str, lake: Lake, stage: Stage, inputs: pa.Table
+) -> Account:
+    """Records each day's own counts, and returns those of the whole run."""
+    inputs = inputs.drop_null().group_by(["day", "input"]).aggregate([])
+    outcomes = stage.outcomes(lake, inputs["input"]).append_column("day", inputs["day"])
+    reports.counts_by_day(context, asset, _by_day(days_of(context), outcomes))
+    return account(outcomes)
+
+
+def _by_day(days: list[date], rows: pa.Table) -> dict[date, pa.Table]:
+    return {day: rows.filter(pc.equal(rows["day"], day)) for day in days}

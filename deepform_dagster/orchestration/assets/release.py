@@ -1,5 +1,7 @@
 """From all the documents to each election year's dataset."""
 
+from collections.abc import Iterator
+
 import dagster as dg
 import pyarrow.compute as pc
 
@@ -7,14 +9,25 @@ from deepform_dagster.orchestration import jobs, reports
 from deepform_dagster.orchestration.failures import RETRIES, plain_failures
 from deepform_dagster.orchestration.partitions import YEARS, add_keys, check_year, keys_of
 from deepform_dagster.orchestration.resources import Storage
-from deepform_dagster.pipeline import release
+from deepform_dagster.pipeline import gate, release
+from deepform_dagster.pipeline.builds import code_version
 from deepform_dagster.pipeline.stage import Progress
-from deepform_dagster.schema.ledger import BUYS
+from deepform_dagster.schema.ledger import BUYS, RELEASED_TABLES
 from deepform_dagster.schema.sponsors import SPELLINGS
+
+_DOCUMENTS = dg.AssetDep("extracted_documents", partition_mapping=dg.AllPartitionMapping())
+_REFERENCES = ["facility_table", "fec_tables"]
+_CHECKED_TABLES = [t for t in RELEASED_TABLES if any(c.table == t.name for c in gate.CHECKS)]
+
+
+def _key(table: str) -> dg.AssetKey:
+    """Names the asset of a released table, or with no table, of the release as a whole."""
+    return dg.AssetKey(["release", table] if table else "ad_dataset")
 
 
 @dg.asset(
-    deps=["extracted_documents"],
+    deps=[_DOCUMENTS, *_REFERENCES],
+    code_version=code_version(),
     group_name="release",
     pool="release",
     retry_policy=RETRIES,
@@ -35,37 +48,83 @@ def sponsors(context: dg.AssetExecutionContext, storage: Storage) -> reports.Res
             "sponsors": len(pc.unique(rows["sponsor_id"])),
             "preview": reports.preview(rows, ["advertiser", "sponsor", "fec_committee_id"]),
         },
+        data_version=reports.data_version(lake.table(SPELLINGS)),
         check_results=[reports.schema_check([rows], SPELLINGS.arrow, ["sponsor_id", "sponsor"])],
     )
 
 
-@dg.asset(
-    deps=[dg.AssetDep("extracted_documents", partition_mapping=dg.AllPartitionMapping()), sponsors],
+@dg.multi_asset(
+    name="ad_dataset",
+    specs=[
+        *(
+            dg.AssetSpec(
+                _key(table.name),
+                deps=[_DOCUMENTS, *_REFERENCES, sponsors] if table is BUYS else [_key(BUYS.name)],
+                description=table.description,
+                metadata=reports.columns(table),
+                code_version=code_version(),
+                skippable=True,
+            )
+            for table in _CHECKED_TABLES
+        ),
+        dg.AssetSpec(
+            "ad_dataset",
+            deps=[_key(table.name) for table in _CHECKED_TABLES],
+            description="An election year's folder: its tables, their dictionary and the report. "
+            "All are published together, and only if they pass their checks.",
+            code_version=code_version(),
+            skippable=True,
+        ),
+    ],
+    check_specs=[
+        *reports.checks("ad_dataset", "nothing_waiting"),
+        *(
+            dg.AssetCheckSpec(
+                c.name, asset=_key(c.table), description=f"Fails if {c.fault}.", blocking=True
+            )
+            for c in gate.CHECKS
+        ),
+    ],
+    can_subset=True,
     partitions_def=YEARS,
     backfill_policy=dg.BackfillPolicy.single_run(),
     group_name="release",
     pool="release",
     retry_policy=RETRIES,
-    metadata=reports.columns(BUYS),
-    check_specs=reports.checks("ad_dataset", "accounted_for", "totals_agree"),
 )
-@plain_failures()
-def ad_dataset(
+def publish_years(
     context: dg.AssetExecutionContext, storage: Storage, progress: dg.ResourceParam[Progress]
-) -> reports.Result:
-    """An election year's `documents`, `line_items`, `buys` and `spending`, with their report."""
-    years = keys_of(context, YEARS, "2020", check_year)
-    published = release.update_releases(storage.lake(), years, progress)
+) -> Iterator[reports.Result | dg.AssetCheckResult]:
+    with plain_failures():
+        years, lake = keys_of(context, YEARS, "2020", check_year), storage.lake()
+        try:
+            changed = release.update_releases(lake, years, progress)
+        except gate.RefusedError as error:
+            yield from reports.selected(context, _check_results(error.failed))
+            raise
+        published = release.summaries(lake, years)
+    for year in years:
+        facts = {"holds": published.get(year, {}), "changed": changed.get(year, {})}
+        context.add_asset_metadata(
+            {k: dg.MetadataValue.json(v) for k, v in facts.items()}, "ad_dataset", year
+        )
     waiting = sum(each["listed"] - each["read"] - each["failed"] for each in published.values())
-    unequal = [year for year, each in published.items() if not each["totals_agree"]]
-    return dg.MaterializeResult(
-        metadata={year: dg.MetadataValue.json(each) for year, each in published.items()},
-        check_results=[
-            dg.AssetCheckResult(
-                passed=not waiting, check_name="accounted_for", metadata={"unaccounted": waiting}
-            ),
-            dg.AssetCheckResult(
-                passed=not unequal, check_name="totals_agree", metadata={"years": " ".join(unequal)}
-            ),
-        ],
-    )
+    keys = [*(table.name for table in _CHECKED_TABLES), ""]
+    version = dg.DataVersion(release.inputs_version(lake)[:12])
+    results: list[reports.Result | dg.AssetCheckResult] = [
+        *(dg.MaterializeResult(asset_key=_key(key), data_version=version) for key in keys),
+        *_check_results({}),
+        reports.warning("nothing_waiting", not waiting, "ad_dataset", waiting=waiting),
+    ]
+    yield from reports.selected(context, results)
+
+
+def _check_results(failed: dict[str, list[gate.Check]]) -> Iterator[dg.AssetCheckResult]:
+    for check in gate.CHECKS:
+        years = " ".join(year for year in failed if check in failed[year])
+        yield dg.AssetCheckResult(
+            passed=not years,
+            check_name=check.name,
+            asset_key=_key(check.table),
+            metadata={"refused_years": years},
+        )
