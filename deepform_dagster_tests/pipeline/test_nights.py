@@ -30,7 +30,7 @@ from deepform_dagster.samples.filing import render
 from deepform_dagster.samples.history import history
 from deepform_dagster_tests.pipeline.helpers import DAY, ingest, publish, released
 
-# What no code can work out again. Sponsors and buys are among it because their ids are meant to last.
+# What no code can work out again. Ids are among it because they are meant to last.
 GIVEN = ["pdfs", "listed_files", "downloads", "corrections", "reviewed_documents"]
 GIVEN += ["sponsors", "buy_ids"]
 EXTRACT = extraction._extract
@@ -72,7 +72,7 @@ def filings():
 def test_any_run_of_nights(lake, home, fcc, tmp_path, monkeypatch):
     rng, uploads, pdfs = Random(SEED), [], filings()
     monkeypatch.setattr(publishing, "BATCH_ROWS", 7)
-    monkeypatch.setattr(copies, "map_files", in_this_process)  # workers would take most of the time
+    monkeypatch.setattr(copies, "map_files", in_this_process)  # workers take too long to start
     fcc.upload(b"PK", f"{DAY}T08:00", extension="docx")
 
     def some_document():

@@ -17,7 +17,8 @@ from deepform_dagster.schema.sponsors import SPELLINGS
 
 _DOCUMENTS = dg.AssetDep("extracted_documents", partition_mapping=dg.AllPartitionMapping())
 _REFERENCES = ["facility_table", "fec_tables"]
-_CHECKED_TABLES = [t for t in RELEASED_TABLES if any(c.table == t.name for c in gate.CHECKS)]
+_NAMED = {table.name: table for table in RELEASED_TABLES}
+_CHECKED_TABLES = [_NAMED[name] for name in dict.fromkeys(c.table for c in gate.CHECKS) if name]
 
 
 def _key(table: str) -> dg.AssetKey:
