@@ -11,7 +11,7 @@ import numpy as np
 from deepform_dagster.models.candidates import Candidate, Candidates
 from deepform_dagster.models.interface import Floats
 from deepform_dagster.models.mentions import without_suffix
-from deepform_dagster.models.value_features import NET_SHARE
+from deepform_dagster.models.value_features import LEAST_NET_SHARE, is_usual_net
 from deepform_dagster.schema.fields import FIELDS, FIELDS_OF_KIND, TYPE_OF_FIELD
 from deepform_dagster.values import Value, comparable
 
@@ -34,21 +34,14 @@ class Choice:
 def choose(
     found: Candidates, scores: dict[str, Floats], line_totals: Collection[Decimal]
 ) -> dict[str, list[Choice]]:
-    """Each field's choices, the likeliest first."""
+    """Gives each field's choices, the likeliest first."""
     choices = {
         name: _by_value(found.by_type[TYPE_OF_FIELD[name]], scores[name])
         if name in scores and name in FIELDS_OF_KIND[found.kind]
         else [Choice(None, 1.0)]
         for name in FIELDS
     }
-    is_cancelled = choices["gross_amount"][0].value == 0  # its struck-out lines stay printed
-    for choice in choices["gross_amount"]:
-        if is_cancelled or not isinstance(choice.value, Decimal) or not choice.value:
-            continue
-        if choice.value in line_totals:
-            choice.chance *= CONFIRMED
-        elif any(is_usual_net(total, choice.value) for total in line_totals):
-            choice.chance *= UNLIKELY
+    _weigh_lines(choices["gross_amount"], choices["net_amount"][0], line_totals)
     _weigh(choices["gross_amount"], choices["net_amount"], _amounts_fit)
     _weigh(choices["flight_from"], choices["flight_to"], _dates_fit)
     _weigh(choices["billing_from"], choices["billing_to"], _dates_fit)
@@ -62,8 +55,18 @@ def choose(
     return choices
 
 
-def is_usual_net(gross: Decimal, net: Decimal) -> bool:
-    return abs(float(gross) * NET_SHARE - float(net)) < 0.05
+def _weigh_lines(grosses: list[Choice], net: Choice, line_totals: Collection[Decimal]) -> None:
+    """Favors the gross that the lines add up to, unless they are at net rates."""
+    if grosses[0].value == 0:  # a cancelled order's struck-out lines stay printed
+        return
+    is_net_only = grosses[0].value is None and net.value in line_totals
+    for choice in grosses:
+        if not isinstance(choice.value, Decimal) or not choice.value:
+            continue
+        if choice.value in line_totals:
+            choice.chance *= 1 if is_net_only else CONFIRMED
+        elif any(is_usual_net(total, choice.value) for total in line_totals):
+            choice.chance *= UNLIKELY
 
 
 def _by_value(candidates: list[Candidate], scores: Floats) -> list[Choice]:
@@ -82,7 +85,7 @@ def _by_value(candidates: list[Candidate], scores: Floats) -> list[Choice]:
 
 
 def _weigh(firsts: list[Choice], seconds: list[Choice], fit: Callable[[Any, Any], float]) -> None:
-    """Replace the chances of two fields by those of the pair, given how well each pair fits."""
+    """Replaces the chances of two fields by those of the pair, given how well each pair fits."""
     joint = [[a.chance * b.chance * fit(a.value, b.value) for b in seconds] for a in firsts]
     total = sum(map(sum, joint))
     for choices, rows in ((firsts, joint), (seconds, zip(*joint, strict=True))):
@@ -96,7 +99,7 @@ def _amounts_fit(gross: Decimal | None, net: Decimal | None) -> float:
         return 1.0
     if is_usual_net(gross, net):
         return CONFIRMED
-    return 1.0 if 0.7 <= net / gross <= 1 else UNLIKELY
+    return 1.0 if LEAST_NET_SHARE <= net / gross <= 1 else UNLIKELY
 
 
 def _dates_fit(start: date | None, end: date | None) -> float:

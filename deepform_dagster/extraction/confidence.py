@@ -28,15 +28,19 @@ def signals_of(findings: dict[str, Finding], is_scan: bool) -> dict[str, Signals
             "opinion": _log_odds(finding.confidence),
             "weakest_field": weakest,
             "is_confirmed": finding.is_confirmed,
-            "is_name": TYPE_OF_FIELD[field] == "name",
+            "is_name": TYPE_OF_FIELD[field] in ("name", "product"),
+            "is_station": field == "station",
             "is_blank": is_blank,
             "is_needed_and_blank": is_blank and field in FIVE_FIELDS,
         }
         if may_be_misread:
+            illegibility = 7 - _log_odds(finding.legibility)
             signals[field] |= {
                 "is_ocr": 1.0,
-                "illegibility": 7 - _log_odds(finding.legibility),
+                "illegibility": illegibility,
                 "is_only_copy": finding.copies == 1,
+                "copies": min(finding.copies, 4),
+                "illegibility_of_only_copy": illegibility * (finding.copies == 1),
             }
     return signals
 

@@ -5,7 +5,8 @@ from datetime import date
 from decimal import Decimal
 from typing import cast
 
-from deepform_dagster.extraction.choices import Choice, choose, is_usual_net
+from deepform_dagster.extraction.arithmetic import checked_sums
+from deepform_dagster.extraction.choices import Choice, choose
 from deepform_dagster.extraction.confidence import Signals, signals_of
 from deepform_dagster.extraction.evidence import Finding, finding_of
 from deepform_dagster.extraction.line_items import read_schedule
@@ -31,6 +32,7 @@ class Document:
     findings: dict[str, Finding]
     signals: dict[str, Signals]
     line_items: list[Row]
+    has_all_lines: bool  # false for a printout of only the lines that changed
     has_missing_pages: bool
     layout: str | None
 
@@ -42,7 +44,7 @@ def main_of(documents: list[Document]) -> Document:
 def field_choices(
     sheets: list[Sheet], kind: str, scorer: Scorer
 ) -> tuple[Candidates, dict[str, list[Choice]], Schedule]:
-    """What the scorer makes of each field, in the light of the schedule's totals."""
+    """Gives what the scorer makes of each field, in the light of the schedule's totals."""
     candidates = find_candidates(sheets, kind)
     schedule = read_schedule([sheet.page for sheet in sheets] if kind in KINDS_WITH_LINES else [])
     return candidates, choose(candidates, scorer.score(candidates), schedule.totals), schedule
@@ -56,7 +58,7 @@ def read_document(
     candidates, choices, schedule = field_choices(sheets, found.section.kind, model.scorer)
     findings = {field: finding_of(options[0], candidates) for field, options in choices.items()}
     findings |= taught_findings(model.layouts, candidates, choices)
-    findings |= _confirmed_amounts(findings, schedule.totals)
+    findings |= checked_sums(findings, schedule.totals, candidates)
     if second_look and is_buy:
         findings |= look_again(findings, candidates, schedule.totals, second_look)
     line_items = schedule.rows(
@@ -64,27 +66,23 @@ def read_document(
         cast(date | None, findings["flight_from"].value),
         cast(date | None, findings["flight_to"].value),
     )
+    findings["station"] = _stations_of_lines(findings["station"], line_items)
     signals = signals_of(findings, pages[0].is_scan)
     is_cut, layout = _has_missing_pages(sheets), layout_key(sheets[0])
-    return Document(found, pages, findings, signals, line_items, is_cut, layout)
-
-
-def _confirmed_amounts(
-    findings: dict[str, Finding], line_totals: set[Decimal]
-) -> dict[str, Finding]:
-    gross, net = findings["gross_amount"], findings["net_amount"]
-    is_usual = (
-        isinstance(gross.value, Decimal)
-        and isinstance(net.value, Decimal)
-        and is_usual_net(gross.value, net.value)
+    return Document(
+        found, pages, findings, signals, line_items, not schedule.is_partial, is_cut, layout
     )
-    return {
-        "gross_amount": gross._replace(is_confirmed=is_usual or gross.value in line_totals),
-        "net_amount": net._replace(is_confirmed=is_usual),
-    }
+
+
+def _stations_of_lines(station: Finding, line_items: list[Row]) -> Finding:
+    """Gives all the stations that the lines name, where the header names only some of them."""
+    named = list(dict.fromkeys(item["station"] for item in line_items if item.get("station")))
+    calls = {each.partition("-")[0] for each in named}
+    chosen = {each.partition("-")[0] for each in str(station.value).split("+") if station.value}
+    return station._replace(value="+".join(named)) if len(calls) > 1 and chosen < calls else station
 
 
 def _has_missing_pages(sheets: list[Sheet]) -> bool:
-    """The smallest count stands, since OCR can add a digit to one of them."""
+    """Goes by the smallest page count, since OCR can add a digit to one of them."""
     counts = [count for number, count in map(page_numbering, sheets) if 0 < number <= count]
     return min(counts, default=0) > len(sheets)

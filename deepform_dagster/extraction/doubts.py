@@ -1,5 +1,6 @@
 """Finds why a person should look at a document before relying on it."""
 
+from deepform_dagster.extraction.arithmetic import lines_disagree, net_disagrees
 from deepform_dagster.extraction.document import Document
 from deepform_dagster.schema.doubts import Doubt
 from deepform_dagster.schema.fields import FIVE_FIELDS
@@ -30,9 +31,32 @@ def doubts_about(document: Document, row: Row) -> list[Doubt]:
         doubts.append(Doubt("missing_pages"))
     if kind == "other":
         return [*doubts, Doubt("not_a_buy")]
+    return doubts + _about_fields(kind, row) + _about_sums(document)
+
+
+def _about_fields(kind: str, row: Row) -> list[Doubt]:
+    doubts = []
     for field in _NEEDED.get(kind, (*FIVE_FIELDS, "station")):
-        if row[field] is None:
+        is_sure = row[f"{field}_confidence"] >= SURE_OF_VALUE
+        if row[field] is None and not (is_sure and _can_do_without(field, row)):
             doubts.append(Doubt("missing", field))
-        elif row[f"{field}_confidence"] < SURE_OF_VALUE:
+        elif not is_sure:
             doubts.append(Doubt("uncertain", field))
     return doubts
+
+
+def _can_do_without(field: str, row: Row) -> bool:
+    """Tells whether the document prints something that stands in for a field that it lacks.
+
+    Many invoices date their spots and print no flight, and agencies know an order by its estimate.
+    """
+    if field in ("flight_from", "flight_to"):
+        return bool(row["lines_add_up"])
+    return field == "contract_num" and row["kind"] == "rep_order" and bool(row["estimate_num"])
+
+
+def _about_sums(document: Document) -> list[Doubt]:
+    gross, net = document.findings["gross_amount"], document.findings["net_amount"]
+    if document.has_all_lines and lines_disagree(gross, document.line_items):
+        return [Doubt("lines_disagree", "gross_amount")]
+    return [Doubt("net_disagrees", "gross_amount")] if net_disagrees(gross, net) else []

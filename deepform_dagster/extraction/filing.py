@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
+from deepform_dagster.extraction.arithmetic import lines_add_up
 from deepform_dagster.extraction.choices import choose
 from deepform_dagster.extraction.confidence import confidence
 from deepform_dagster.extraction.document import Document, main_of, read_document
@@ -14,6 +15,7 @@ from deepform_dagster.extraction.station_clues import station_clues
 from deepform_dagster.extraction.taught import TaughtSplitter
 from deepform_dagster.models.candidates import find_candidates
 from deepform_dagster.models.cells import sheet_of
+from deepform_dagster.models.lexicon import speaks_of_air_time
 from deepform_dagster.models.model import Model
 from deepform_dagster.models.sections import FoundSection, find_sections
 from deepform_dagster.reading.page import Page
@@ -62,10 +64,18 @@ def read_documents(
 
 
 def _buys_nothing(document: Document) -> bool:
-    """A cover sheet can speak of orders, but has no number, dates or total of its own."""
+    """Tells a paper that only looks like a buy.
+
+    A cover sheet speaks of orders but has no number, dates or total. A plumber's invoice has all of
+    those, but says nothing of air time.
+    """
+    if document.found.section.kind not in KINDS_WITH_LINES:
+        return False
     values = (document.findings[field].value for field in FIVE_FIELDS if field != "advertiser")
-    is_buy = document.found.section.kind in KINDS_WITH_LINES
-    return is_buy and not document.line_items and all(value is None for value in values)
+    is_empty = not document.line_items and all(value is None for value in values)
+    return is_empty or not speaks_of_air_time(
+        word for page in document.pages for word in page.words
+    )
 
 
 def _as_other(document: Document) -> Document:
@@ -97,7 +107,7 @@ def error_row(cause: str) -> Row:
 
 
 def alternatives(pages: list[Page], model: Model, kind: str) -> dict[str, list[Finding]]:
-    """The likeliest printed values for each field of one document."""
+    """Gives the likeliest printed values for each field of one document."""
     found = find_candidates([sheet_of(page) for page in pages], kind)
     return {
         field: [finding_of(choice, found) for choice in choices if choice.copies]
@@ -109,7 +119,7 @@ def _document_row(document: Document, calibration: Mapping[str, float]) -> Row:
     gross = document.findings["gross_amount"].value
     row: Row = document.found.section._asdict() | {
         "kind_confidence": round(document.found.kind_confidence, 4),
-        "lines_add_up": sum([item["amount"] for item in document.line_items]) == gross,
+        "lines_add_up": lines_add_up(document.line_items, gross),
         "has_missing_pages": document.has_missing_pages,
         "layout": document.layout,
         "is_scanned": document.pages[0].is_scan,

@@ -6,7 +6,7 @@ from decimal import Decimal
 from rapidfuzz import process
 from rapidfuzz.distance import Levenshtein
 
-from deepform_dagster.extraction.choices import is_usual_net
+from deepform_dagster.extraction.arithmetic import is_net_of
 from deepform_dagster.extraction.evidence import LEGIBLE, Finding
 from deepform_dagster.models.candidates import Candidates
 from deepform_dagster.models.mentions import figures_in
@@ -26,7 +26,7 @@ def look_again(
     line_totals: Collection[Decimal],
     second_look: SecondLook,
 ) -> dict[str, Finding]:
-    """The findings that a second look changed."""
+    """Gives the findings that a second look changed."""
     pages = {sheet.page.number: sheet.page for sheet in found.sheets if sheet.page.is_ocr}
     changed = {}
     for field in FIVE_FIELDS:
@@ -88,13 +88,9 @@ def _gross_above(
     line = page.line_height
     region = Box(x0 - line, max(y0 - LINES_ABOVE_NET * line, 0), x1 + line, y0)
     for figure in figures_in(second_look(page, region)):
-        gross = figure.value
-        if isinstance(gross, Decimal) and gross > net.value:
-            commissions = (gross - net.value, net.value - gross)
-            has_commission = any(
-                ("amount", comparable(each)) in found.counts for each in commissions
-            )
-            if has_commission or gross in line_totals or is_usual_net(gross, net.value):
-                finding = Finding(gross, net.confidence, page.number, region, is_confirmed=True)
-                return {"gross_amount": finding}
+        if not isinstance(gross := figure.value, Decimal) or gross <= net.value:
+            continue
+        if gross in line_totals or is_net_of(gross, net.value, found):
+            finding = Finding(gross, net.confidence, page.number, region, is_confirmed=True)
+            return {"gross_amount": finding}
     return {}

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from deepform_dagster.errors import DeepformError
 from deepform_dagster.models.interface import Floats
 
-COMMON_PARAMETERS = {"verbosity": -1, "deterministic": True, "force_row_wise": True, "max_bin": 63}
+COMMON_PARAMETERS = {"verbosity": -1, "deterministic": True, "force_col_wise": True, "max_bin": 63}
 
 
 class FeatureTable(NamedTuple):

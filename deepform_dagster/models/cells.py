@@ -31,10 +31,12 @@ TRAIT = {name: index for index, name in enumerate(TRAITS)}
 TRAIT_BYTES = -(-len(TRAITS) // 8)
 
 SCRAP_CONFIDENCE, SCRAP_LETTERS = 0.7, 3
+WIDEST_SCANNED_SPACE = 0.9  # in line heights
+_WORD_PAIR = re.compile(r"[A-Za-z]+[.,]? (?:[A-Za-z]+[.,:]?|#:?)$")
 _DIGIT = re.compile(r"\d")
 _WEB_ADDRESS = re.compile(r"\w@\w|www\.|\.(?:com|net|org)\b")
 _SHAPE = str.maketrans("0123456789", "9" * 10)
-_NAME_CAPTIONS = bits("advertiser", "candidate", "agency", "addressee", "name")
+_NAME_CAPTIONS = bits("advertiser", "candidate", "agency", "addressee", "name", "product_line")
 _UNFINISHED = re.compile(r"(?:[,/&-]|\b(?:for|of|and|the|to))$", re.IGNORECASE)
 _CONNECTORS = {"-", "to", "thru", "through", "/", "CR", "\N{EN DASH}"}
 
@@ -68,7 +70,7 @@ def sheet_of(page: Page) -> Sheet:
     words, is_ocr = page.words, page.is_ocr
     cells = [
         cell
-        for start, end in pairwise([*page.phrase_starts.tolist(), len(words)])
+        for start, end in pairwise([*_phrase_starts(page), len(words)])
         for cell in _cells_of(" ".join(words[start:end]), is_ocr)
     ]
     counts = np.array([cell.word_count for cell in cells], dtype=np.intp)
@@ -89,6 +91,23 @@ def sheet_of(page: Page) -> Sheet:
         packed.reshape(-1, TRAIT_BYTES), axis=1, count=len(TRAITS), bitorder="little"
     )
     return Sheet(page, cells, firsts[order].tolist(), boxes[order], traits)
+
+
+def _phrase_starts(page: Page) -> list[int]:
+    """Gives the page's phrases. OCR's boxes hug the ink, so a space between words may look wider."""
+    starts: list[int] = page.phrase_starts.tolist()
+    if not page.is_ocr:
+        return starts
+    before, after = page.boxes[page.phrase_starts - 1], page.boxes[page.phrase_starts]
+    gaps, drops = (after[:, :2] - before[:, [2, 1]]).T / page.line_height
+    is_close = ((gaps > 0) & (gaps < WIDEST_SCANNED_SPACE) & (np.abs(drops) < 0.3)).tolist()
+    return [
+        start
+        for start, is_joined in zip(starts, is_close, strict=True)
+        if not (
+            is_joined and start and _WORD_PAIR.match(" ".join(page.words[start - 1 : start + 1]))
+        )
+    ]
 
 
 @lru_cache(maxsize=65536)
@@ -115,6 +134,8 @@ def _is_boundary(words: list[str], start: int, index: int, is_ocr: bool) -> bool
         return is_ended and not is_house_number and after not in _CONNECTORS
     if before[-1] == ":" or before.endswith("..."):
         return concepts_in(" ".join(words[start:index]), is_ocr).caption_share > 0
+    if before == "#" and after.isdigit():
+        return True
     if before[0] == "(" and before[1:2].isdigit() and index - start > 1:
         return True  # an account code ends a name
     if is_caption_after:
@@ -123,7 +144,8 @@ def _is_boundary(words: list[str], start: int, index: int, is_ocr: bool) -> bool
     if not is_caption_before:
         return after[0] == "$" and before != "$"
     concepts, caption_share, _ = concepts_in(" ".join(words[start:index]), is_ocr)
-    return is_figure_after or (bool(concepts & _NAME_CAPTIONS) and caption_share == 1)
+    is_whole_caption = caption_share == 1 and after.lower().rstrip(":") != "to"
+    return is_figure_after or (bool(concepts & _NAME_CAPTIONS) and is_whole_caption)
 
 
 @lru_cache(maxsize=65536)

@@ -13,9 +13,9 @@ from deepform_dagster.models.boosters import FeatureTable
 from deepform_dagster.models.candidates import Candidate, Candidates
 from deepform_dagster.models.cells import TRAIT, TRAITS
 from deepform_dagster.models.lexicon import PAGE_WORDS
-from deepform_dagster.models.name_features import LINE_COLUMNS, line_traits
+from deepform_dagster.models.name_features import LINE_COLUMNS, Columns, line_traits
 from deepform_dagster.models.surroundings import SLOTS, TABLE_SIGNS
-from deepform_dagster.models.value_features import FEATURES_OF_TYPE, Columns
+from deepform_dagster.models.value_features import FEATURES_OF_TYPE
 from deepform_dagster.schema.fields import ValueType
 from deepform_dagster.schema.kinds import KINDS
 

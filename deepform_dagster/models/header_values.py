@@ -13,9 +13,14 @@ from deepform_dagster.models.surroundings import SLOTS
 from deepform_dagster.schema.fields import ValueType
 
 HEADER_CELLS, FOOTER_CELLS = 130, 8  # where names are looked for, from a page's top and bottom
-_LEFT, _BELOW, _RIGHT = map(SLOTS.index, ("left", "below", "right"))
+_LEFT, _BELOW, _RIGHT, _LEFT_OF_BELOW = map(
+    SLOTS.index, ("left", "below", "right", "left_of_below")
+)
 _CAPTION_SLOTS = [SLOTS.index(slot) for slot in ("own", "left", "above")]
-_NO_NAME = [TRAIT[trait] for trait in ("is_phone", "is_city_line", "has_date", "has_amount")]
+_NO_NAME = [
+    TRAIT[trait]
+    for trait in ("is_phone", "is_city_line", "has_date", "has_amount", "is_web_address")
+]
 
 
 def header_candidates(
@@ -71,7 +76,11 @@ class _Flow:
         is_open = np.array([cell.text[-1] not in ":#" for cell in cells] + [False])
         below, right = slots[:, _BELOW], slots[:, _RIGHT]
         indents, gaps = x0[below] - boxes[:, 0], x0[right] - boxes[:, 2]
-        can_wrap = (y0[below] - boxes[:, 1] < 1.5) & (indents > -8) & (indents < 1.5)
+        # A line that is set further down continues this one only if it has no caption of its own.
+        left = slots[:, _LEFT]
+        is_caption = np.array([cell.is_caption for cell in cells] + [False])
+        reach = np.where(is_caption[left] & ~is_caption[slots[:, _LEFT_OF_BELOW]], 1.9, 1.5)
+        can_wrap = (y0[below] - boxes[:, 1] < reach) & (indents > -8) & (indents < 1.5)
         self.cells = cells
         self.next_line: list[int] = np.where(can_wrap & is_open[below], below, 0).tolist()
         is_close = (gaps > 0) & (gaps < 1.5) & is_open[right]

@@ -7,6 +7,7 @@ belong to several concepts. Stored models know concepts by name, so none is rena
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -152,6 +153,11 @@ PAGE_WORDS = {
     "parts repair plumbing technician shipping ship freight sku tenant rent patient vehicle meter "
     "employee taxpayer menu mileage warranty passenger",
 }
+_AIR_TIME = re.compile(
+    r"(?i:advertis|adv\b|agency|agy|spots?\b|spts|station|broadcast|radio|television|tv\b"
+    r"|commercials|politic|candidate|isci|daypart|air(?:ed|time)|syscode|ads?\b|campaign|announcem"
+    r"|length|congress|senate|pac\b|news)|[KW][A-Z]{2,3}-(?:[AF]M|TV)|:[136][05]\b"
+)
 CONCEPTS = CAPTIONS | NAME_WORDS | PAGE_WORDS
 BIT = {concept: 1 << index for index, concept in enumerate(CONCEPTS)}
 _CAPTION_BITS = (1 << len(CAPTIONS)) - 1
@@ -164,6 +170,16 @@ _PIECE = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[#&]|\$(?!\d)")
 
 def bits(*concepts: str) -> int:
     return sum(BIT[concept] for concept in concepts)
+
+
+def speaks_of_air_time(words: Iterable[str]) -> bool:
+    """Tells whether two different words of the advertising trade are among these."""
+    seen: set[str] = set()
+    for match in filter(None, map(_AIR_TIME.match, words)):
+        seen.add(match.group().lower())
+        if len(seen) > 1:
+            return True
+    return False
 
 
 class Wording(NamedTuple):

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from decimal import Decimal
 from typing import NamedTuple
 
+from deepform_dagster.models.lexicon import concepts_in
 from deepform_dagster.schema.fields import ValueType
 from deepform_dagster.values import (
     CENT,
@@ -29,13 +30,15 @@ _STATION = re.compile(
     r"(?<![\w+])(?P<call>(?:[KW][A-Z]{2,3}\+)*[A-Z]{3,6}(?:_[A-Z]+)?(?:\d\d?(?:\.\d)?)?)(?!\w)"
 )
 _GLUED_SERVICE = re.compile(r"(?<=^[KW][A-Z]{3})(?:FM|TV)$")
-_STATION_LIST = re.compile(r"(?:[KW][A-Z]{2,3}(?:-?(?:[AF]M|TV))?(?: ?[,/&;+] ?| and |$)){2,}$")
+_STATION_LIST = re.compile(
+    r"(?:(?:[\d.]+ )?[KW][A-Z]{2,3}(?:[- ]?(?:[AF]M|TV))?(?: ?[,/&;] ?| and |$)){2,}$"
+)
 _SYSCODE = re.compile(r"(?<![\d/$.:])\d{4}(?![\d/:]|\.\d)")
 _ESTIMATE = re.compile(r"(?<![\w$.:])[A-Z]{0,5}\d[\w-]*(?![\w.:%])")
 _ACCOUNT_CODE = re.compile(r"\s*(?:[({\[]\s?\d\w*[)}\]]?(?:/\S*)?|[-#] ?\d{5,})$|^\(\d+\) ")
 _LEAD_IN = re.compile(
-    r"[^:]*: ?|(?:on behalf of|paid for by|c/o|account|candidate(?:/\w+)?|[A-Z]?\d{3}[\d.-]* ?-?"
-    r"|(?:\w+ )*(?:accepted|proposal|schedule|prepared|order|totals?) for) ",
+    r"[^:]*: ?|(?:on behalf of|paid for by|c/o|account|for|re|\w+ name|candidate(?:/\w+)?"
+    r"|[A-Z]?\d{3}[\d.-]* ?-?|(?:\w+ )*(?:accepted|proposal|schedule|prepared|order|totals?) for) ",
     re.IGNORECASE,
 )
 # What may follow a name: who receives its mail, or the word for the paper.
@@ -64,19 +67,22 @@ def _mention(kind: ValueType, value: Value, span: tuple[int, int], trim: bool = 
 
 def figures_in(text: str) -> Iterator[Mention]:
     """Finds dates, amounts and identifiers."""
-    for find, shortest in ((find_short_ranges, 10), (find_dates, 6)):
-        for day, start, end in find(text) if len(text) >= shortest else ():
-            yield _mention("date", day, (start, end))
-            if end - start == len(text):
-                return
-            text = text[:start] + " " * (end - start) + text[end:]
+    dates = list(find_dates(text)) if len(text) > 5 else []
+    if len(dates) == 1 and dates[0][1:] == (0, len(text)):
+        yield _mention("date", dates[0][0], (0, len(text)))
+        return
+    if len(dates) < 2 and len(text) > 9:  # a range may give its year once
+        dates = list(find_short_ranges(text)) or dates
+    for day, start, end in dates:
+        yield _mention("date", day, (start, end))
+        text = text[:start] + " " * (end - start) + text[end:]
     for amount, start, end in find_amounts(text):
         yield _mention("amount", amount, (start, end))
     if PHONE.search(text):
         return
     for match in _IDENTIFIER.finditer(text):
         number = match.group().rstrip("-_")
-        if len(number) > 3 or number == text:
+        if len(number) > 3 or text.partition(" /")[0] == number:
             yield _mention("identifier", number, match.span())
         if (base := without_suffix(number)) != number:
             yield _mention("identifier", base, match.span(), trim=True)
@@ -106,10 +112,11 @@ def stations_in(text: str) -> Iterator[Mention]:
     """Finds call signs and channel codes, and a list of several as one value."""
     for match in _STATION.finditer(text):
         call = _GLUED_SERVICE.sub("", match["call"])
-        if call[0] in "KW" or len(text) < 12 or f"({call}" in text or f"{call}-TV" in text:
+        is_set_apart = len(text) < 12 or f"({call}" in text or f"{call}-TV" in text
+        if (call[0] in "KW" or is_set_apart) and concepts_in(call, False).unknown_words:
             yield _mention("station", call, match.span(), trim=text[match.end() :].startswith("-"))
-    listed = _STATION_LIST.search(text)
-    if listed and "+" not in text and len(calls := CALL_SIGN.findall(listed.group())) > 1:
+    listed = _STATION_LIST.match(text)
+    if listed and len(calls := CALL_SIGN.findall(text)) > 1:
         yield station_of(calls, listed.span())
 
 

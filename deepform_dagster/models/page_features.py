@@ -33,7 +33,7 @@ _IDENTIFYING_AT = [TRAIT[concept] for concept in _IDENTIFYING]
 _REGIONS = ("count", "captions", "top", "titles", "letterhead", "large", "foot")
 _PAGE_COLUMNS = (
     *(f"{region}.{trait}" for region in _REGIONS for trait in TRAITS),
-    *("page_number", "has_more_pages", "words", "words_a_cell"),
+    *("words", "words_a_cell", "page_number", "has_more_pages"),
 )
 
 
@@ -74,7 +74,6 @@ def view_of(sheet: Sheet) -> PageView:
     traits, header = sheet.traits, sheet.cells[:HEADER_CELLS]
     heights = sheet.boxes[:, 3] - sheet.boxes[:, 1]
     captions = traits[traits[:, TRAIT["is_caption"]] > 0]
-    number, count = numbering = page_numbering(sheet)
     words = len(sheet.page.words)
     titles = [
         index
@@ -90,7 +89,7 @@ def view_of(sheet: Sheet) -> PageView:
             traits[:LETTERHEAD_CELLS].any(axis=0),
             traits[heights > 1.2].any(axis=0),
             captions[-FOOT_CAPTIONS:].any(axis=0),
-            [min(number, 3), count > number, words, words / max(len(traits), 1)],
+            [words, words / max(len(traits), 1)],
         ],
         dtype=np.float32,
     )
@@ -103,7 +102,7 @@ def view_of(sheet: Sheet) -> PageView:
     ]
     return PageView(
         features,
-        numbering,
+        page_numbering(sheet),
         frozenset([cell.text for cell in header]),
         frozenset([key for key, _ in identifiers]),
         frozenset([key for key, is_captioned in identifiers if is_captioned]),
@@ -132,21 +131,24 @@ def _captioned_values(sheet: Sheet) -> dict[tuple[str, str], str]:
 
 
 def page_table(views: list[PageView]) -> FeatureTable:
-    return FeatureTable(_PAGE_COLUMNS, np.array([view.features for view in views]))
+    numbers = [(min(view.numbering[0], 3), view.numbering[1] > view.numbering[0]) for view in views]
+    blocks = [[view.features for view in views], numbers]
+    return FeatureTable(_PAGE_COLUMNS, np.concatenate(blocks, axis=1, dtype=np.float32))
 
 
 def pair_table(pairs: list[tuple[PageView, PageView]]) -> FeatureTable:
     """Describes the second page of each pair, and how it follows on the first."""
     relations = [_relation(*pair) for pair in pairs]
-    count, foot = slice(len(TRAITS)), slice(_PAGE_COLUMNS.index(f"foot.{TRAITS[0]}"), -4)
-    rows = [
-        np.concatenate(
-            [list(relation.values()), page.features, before.features[count], before.features[foot]],
-            dtype=np.float32,
-        )
-        for relation, (before, page) in zip(relations, pairs, strict=True)
+    before = np.array([first.features for first, _ in pairs])
+    foot = _REGIONS.index("foot") * len(TRAITS)
+    blocks = [
+        np.array([list(relation.values()) for relation in relations]),
+        page_table([second for _, second in pairs]).rows,
+        before[:, : len(TRAITS)],
+        before[:, foot : foot + len(TRAITS)],
     ]
-    return FeatureTable(_pair_columns(tuple(relations[0])), np.array(rows))
+    rows = np.concatenate(blocks, axis=1, dtype=np.float32)
+    return FeatureTable(_pair_columns(tuple(relations[0])), rows)
 
 
 @cache

@@ -13,11 +13,13 @@ from deepform_dagster.models.mentions import CALL_SIGN
 from deepform_dagster.models.name_features import Columns, name_features, text_features
 from deepform_dagster.schema.fields import ValueType
 
-__all__ = ["FEATURES_OF_TYPE", "NET_SHARE", "Columns"]
-
 NET_SHARE = 0.85  # the usual agency commission is 15%
 LEAST_NET_SHARE = 0.69  # with a rep's commission too
 _LEFT, _RIGHT = 1, 3
+
+
+def is_usual_net(gross: Decimal, net: Decimal) -> bool:
+    return abs(float(gross) * NET_SHARE - float(net)) < 0.05
 
 
 def _amount_features(found: Candidates, candidates: list[Candidate]) -> Columns:

@@ -1,11 +1,13 @@
 """What a header says of a buy's numbers, parties and dates, each under one of its many captions."""
 
 from datetime import date, timedelta
+from random import Random
 
 from deepform_dagster.samples.captioned import CaptionedValue
 from deepform_dagster.samples.content import SampleDocument
 from deepform_dagster.samples.style import Style
 from deepform_dagster.samples.words import any_of, digits, letters, person, phone, word_lists
+from deepform_dagster.values import Value
 
 _CODED_NAMES = [
     "{0} ({1})",
@@ -79,21 +81,18 @@ def linked_entries(document: SampleDocument, style: Style) -> list[CaptionedValu
     else:
         caption, number = style.caption("rep_number_at_station"), document.rep_num
         if number and style.sometimes("estimate with rep number", 0.1):
-            text = f"{digits(document.random('estimate'), 3, 4)}/{number}"
-            return [
-                CaptionedValue(
-                    style.caption("estimate_and_rep_number"), text, {"linked_num": number}
-                )
-            ]
+            values = {"linked_num": number, "estimate_num": estimate(document)}
+            text = f"{estimate(document) or ''}/{number}"
+            return [CaptionedValue(style.caption("estimate_and_rep_number"), text, values)]
     return [CaptionedValue(caption, number or "", {"linked_num": number})]
 
 
 def station_entry(document: SampleDocument, style: Style) -> CaptionedValue:
     rng = document.random("station")
     if document.station is None:
-        return CaptionedValue(
-            style.cased(style.pick("zone", ["Syscode", "Zone"])), digits(rng, 4, 4)
-        )
+        syscode = digits(rng, 4, 4)
+        caption = style.cased(style.pick("zone", ["Syscode", "Zone"]))
+        return CaptionedValue(caption, syscode, {"station": syscode})
     patterns = ["{0}", "{0}", "{0}-TV", "{0}-TV", "{0}-TV {1}", "{1} ({0})", "{0} - {1}", "{0} TV"]
     if call_sign(document) != document.station:
         patterns = ["{0}", "{0}", f"{call_sign(document)} {any_of(rng, 'network')} ({{0}})"]
@@ -198,31 +197,54 @@ def _time_of_day(document: SampleDocument, style: Style) -> str:
     return style.pick("time of day", ["", "", f" {clock}", f" at {clock}"])
 
 
-def aside_entries(document: SampleDocument, style: Style) -> dict[str, list[CaptionedValue]]:
-    """The rest of a header: names, numbers and dates that are none of the fields."""
-    rng = document.random("asides")
-    estimate = digits(document.random("estimate"), 3, 4)
-    short_flight = "-".join(
-        f"{day.month}/{day.day}" for day in (document.flight_from, document.flight_to)
+def estimate(document: SampleDocument) -> str | None:
+    rng = document.random(f"estimate {document.flight_from}")
+    number = digits(rng, 3, 4)
+    rarer = [digits(rng, 1, 2), digits(rng, 5, 6), f"0{digits(rng, 3, 3)}", f"Est {number}"]
+    rarer += [letters(rng, rng.randint(2, 4)) + number, rng.choice(["Candidate", number + "A"])]
+    return rng.choice([*[number] * 12, *rarer, None, None, None])
+
+
+def product(document: SampleDocument) -> str | None:
+    rng = document.random("product")
+    return title(document, rng) if rng.random() < 0.93 else None
+
+
+def title(document: SampleDocument, rng: Random) -> str:
+    """Makes up what a clerk might type to describe the buy."""
+    start, end = document.flight_from, document.flight_to
+    return any_of(rng, "title").format(
+        name=document.advertiser,
+        clipped=document.advertiser.upper()[:20].strip(),
+        word=max(document.advertiser.replace("/", " ").split() or [""], key=len),
+        days=f"{start.month}/{start.day}-{end.month}/{end.day}",
+        state=market(document)[-2:],
+        year=end.year,
+        n=digits(rng, 3, 4),
+        digit=rng.randint(1, 9),
     )
-    surname = max(document.advertiser.replace("/", " ").split() or [""], key=len)
+
+
+def aside_entries(document: SampleDocument, style: Style) -> dict[str, list[CaptionedValue]]:
+    """Gives the rest of a header: the product, the estimate, and much that is no field."""
+    rng = document.random("asides")
+    number, its_product = estimate(document), product(document)
+    fields: dict[str, dict[str, Value | None]] = {
+        "estimate": {"estimate_num": number},
+        "cpe": {"estimate_num": number},
+        "product": {"product": its_product},
+    }
     other_sum = document.gross * rng.choice([2, 3, 7]) + rng.randrange(0, 500, 25)
     choices = {
-        "estimate": [estimate, estimate, digits(rng, 5, 6), ""],
-        "product": [
-            "Political",
-            "Issue",
-            "Candidate",
-            f"{surname} {short_flight}",
-            f"{surname} TV",
-            document.advertiser.upper()[:20],
-        ],
+        "estimate": [number or ""],
+        "product": [its_product or ""],
+        "title": [title(document, rng)],
         "salesperson": [person(rng), f"{any_of(rng, 'city')[:-3]} House"],
         "buyer": [person(rng), person(rng).upper(), ""],
         "office": [any_of(rng, "city")[:-3], "National", "Local"],
         "market": [market(document)[:-3]],
         "phone": [phone(rng)],
-        "cpe": [f"{digits(rng, 2, 4)}/{digits(rng, 2, 4)}/{estimate}"],
+        "cpe": [f"{digits(rng, 2, 4)}/{digits(rng, 2, 4)}/{number or ''}"],
         "account": [digits(rng, 4, 7), letters(rng, 4), ""],
         "agency_code": [digits(rng, 4, 7), letters(rng, 2) + digits(rng, 4, 5), ""],
         "purchase_order": [digits(rng, 5, 8), ""],
@@ -247,7 +269,14 @@ def aside_entries(document: SampleDocument, style: Style) -> dict[str, list[Capt
         ],
     }
     return {
-        name: [CaptionedValue(style.wording("aside", name), rng.choice(choices[name]), wraps=True)]
+        name: [
+            CaptionedValue(
+                style.wording("aside", name),
+                rng.choice(choices[name]),
+                fields.get(name, {}),
+                wraps=True,
+            )
+        ]
         for name in word_lists("wordings")["aside"]
         if _has_aside(name, document, style)
     }

@@ -7,13 +7,14 @@ from decimal import Decimal
 from random import Random
 
 from deepform_dagster.samples import history, papers
-from deepform_dagster.samples.content import SampleDocument, random_buy
+from deepform_dagster.samples.content import SampleDocument, random_buy, random_lines
 from deepform_dagster.samples.disclosure import draw_disclosure
 from deepform_dagster.samples.letterhead import stamp_fax_line
 from deepform_dagster.samples.orders import draw_order
 from deepform_dagster.samples.printer import Printer, pdf_of
 from deepform_dagster.samples.style import PLAIN, Style
-from deepform_dagster.samples.words import digits
+from deepform_dagster.samples.system_forms import System, draw_system_form, systems
+from deepform_dagster.samples.words import digits, letters, organisation
 from deepform_dagster.schema.kinds import Section, main_index
 from deepform_dagster.schema.table import Row
 from deepform_dagster.values import Value, monday_of
@@ -32,6 +33,7 @@ _FORMS: dict[str, tuple[Callable[[Printer, SampleDocument], None], int]] = {
     "unrelated": (papers.draw_unrelated, 5),
 }
 FORMS = tuple(_FORMS)
+_RUNNING_ON = "Page {page}"  # as a style's page numbers, they run on through the file
 _BUNDLE_SHARE = 0.2
 _CABLE_SHARE = 0.1
 _SUBCHANNEL_SHARE = 0.12
@@ -63,7 +65,9 @@ def render(
             "landscape", 0.7 if document.form == "rep_order" else 0.25
         )
         sheet = Printer(its_style, is_landscape=is_landscape and document.form != "disclosure")
-        _FORMS[document.form][0](sheet, document)
+        sheet.pages_before = pages if its_style.fixed.get("page numbers") == _RUNNING_ON else 0
+        draw = draw_system_form if "system" in its_style.fixed else _FORMS[document.form][0]
+        draw(sheet, document)
         if its_style.sometimes("faxed", 0.08):
             stamp_fax_line(sheet, document)
         sheets.append(sheet)
@@ -96,6 +100,83 @@ def random_filing(
         rng.shuffle(parts)
     documents = [document for document, _ in parts]
     return render(documents, style or [own for _, own in parts], f"generated-{seed}")
+
+
+def system_filing(seed: int, system: str | None = None, look: int | None = None) -> SampleFiling:
+    """Makes a filing in the manner of one of `systems()`. Its line items are not recorded.
+
+    With `system` it is one document, and filings with the same `look` too share a template.
+    """
+    rng = Random(f"system filing {seed}")
+    chosen = systems()[system or rng.choice(list(systems()))]
+    style = Style(seed if look is None else look, {"system": chosen.name})
+    first = _system_document(seed, chosen)
+    parts = [(first, style)]
+    if system is None and rng.random() < _BUNDLE_SHARE:
+        if rng.random() < 0.35:
+            style = replace(style, fixed={**style.fixed, "page numbers": _RUNNING_ON})
+        parts = [(each, style) for each in (first, _sequel(rng, first, chosen))]
+    elif system is None and rng.random() < _BUNDLE_SHARE / 2:
+        other = rng.choice(list(systems().values()))
+        parts.append((_system_document(seed, other), Style(seed + 1, {"system": other.name})))
+        parts.append((random_document(seed, "disclosure"), Style(seed)))
+        parts = rng.sample(parts, 2)
+    filing = render([each for each, _ in parts], [own for _, own in parts], f"system-{seed}")
+    return replace(filing, line_items=())
+
+
+def _system_document(seed: int, system: System) -> SampleDocument:
+    rng = Random(f"system document {seed}")
+    buy = random_buy(seed)
+    service = rng.choice(["tv", "radio"]) if system.service == "any" else system.service
+    count = rng.choice([1, 1, 1, 2, 3]) if "several" in system.traits else 1
+    stations = [_station(rng, service) for _ in range(count)]
+    has_agency = system.form == "rep_order" or rng.random() < (0.55 if service == "radio" else 0.8)
+    advertiser = rng.choice([buy.advertiser, organisation(rng, "local_sponsor")])
+    agency = organisation(rng, rng.choice(["agency", "agency", "other_agency"]))
+    case = str.upper if rng.random() < 0.3 else str
+    commission = rng.choice(["0.15", "0.2605", "0.2775"]) if "rep" in system.traits else "0.15"
+    lines = random_lines(rng, buy.flight_from, buy.flight_to, count * rng.choice([1, 2, 3, 5, 8]))
+    number = digits(rng, 4, 5)
+    rarer = [f"{number}-0000{rng.randint(1, 9)}", f"{number}-00{rng.randint(1, 9)}"]
+    rarer += [f"C00{digits(rng, 6, 6)}", digits(rng, 10, 10), digits(rng, 3, 4)]
+    buy = replace(
+        buy,
+        form=system.form,
+        station="+".join(stations) if service != "network" else None,
+        order_num=rng.choice([buy.order_num] * 8 + rarer),
+        advertiser=case(advertiser),
+        agency=case(agency) if has_agency else None,
+        commission=Decimal(commission if has_agency and "net" not in system.traits else 0),
+        lines=lines,
+        revision=rng.choice([0, 0, 1, 2, 5]),
+        issued=buy.issued + timedelta(rng.choice([0, 0, 2])),
+    )
+    if system.form != "invoice":
+        return buy
+    end = history.broadcast_month(buy.flight_to)[1]
+    billing = (history.broadcast_month(buy.flight_from)[0], end)
+    return _varied_invoice(
+        rng, replace(buy, invoice_num=f"{buy.order_num}-1", billing=billing, issued=end)
+    )
+
+
+def _station(rng: Random, service: str) -> str:
+    call = rng.choice("KW") + letters(rng, 3)
+    names = {"cable": digits(rng, 4, 4), "radio": f"{call}-{rng.choice(['FM', 'FM', 'AM'])}"}
+    return names.get(service, call)
+
+
+def _sequel(rng: Random, first: SampleDocument, system: System) -> SampleDocument:
+    """Makes the next document of a printout: another client's, or the next flight or invoice."""
+    other = _system_document(rng.randrange(2**32), system)
+    if first.station and len(other.lines) > first.station.count("+"):
+        other = replace(other, station=first.station, seed=first.seed)
+    if rng.random() < 0.35:
+        return other
+    order_num = first.order_num if first.invoice_num and rng.random() < 0.6 else other.order_num
+    parties = {"advertiser": first.advertiser, "agency": first.agency}
+    return replace(other, order_num=order_num, commission=first.commission, **parties)
 
 
 def random_document(seed: int, form: str) -> SampleDocument:

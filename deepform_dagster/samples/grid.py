@@ -82,7 +82,7 @@ class _Grid:
         sheet, size = self.sheet, self.size
         for name, (left, right) in self.spans.items():
             text = cells.get(name, "")
-            if name in _NUMERIC:
+            if name.split()[0] in _NUMERIC:
                 sheet.text(right - size / 2, sheet.y, text, size=size, bold=is_bold, align="right")
             elif name[0].isdigit():  # a day or week of a calendar
                 sheet.text(

@@ -42,7 +42,7 @@ def draw_order(sheet: Printer, document: SampleDocument) -> None:
         sheet.make_room(sheet.leading * 7)
         (draw_above if place == "row" else draw_running)(sheet, sums, sheet.left, sheet.right)
     log_share = 0.4 if document.form == "rep_order" else 0.1
-    if document.revision and style.sometimes("change log", log_share):
+    if document.revision and style.sometimes("change log", log_share if document.lines else 0.6):
         _draw_change_log(sheet, document)
     if document.form == "contract" and style.usually("signatures", 0.5):
         draw_signatures(sheet, ["Accepted for Advertiser", "Accepted for Station"])
@@ -124,6 +124,11 @@ def _draw_change_log(sheet: Printer, document: SampleDocument) -> None:
         for what, day, *sums in versions
     ]
     draw_grid(sheet, headings, rows, share=0.6)
+    if style.sometimes("change in words", 0.6):
+        before, after = style.money(first), style.money(document.gross)
+        sheet.paragraph(
+            f"Changes: {style.caption('gross')} from {before} to {after}, 2 lines changed."
+        )
 
 
 def _draw_small_print(sheet: Printer, document: SampleDocument) -> None:

@@ -56,6 +56,7 @@ class Printer:
         self.leading = self.size * style.pick("leading", [1.5, 1.25, 1.35, 1.7])
         self._fonts = style.pick("font", _FONTS)
         self.pages: list[list[Text | Area]] = [[]]
+        self.pages_before = 0  # in its file, where the page numbers run on
         self.y = self.top
         self.values: dict[str, Value | None] = dict.fromkeys(FIELDS)
         self.line_items: list[Row] = []
@@ -118,7 +119,7 @@ class Printer:
     def stamp(self, text: str, align: Align, y: float) -> None:
         """On every page so far, with `{page}` and `{pages}` filled in."""
         for number, marks in enumerate(self.pages, start=1):
-            filled = text.format(page=number, pages=len(self.pages))
+            filled = text.format(page=self.pages_before + number, pages=len(self.pages))
             x = self.anchor(align) - _SHARE_LEFT_OF_ANCHOR[align] * self.measure(filled, bold=False)
             marks.append(Text(x, y, filled, self._fonts[False], self.size))
 

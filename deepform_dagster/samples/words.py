@@ -50,6 +50,7 @@ def compose(rng: Random, pattern: str, year: int = 2020) -> str:
     return pattern.format(
         **{name: any_of(rng, name) for name in lists},
         last=_surname(rng),
+        local_office=any_of(rng, "local_office") if "{local_office}" in pattern else "",
         state=any_of(rng, "city")[-2:],
         initial=letters(rng, 1),
         initials=rng.choice("BDFGHJLMNPRSTV") + letters(rng, rng.randint(2, 4)),

@@ -16,6 +16,8 @@ WORDINGS = {
     "overwritten": "another buy has overwritten its file, and both count until you forget one",
     "missing": "no {field} was found",
     "uncertain": "{field} is uncertain",
+    "lines_disagree": "its line items do not add up to {field}",
+    "net_disagrees": "its net does not fit {field}",
 }
 _BETWEEN = "; "
 

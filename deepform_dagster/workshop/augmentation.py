@@ -9,7 +9,7 @@ from rapidfuzz import fuzz, process, utils
 
 from deepform_dagster.reading.page import Page
 from deepform_dagster.reading.pdf import read_pdf
-from deepform_dagster.samples.filing import random_filing
+from deepform_dagster.samples.filing import random_filing, system_filing
 from deepform_dagster.schema.kinds import Section
 from deepform_dagster.values import Value
 from deepform_dagster.workshop.labels.label import Example, Label
@@ -22,12 +22,12 @@ _LOOK_ALIKES = dict(zip("Oo0lI1S5B8eacntr#:./,", "00O1ll5S83ooeufn4;,7.", strict
 
 @lru_cache(maxsize=2)
 def generated_examples(seeds: range, is_noisy: bool = True) -> list[Example]:
-    """An example for each document in the files that these seeds generate."""
+    """Gives an example for each generated document. Half have random layouts, half a system's."""
     examples = []
     for seed in seeds:
-        filing = random_filing(seed)
+        filing = (system_filing if seed % 2 else random_filing)(seed)
         pages = read_pdf(filing.pdf)
-        if is_noisy and seed % MISREAD_EVERY == 1:
+        if is_noisy and seed // 2 % MISREAD_EVERY == 1:
             pages = [misread(page, random.Random(seed)) for page in pages]
         for (first, last, kind), values in zip(filing.label.sections, filing.values, strict=True):
             sections = (Section(1, last - first + 1, kind),)
@@ -60,11 +60,13 @@ def attached_forms(example: Example) -> list[Example]:
 
 
 def misread(page: Page, rng: random.Random) -> Page:
-    """The page as a poor scan reads: some words lost, some misspelt and all a little astray."""
+    """Spoils a page as a poor scan does: words are lost, misspelt, parted or a little astray."""
     rate = rng.uniform(0.01, 0.12)
     kept = [index for index in range(len(page.words)) if rng.random() > rate / 3]
     words = [page.words[index] for index in kept]
-    jitter = np.random.default_rng(rng.getrandbits(32)).normal(0, 0.04, (len(kept), 4))
+    generator = np.random.default_rng(rng.getrandbits(32))
+    jitter = generator.normal(0, 0.04, (len(kept), 4))
+    jitter[:, 2] -= 0.7 * (generator.random(len(kept)) < rate * rng.choice([0, 1, 5]))  # a gap
     return replace(
         page,
         words=[_misspelt(word, rng) if rng.random() < rate else word for word in words],

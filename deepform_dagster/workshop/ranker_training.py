@@ -1,6 +1,5 @@
 """Trains the default scorer."""
 
-from collections.abc import Callable
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -18,8 +17,6 @@ from deepform_dagster.workshop.labels.label import Example
 from deepform_dagster.workshop.lesson import Lesson
 from deepform_dagster.workshop.targets import main_candidates, right_candidates
 
-Loss = Callable[[Floats, lightgbm.Dataset], tuple[Floats, Floats]]
-
 
 class Questions(NamedTuple):
     """One document's candidates, and which of them are right for each field that is known."""
@@ -30,13 +27,30 @@ class Questions(NamedTuple):
 
 DEFAULTS: Settings = {
     "rounds": 120,
-    "learning_rate": 0.15,
+    "learning_rate": 0.2,
     "leaves": 16,
     "feature_fraction": 0.25,
     "generated_weight": 0.4,
     "seed": 0,
 }
-MANY_CANDIDATES = 20_000  # with more, a round learns from the hardest and a sample of the rest
+# Most candidates are plainly wrong. Where there are many, a rough first model finds those, and the
+# real one learns from a sample of them.
+MANY_CANDIDATES = 15_000
+_ROUGH = {"learning_rate": 0.5, "num_iterations": 14, "num_leaves": 12}
+SURELY_KEPT, LEAST_KEPT = 0.02, 0.03  # the rough chance that is always kept; the share of the rest
+
+
+class Pool(NamedTuple):
+    """The candidates for one field, of all documents, one document after another."""
+
+    rows: NDArray[np.intp]  # in the table of their type
+    document: NDArray[np.intp]
+    is_right: NDArray[np.bool_]
+    count: Floats  # how many candidates each one stands for
+
+    def sample(self, is_kept: NDArray[np.bool_], chance: Floats | float = 1.0) -> "Pool":
+        count = self.count / chance
+        return Pool(*(each[is_kept] for each in (self.rows, self.document, self.is_right, count)))
 
 
 def train(lesson: Lesson) -> Ranker:
@@ -49,30 +63,66 @@ def train(lesson: Lesson) -> Ranker:
         tables = [each.features[value_type] for each in asked if value_type in each.features]
         if not tables:
             continue
-        rows = sparse.vstack(tables, format="csr")
-        data = lightgbm.Dataset(rows, np.zeros(rows.shape[0]), params=parameters).construct()
-        sizes = [
-            each.features[value_type].shape[0] if value_type in each.features else 0
-            for each in asked
-        ]
+        table = sparse.vstack(tables, format="csr")
+        data = lightgbm.Dataset(table, np.zeros(table.shape[0]), params=parameters).construct()
         for field in (field for field, its_type in TYPE_OF_FIELD.items() if its_type == value_type):
-            is_known = np.array([field in each.answers for each in asked])
-            answers = [each.answers[field] for each in asked if field in each.answers]
-            if any(map(np.any, answers)):
-                losses = lesson.curves[f"{field}_loss"] = []
-                loss = _listwise_loss(answers, weights[is_known], losses)
-                known = np.flatnonzero(np.repeat(is_known, sizes)).tolist()
-                sampling = _SAMPLING if len(known) > MANY_CANDIDATES else {}
-                booster = lightgbm.train(
-                    parameters | sampling | {"objective": loss},
-                    data.subset(known),
-                    lesson.settings["rounds"],
-                )
-                trees[field] = trees_of(booster, _NAMES[value_type])
+            pool = _pool(asked, field)
+            if not pool.is_right.any():
+                continue
+            if len(pool.rows) > MANY_CANDIDATES:
+                some = pool.sample(pool.document % 3 == 0)
+                rough = _fit(data, some, weights, parameters | _ROUGH, [])
+                pool = _thinned(pool, np.asarray(rough.predict(table[pool.rows])))
+            losses = lesson.curves[f"{field}_loss"] = []
+            booster = _fit(data, pool, weights, parameters, losses)
+            trees[field] = trees_of(booster, _NAMES[value_type])
     return Ranker(trees)
 
 
-_SAMPLING = {"data_sample_strategy": "goss", "top_rate": 0.08, "other_rate": 0.07}
+def _pool(asked: list[Questions], field: str) -> Pool:
+    value_type = TYPE_OF_FIELD[field]
+    sizes = [e.features[value_type].shape[0] if value_type in e.features else 0 for e in asked]
+    rows = np.flatnonzero(np.repeat([field in each.answers for each in asked], sizes))
+    answers = [each.answers[field] for each in asked if field in each.answers]
+    is_right = np.concatenate([*answers, np.zeros(0, dtype=np.bool_)])
+    return Pool(rows, np.repeat(np.arange(len(asked)), sizes)[rows], is_right, np.ones(len(rows)))
+
+
+def _thinned(pool: Pool, scores: Floats) -> Pool:
+    odds = np.exp(np.minimum(scores, 50))
+    chances = odds / (1 + np.bincount(pool.document, odds))[pool.document]
+    kept = np.where(pool.is_right, 1, np.clip(chances / SURELY_KEPT, LEAST_KEPT, 1))
+    return pool.sample(np.random.default_rng(0).random(len(kept)) < kept, kept)
+
+
+def _fit(
+    data: lightgbm.Dataset,
+    pool: Pool,
+    weights: Floats,
+    parameters: dict[str, Any],
+    losses: list[float],
+) -> lightgbm.Booster:
+    """Minimizes a softmax loss over a document's candidates and "not printed", whose score is 0.
+
+    Unlike LambdaRank's, these scores are probabilities and can say that a field is absent. A value
+    is often printed several times, and any of its copies is a right answer.
+    """
+    document = np.unique(pool.document, return_inverse=True)[1]
+    is_absent = np.bincount(document, pool.is_right) == 0
+    weight = weights[pool.document]
+
+    def gradients(scores: Floats, _: lightgbm.Dataset) -> tuple[Floats, Floats]:
+        odds = pool.count * np.exp(np.minimum(scores, 50))
+        total = 1 + np.bincount(document, odds)
+        right = is_absent + np.bincount(document, odds * pool.is_right)
+        losses.append(float(np.log(total / right).mean()))
+        chances = odds / total[document]
+        wanted = odds * pool.is_right / right[document]
+        return weight * (chances - wanted), weight * chances * (1 - chances)
+
+    return lightgbm.train(parameters | {"objective": gradients}, data.subset(pool.rows.tolist()))
+
+
 # Cross-validation meets each example once a fold.
 _QUESTIONS: WeakKeyDictionary[Example, Questions] = WeakKeyDictionary()
 _NAMES: dict[ValueType, tuple[str, ...]] = {}
@@ -105,6 +155,7 @@ def _sparse(rows: NDArray[np.float32]) -> sparse.csr_matrix:
 
 def _parameters(settings: Settings) -> dict[str, Any]:
     return COMMON_PARAMETERS | {
+        "num_iterations": settings["rounds"],
         "learning_rate": settings["learning_rate"],
         "num_leaves": settings["leaves"],
         "feature_fraction": settings["feature_fraction"],
@@ -116,27 +167,3 @@ def _parameters(settings: Settings) -> dict[str, Any]:
         "feature_pre_filter": False,
         "bin_construct_sample_cnt": 40_000,
     }
-
-
-def _listwise_loss(answers: list[NDArray[np.bool_]], weights: Floats, losses: list[float]) -> Loss:
-    """Makes a softmax loss over a document's candidates and "not printed", whose score is zero.
-
-    Unlike LambdaRank's, these scores are probabilities and can say that a field is absent. A value
-    is often printed several times, and any of its copies is a right answer.
-    """
-    is_right = np.concatenate(answers)
-    sizes = list(map(len, answers))
-    starts = np.cumsum([0, *sizes[:-1]])
-    is_absent = ~np.logical_or.reduceat(is_right, starts)
-    weight = np.repeat(weights, sizes)
-
-    def gradients(scores: Floats, _: lightgbm.Dataset) -> tuple[Floats, Floats]:
-        odds = np.exp(np.minimum(scores, 50))
-        total = 1 + np.add.reduceat(odds, starts)
-        right = is_absent + np.add.reduceat(odds * is_right, starts)
-        losses.append(float(np.log(total / right).mean()))
-        chances = odds / np.repeat(total, sizes)
-        wanted = odds * is_right / np.repeat(right, sizes)
-        return weight * (chances - wanted), weight * chances * (1 - chances)
-
-    return gradients

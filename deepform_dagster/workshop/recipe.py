@@ -24,7 +24,7 @@ from deepform_dagster.workshop.lesson import Lesson, trainer_of
 from deepform_dagster.workshop.previews import drawn_pages
 
 FEWEST_TO_HOLD_OUT = 25
-GENERATED_FILINGS = 1500
+GENERATED_FILINGS = 2400
 
 HeldOut = list[tuple[Label, list[Document]]]
 

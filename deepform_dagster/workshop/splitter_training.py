@@ -81,9 +81,18 @@ def _boundaries(examples: list[Example], rng: random.Random) -> list[tuple[PageV
         for views in alike:
             others = rng.choice(alike), rng.choice(everything)
             pairs += [(other[-1], views[0]) for other in others if other is not views]
-            if views[0].numbering[0] == 1 and rng.random() < 0.5:  # a copy or a revision follows
+            is_restarted = views[0].numbering[0] == 1 or (len(views) > 1 and _is_plainer(views))
+            if is_restarted and rng.random() < 0.5:  # a copy or a revision follows
                 pairs.append((views[-1], views[0]))
+            if others[0] is not views and rng.random() < 0.15:  # the page numbers run on
+                last, first = others[0][-1], views[0]
+                pairs.append((last._replace(numbering=(1, 0)), first._replace(numbering=(2, 0))))
     return pairs or [(everything[0][-1], everything[0][0])]
+
+
+def _is_plainer(views: list[PageView]) -> bool:
+    """Tells whether a document's last page lacks its header, whose return then shows a new start."""
+    return len(views[0].texts - views[-1].texts) > len(views[0].texts) / 2
 
 
 _DOCUMENTS: WeakKeyDictionary[Example, list[Document]] = WeakKeyDictionary()
