@@ -16,6 +16,7 @@ from deepform_dagster.errors import DeepformError
 from deepform_dagster.models.interface import Floats
 
 COMMON_PARAMETERS = {"verbosity": -1, "deterministic": True, "force_col_wise": True, "max_bin": 63}
+_BY_OLD_FEATURE = re.compile(r"(?m)^\[?(?:tree_sizes|monotone_constraints|feature_contri)[=:].*\n")
 
 
 class FeatureTable(NamedTuple):
@@ -49,7 +50,7 @@ def trees_of(booster: lightgbm.Booster, names: tuple[str, ...]) -> Trees:
     text = re.sub(
         rf"(?m)^({'|'.join(edits)})=(.*)",
         lambda line: f"{line[1]}={' '.join(edits[line[1]](line[2].split()))}",
-        re.sub(r"(?m)^tree_sizes=.*\n", "", booster.model_to_string()),
+        _BY_OLD_FEATURE.sub("", booster.model_to_string()),
     )
     return Trees(lightgbm.Booster(model_str=text), columns)
 

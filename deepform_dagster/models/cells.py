@@ -94,19 +94,17 @@ def sheet_of(page: Page) -> Sheet:
 
 
 def _phrase_starts(page: Page) -> list[int]:
-    """Gives the page's phrases. OCR's boxes hug the ink, so a space between words may look wider."""
+    """Gives where phrases start. OCR's boxes hug the ink, so a space may look like a gap."""
     starts: list[int] = page.phrase_starts.tolist()
     if not page.is_ocr:
         return starts
     before, after = page.boxes[page.phrase_starts - 1], page.boxes[page.phrase_starts]
     gaps, drops = (after[:, :2] - before[:, [2, 1]]).T / page.line_height
     is_close = ((gaps > 0) & (gaps < WIDEST_SCANNED_SPACE) & (np.abs(drops) < 0.3)).tolist()
-    return [
+    return starts[:1] + [
         start
-        for start, is_joined in zip(starts, is_close, strict=True)
-        if not (
-            is_joined and start and _WORD_PAIR.match(" ".join(page.words[start - 1 : start + 1]))
-        )
+        for start, is_near in zip(starts[1:], is_close[1:], strict=True)
+        if not (is_near and _WORD_PAIR.match(" ".join(page.words[start - 1 : start + 1])))
     ]
 
 

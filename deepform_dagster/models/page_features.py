@@ -18,6 +18,7 @@ TITLE_WORDS = 4
 LETTERHEAD_CELLS = 4
 FOOT_CAPTIONS = 10
 BLANK_WORDS = 6
+UNTOLD = 0.5  # between no change and a change, for a value that two pages do not both print
 _PAGE_NUMBER = re.compile(
     r"\b(?:page|pg)\b\W{0,3}(\d{1,3}|[Il](?= of))\b(?: ?(?:of|/) ?(\d{1,3})\b(?!/))?", re.IGNORECASE
 )
@@ -159,13 +160,16 @@ def _pair_columns(relation: tuple[str, ...]) -> tuple[str, ...]:
 
 def _relation(before: PageView, page: PageView) -> dict[str, float]:
     (number_before, count_before), (number, count) = before.numbering, page.numbering
-    changes = dict.fromkeys(_IDENTIFYING, -1.0)  # where the two pages do not both print it
+    changes: dict[str, float] = {}
     for key in page.captioned.keys() & before.captioned.keys():
         change = Levenshtein.distance(page.captioned[key], before.captioned[key], score_cutoff=3)
         # One misread letter is no change, but in a text layer nothing is misread.
-        changes[key[0]] = max(changes[key[0]], change if page.shape[2] else 4 * bool(change))
-    return {f"changed.{concept}": change for concept, change in changes.items()} | {
-        "most_changed": max(changes.values()),
+        changes[key[0]] = max(changes.get(key[0], 0), change if page.shape[2] else 4 * bool(change))
+    numbers = [changes[concept] for concept in _IDENTIFYING[:4] if concept in changes]
+    return {f"changed.{concept}": changes.get(concept, UNTOLD) for concept in _IDENTIFYING} | {
+        "changed.number": max(numbers, default=UNTOLD),
+        "changed.values": sum([change > 1 for change in changes.values()]) if changes else UNTOLD,
+        "new_captions": len(page.captioned.keys() - before.captioned.keys()),
         "is_next_number": number == number_before + 1 and number > 1,
         "ends_numbering": 0 < count_before <= number_before,
         "expects_more": count_before > number_before,
@@ -180,6 +184,10 @@ def _relation(before: PageView, page: PageView) -> dict[str, float]:
         "scale": page.shape[1] / before.shape[1],
         "same_reader": page.shape[2] == before.shape[2],
     }
+
+
+def has_other_number(before: PageView, page: PageView) -> bool:
+    return _relation(before, page)["changed.number"] > 2
 
 
 def _share(these: frozenset[str], those: frozenset[str]) -> float:

@@ -123,7 +123,7 @@ def agency_entry(document: SampleDocument, style: Style) -> CaptionedValue:
     if document.agency:
         text = _with_code(document, style, document.agency)
     else:
-        text = style.pick("direct", ["", "", "Direct", "N/A", document.advertiser])
+        text = style.pick("direct", ["", "", "Direct", "N/A", "Direct Political"])
     return CaptionedValue(style.caption("agency"), text, {"agency": document.agency}, wraps=True)
 
 
@@ -228,23 +228,25 @@ def title(document: SampleDocument, rng: Random) -> str:
 def aside_entries(document: SampleDocument, style: Style) -> dict[str, list[CaptionedValue]]:
     """Gives the rest of a header: the product, the estimate, and much that is no field."""
     rng = document.random("asides")
-    number, its_product = estimate(document), product(document)
-    fields: dict[str, dict[str, Value | None]] = {
-        "estimate": {"estimate_num": number},
-        "cpe": {"estimate_num": number},
-        "product": {"product": its_product},
-    }
+    number = digits(document.random("estimate"), 3, 4)
+    short_flight = "-".join(
+        f"{day.month}/{day.day}" for day in (document.flight_from, document.flight_to)
+    )
+    surname = max(document.advertiser.replace("/", " ").split() or [""], key=len)
     other_sum = document.gross * rng.choice([2, 3, 7]) + rng.randrange(0, 500, 25)
     choices = {
-        "estimate": [number or ""],
-        "product": [its_product or ""],
-        "title": [title(document, rng)],
+        "estimate": [number, number, digits(rng, 5, 6), ""],
+        "product": [
+            *("Political", "Issue", "Candidate", f"{surname} {short_flight}", f"{surname} TV"),
+            document.advertiser.upper()[:20],
+        ],
+        "title": [title(document, document.random("title"))],
         "salesperson": [person(rng), f"{any_of(rng, 'city')[:-3]} House"],
         "buyer": [person(rng), person(rng).upper(), ""],
         "office": [any_of(rng, "city")[:-3], "National", "Local"],
         "market": [market(document)[:-3]],
         "phone": [phone(rng)],
-        "cpe": [f"{digits(rng, 2, 4)}/{digits(rng, 2, 4)}/{number or ''}"],
+        "cpe": [f"{digits(rng, 2, 4)}/{digits(rng, 2, 4)}/{number}"],
         "account": [digits(rng, 4, 7), letters(rng, 4), ""],
         "agency_code": [digits(rng, 4, 7), letters(rng, 2) + digits(rng, 4, 5), ""],
         "purchase_order": [digits(rng, 5, 8), ""],
@@ -268,17 +270,19 @@ def aside_entries(document: SampleDocument, style: Style) -> dict[str, list[Capt
             "",
         ],
     }
+    names = [name for name in word_lists("wordings")["aside"] if _has_aside(name, document, style)]
+    texts = {name: rng.choice(choices[name]) for name in names}
+    if "cpe" not in texts and style.sometimes("free text", 0.6):
+        typed = {"estimate": estimate(document), "product": product(document)}
+        texts |= {name: text or "" for name, text in typed.items() if name in texts}
+    fields: dict[str, dict[str, Value]] = {}
+    if printed := texts.get("estimate") or ("cpe" in texts and number):
+        fields = {name: {"estimate_num": printed} for name in ("estimate", "cpe")}
+    if texts.get("product") and "prod" in style.wording("aside", "product").lower():
+        fields["product"] = {"product": texts["product"].strip()}
     return {
-        name: [
-            CaptionedValue(
-                style.wording("aside", name),
-                rng.choice(choices[name]),
-                fields.get(name, {}),
-                wraps=True,
-            )
-        ]
-        for name in word_lists("wordings")["aside"]
-        if _has_aside(name, document, style)
+        name: [CaptionedValue(style.wording("aside", name), text, fields.get(name, {}), wraps=True)]
+        for name, text in texts.items()
     }
 
 

@@ -226,5 +226,6 @@ _ASIDES: dict[str, Callable[[Facts], str]] = {
         f.style.pick("length", [":", "", ""]) + str(f.document.lines[0].length_seconds)
     ),
     "rate": lambda f: f.money(f.document.lines[0].rate),
+    "net_rate": lambda f: f.money(f.document.net_of(f.document.lines[0].rate)),
     "isci": lambda f: words.letters(f.document.random("isci"), 4) + f["n4"],
 }

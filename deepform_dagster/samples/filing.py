@@ -34,6 +34,7 @@ _FORMS: dict[str, tuple[Callable[[Printer, SampleDocument], None], int]] = {
 }
 FORMS = tuple(_FORMS)
 _RUNNING_ON = "Page {page}"  # as a style's page numbers, they run on through the file
+_LINE_COUNTS = (1, 2, 2, 3, 3, 5, 8, 12)  # for each station of a system's document
 _BUNDLE_SHARE = 0.2
 _CABLE_SHARE = 0.1
 _SUBCHANNEL_SHARE = 0.12
@@ -136,7 +137,7 @@ def _system_document(seed: int, system: System) -> SampleDocument:
     agency = organisation(rng, rng.choice(["agency", "agency", "other_agency"]))
     case = str.upper if rng.random() < 0.3 else str
     commission = rng.choice(["0.15", "0.2605", "0.2775"]) if "rep" in system.traits else "0.15"
-    lines = random_lines(rng, buy.flight_from, buy.flight_to, count * rng.choice([1, 2, 3, 5, 8]))
+    lines = random_lines(rng, buy.flight_from, buy.flight_to, count * rng.choice(_LINE_COUNTS))
     number = digits(rng, 4, 5)
     rarer = [f"{number}-0000{rng.randint(1, 9)}", f"{number}-00{rng.randint(1, 9)}"]
     rarer += [f"C00{digits(rng, 6, 6)}", digits(rng, 10, 10), digits(rng, 3, 4)]

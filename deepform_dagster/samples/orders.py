@@ -126,9 +126,7 @@ def _draw_change_log(sheet: Printer, document: SampleDocument) -> None:
     draw_grid(sheet, headings, rows, share=0.6)
     if style.sometimes("change in words", 0.6):
         before, after = style.money(first), style.money(document.gross)
-        sheet.paragraph(
-            f"Changes: {style.caption('gross')} from {before} to {after}, 2 lines changed."
-        )
+        sheet.paragraph(f"Changes: {style.caption('gross')} from {before} to {after}, 2 lines.")
 
 
 def _draw_small_print(sheet: Printer, document: SampleDocument) -> None:

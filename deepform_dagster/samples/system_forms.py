@@ -70,7 +70,10 @@ def draw_system_form(sheet: Printer, document: SampleDocument) -> None:
     if sheet.y < sheet.bottom / 2 and style.usually("repeat header", 0.7):
         repeated = header if style.usually("repeat all", 0.6) else header[:2]
         sheet.continuation = lambda: _draw_lines(sheet, facts, repeated)
-    _draw_lines(sheet, facts, lines[len(header) :])
+    body = lines[len(header) :]
+    if body[0].startswith("@lines") and style.sometimes("more weeks", 0.25):
+        body = [body[0].partition(" | +")[0], "@page", *body]  # as when the weeks need two pages
+    _draw_lines(sheet, facts, body)
     stamp_page_numbers(sheet)
     _complete_labels(sheet, document)
 

@@ -12,6 +12,7 @@ from deepform_dagster.models.cells import sheet_of
 from deepform_dagster.models.interface import Settings
 from deepform_dagster.models.page_features import (
     PageView,
+    has_other_number,
     is_blank,
     page_table,
     pair_table,
@@ -61,7 +62,15 @@ def train(lesson: Lesson) -> PageTrees:
     rounds = lesson.settings["rounds"]
     by_kind = parameters | {"objective": "multiclass", "num_class": len(KINDS)}
     kind = lightgbm.train(by_kind, kinds, rounds)
-    start = lightgbm.train(parameters | {"objective": "binary"}, starts, 3 * rounds)
+    # How two pages relate holds in any layout, so it counts for more than what each page says.
+    is_relation = ["." not in name or name.startswith("changed.") for name in of_pairs.names]
+    by_start = parameters | {
+        "objective": "binary",
+        "feature_fraction": 0.5,
+        "feature_contri": [1.0 if each else 0.4 for each in is_relation],
+        "monotone_constraints": [name.startswith("changed.") * 1 for name in of_pairs.names],
+    }
+    start = lightgbm.train(by_start, starts, 2 * rounds)
     return PageTrees(
         {"kind": trees_of(kind, of_pages.names), "start": trees_of(start, of_pairs.names)}
     )
@@ -84,14 +93,14 @@ def _boundaries(examples: list[Example], rng: random.Random) -> list[tuple[PageV
             is_restarted = views[0].numbering[0] == 1 or (len(views) > 1 and _is_plainer(views))
             if is_restarted and rng.random() < 0.5:  # a copy or a revision follows
                 pairs.append((views[-1], views[0]))
-            if others[0] is not views and rng.random() < 0.15:  # the page numbers run on
-                last, first = others[0][-1], views[0]
+            last, first = others[0][-1], views[0]
+            if has_other_number(last, first) and rng.random() < 0.3:  # the page numbers run on
                 pairs.append((last._replace(numbering=(1, 0)), first._replace(numbering=(2, 0))))
     return pairs or [(everything[0][-1], everything[0][0])]
 
 
 def _is_plainer(views: list[PageView]) -> bool:
-    """Tells whether a document's last page lacks its header, whose return then shows a new start."""
+    """Tells whether the last page lacks the header, whose return then shows a new start."""
     return len(views[0].texts - views[-1].texts) > len(views[0].texts) / 2
 
 

@@ -97,6 +97,8 @@ def test_the_plain_style_prints_the_content_that_was_set():
         "net_amount": 200,
         "revision_num": "2",
         "revision_date": buy.issued,
+        "product": filing.label.values["product"],
+        "estimate_num": filing.label.values["estimate_num"],
     }
     assert "Advertiser: Peña (D) for Mayor" in " ".join(read_pdf(filing.pdf)[0].words)
 
