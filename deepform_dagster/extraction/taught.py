@@ -13,7 +13,7 @@ from deepform_dagster.extraction.evidence import Finding, finding_at
 from deepform_dagster.models.candidates import Candidates
 from deepform_dagster.models.cells import Sheet
 from deepform_dagster.models.interface import Floats, Splitter
-from deepform_dagster.models.layout_spans import LaidOutPage, Span
+from deepform_dagster.models.layout_spans import USUAL_WEIGHTS, LaidOutPage, Span
 from deepform_dagster.models.layouts import Layout, matching_layout, openings_of
 from deepform_dagster.models.page_features import page_numbering
 from deepform_dagster.schema.fields import FIELDS_OF_KIND, TYPE_OF_FIELD
@@ -22,6 +22,7 @@ from deepform_dagster.values import comparable
 
 END_PAGES = 3  # headers and totals are within this many pages of a document's ends
 LEAST_CHANCE = 0.001  # that the scorer is taken to give any value
+TRUST = "scorer"  # the weight of its opinion
 SURE = 0.995
 SURE_OF_KIND = 0.9
 FEWEST_OPENING_MARKS = 4
@@ -69,10 +70,11 @@ def _starts_anew(
         return False if 2 * len(known) > len(openings) and number != 1 else None
     if number:
         return number == 1
+    if layout is not current:
+        return True
     only_first = set(layout.marks).difference(layout.later_marks)
-    if layout.later_marks and len(only_first) >= FEWEST_OPENING_MARKS:
-        return 2 * len(only_first & openings) > len(only_first)
-    return None
+    is_telling = layout.later_marks and len(only_first) >= FEWEST_OPENING_MARKS
+    return False if is_telling and 2 * len(only_first & openings) < len(only_first) else None
 
 
 def _may_be(layout: Layout, chances: Floats) -> bool:
@@ -95,7 +97,15 @@ def taught_findings(
         return {}
     fields = layout.weights.keys() & FIELDS_OF_KIND[found.kind]
     offers = offers_for(fields, frozenset(layout.fixed_words), found, choices)
-    return {field: _likeliest(offers[field], layout.weights[field]) for field in fields}
+    findings = {field: _likeliest(offers[field], layout.weights[field]) for field in fields}
+    # In a direct buy the advertiser often stands where an agency would.
+    sponsor = comparable((findings.get("advertiser") or choices["advertiser"][0]).value)
+    if "agency" in findings and sponsor:
+        offered = offers["agency"]
+        own = {o.span.start for o in offered if comparable(o.span.value) == sponsor}
+        others = [offer for offer in offered if offer.span.start not in own]
+        findings["agency"] = _likeliest(others, layout.weights["agency"])
+    return findings
 
 
 def offers_for(
@@ -128,7 +138,7 @@ def offers_for(
             Offer(
                 span,
                 pages[span.page].place_cues(span),
-                pages[span.page].extent_cues(span),
+                pages[span.page].extent_cues(span, TYPE_OF_FIELD[field]),
                 math.log(
                     (chances[comparable(span.value)] + LEAST_CHANCE) / (chances[""] + LEAST_CHANCE)
                 ),
@@ -139,8 +149,10 @@ def offers_for(
 
 
 def _likeliest(offers: list[Offer], weights: dict[str, float]) -> Finding:
+    weights = USUAL_WEIGHTS | weights
     scores = [
-        offer.opinion + sum([weights.get(cue, 0.0) for cue in offer.place + offer.extent])
+        weights[TRUST] * offer.opinion
+        + sum([weights.get(cue, 0.0) for cue in offer.place + offer.extent])
         for offer in offers
     ]
     odds = np.exp(np.minimum(scores, 50))

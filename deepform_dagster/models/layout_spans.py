@@ -15,9 +15,14 @@ from deepform_dagster.schema.fields import ValueType
 from deepform_dagster.values import Value, parse_amount
 
 NEAR_CAPTIONS = 4
+SHORT_WORD = 3  # letters, as in `for` and `the`, which forms and names share
 MOST_LINES = 3  # of a wrapped name
+# Three documents seldom show a name that wraps, so these cues have a weight before any teaching.
+USUAL_WEIGHTS = {"cuts a phrase": -4.0, "takes other line": -6.0, "leaves plain line": -3.0}
+_NO_NAME = re.compile(r"(?i)(?:direct|none|n/?a|no)(?: buy| agency)?")
+_NOT_IN_NAME = re.compile(r"[:#$@]|^\d+ |\b(?!20\d\d\b)\d{3}|\d/\d")
 _PARTS = re.compile(r"[^\s/:#(),;]+")
-_STATION = re.compile(r"(?i)([\w+]+?(?:-[AF]M)?)(?:-(?:TV|DT|CD|LD))?\W*")
+_STATION = re.compile(r"(?i)([A-Z][\w+]+?(?:-[AF]M)?|\d{4,5})(?:-(?:TV|DT|CD|LD))?\W*")
 _RUNS = re.compile(r"([A-Za-z]+)|\d+")
 
 
@@ -25,6 +30,10 @@ class Span(NamedTuple):
     value: Value
     page: Page
     words: tuple[int, ...]
+
+    @property
+    def start(self) -> tuple[int, int]:
+        return self.page.number, self.words[0]
 
 
 class LaidOutPage:
@@ -59,14 +68,19 @@ class LaidOutPage:
             self._cues[first] += self._page_cues(first)
         return self._cues[first]
 
-    def extent_cues(self, span: Span) -> list[str]:
+    def extent_cues(self, span: Span, value_type: ValueType) -> list[str]:
         """Which part of the words it takes, and what that looks like."""
         last, printed = span.words[-1], " ".join([self.page.words[word] for word in span.words])
         before, found, after = printed.partition(str(span.value))
-        cues = [
-            f"lines {len({self._phrase_of[word] for word in span.words})}",
-            f"next {self._term(last + 1) if last + 1 < self._phrase_of[last][1] else ''}",
-        ]
+        lines = list(dict.fromkeys([self._phrase_of[word] for word in span.words]))
+        is_cut = last + 1 < lines[-1][1]
+        cues = [f"next {self._term(last + 1) if is_cut else ''}"]
+        if value_type == "name":
+            cues += [f"takes {self._sort_of(line)} line" for line in lines[1:]]
+            if is_cut:
+                return [*cues, "cuts a phrase"]
+            below = self._phrase_below(max(lines[-1][0], span.words[0]))
+            return [*cues, f"leaves {self._sort_of(below) if below else 'no'} line"]
         if isinstance(span.value, str):
             cues.append(f"shape {_shape(span.value)[:4]}")
             cues += [f"head {_shape(before)}", f"tail {_shape(after)}"] if found else []
@@ -76,11 +90,10 @@ class LaidOutPage:
         return cues
 
     def _names(self, start: int, end: int) -> Iterator[Span]:
-        """A name starts and ends at a phrase's edge, a caption, a figure or a mark."""
-        is_edge = [self._is_fixed[word] or not self._plain[word] for word in range(start, end)]
-        firsts = [start, *(word + 1 for word in range(start, end - 1) if is_edge[word - start])]
-        for first in firsts[:5]:
-            lasts = [word for word in range(first + 1, end) if is_edge[word - start]]
+        """A name starts and ends at a phrase's edge, a fixed word, a figure or a mark."""
+        edges = [w for w in range(start, end) if self._is_fixed[w] or not self._plain[w]]
+        for first in [start, *(word + 1 for word in edges[:4] if word + 1 < end)]:
+            lasts = [word for word in edges if word > first]
             runs = [tuple(range(first, last)) for last in (*lasts[:4], end)]
             line = first
             for _ in range(MOST_LINES - 1):
@@ -89,8 +102,19 @@ class LaidOutPage:
                 runs.append(runs[-1] + tuple(range(*below)))
                 line = below[0]
             for run in runs:
-                if name := name_in(" ".join([self.page.words[word] for word in run])):
+                name = name_in(" ".join([self.page.words[word] for word in run]))
+                if name and not _NO_NAME.fullmatch(str(name.value)):
                     yield Span(name.value, self.page, run)
+
+    def _sort_of(self, phrase: tuple[int, int]) -> str:
+        """`plain` if the phrase could go on with a name: it is no caption, value or address."""
+        start, end = phrase
+        row, at = self._row_of[start]
+        is_captioned = at > 0 and self._is_fixed[row[at - 1]]
+        is_captioned = is_captioned and self._boxes[start, 0] - self._boxes[row[at - 1], 2] < 10
+        is_form = self._is_fixed[start] and len(self._plain[start]) > SHORT_WORD
+        text = " ".join(self.page.words[start:end])
+        return "other" if is_captioned or is_form or _NOT_IN_NAME.search(text) else "plain"
 
     def _phrase_below(self, word: int) -> tuple[int, int] | None:
         across, down = (self._boxes[self.page.phrase_starts, :2] - self._boxes[word, :2]).T
@@ -114,8 +138,8 @@ class LaidOutPage:
             yield f"joined to {re.split(r'[0-9]', word)[0].casefold()}"
 
     @cached_property
-    def _captions(self) -> tuple[list[str], list[int]]:
-        """The text and the first word of each run of fixed words."""
+    def _captions(self) -> tuple[list[str], list[int], list[int]]:
+        """The text, the first word and the last word of each run of fixed words."""
         runs: list[list[int]] = []
         for word in np.flatnonzero(self._is_fixed).tolist():
             if word > self._phrase_of[word][0] and self._is_fixed[word - 1]:
@@ -123,11 +147,19 @@ class LaidOutPage:
             else:
                 runs.append([word])
         texts = [" ".join([self._plain[word] for word in run[:3]]) for run in runs]
-        return texts, [run[0] for run in runs]
+        return texts, [run[0] for run in runs], [run[-1] for run in runs]
 
     def _caption_cues(self, first: int) -> Iterator[str]:
-        texts, words = self._captions
+        texts, words, lasts = self._captions
         across, down = (self._boxes[first, :2] - self._boxes[words, :2]).T
+        # Its own caption, beside or above it, says more than any other cue.
+        x0, _, x1, _ = self._boxes[first]
+        is_beside = (np.abs(down) < 0.5) & (across > 0)
+        is_above = (down > 0.5) & (down < 3) & (self._boxes[lasts, 2] > x0) & (x0 - across < x1 + 3)
+        for side, is_there, away in (("beside", is_beside, across), ("under", is_above, down)):
+            if is_there.any():
+                near = int(np.where(is_there, away + np.abs(across) / 100, np.inf).argmin())
+                yield from [f"{side} {texts[near]} {self._between(lasts[near], first, side)}"] * 3
         distances = np.abs(across) / 6 + np.abs(down) + 2 * (across < -2) + 2 * (down < -0.5)
         for near in np.argsort(distances)[:NEAR_CAPTIONS].tolist():
             # Two grids, so that a place on one grid's line is well inside the other's square.
@@ -136,6 +168,12 @@ class LaidOutPage:
                 rows = int((down[near] + 0.25 + shift) // 1)
                 yield f"from {texts[near]} {shift} {rows}"
                 yield f"from {texts[near]} {shift} {rows} {columns}"
+
+    def _between(self, caption: int, first: int, side: str) -> int:
+        """Counts the words, or the lines, that part a caption from a word."""
+        if side == "beside":
+            return self._row_of[first][1] - self._row_of[caption][1] - 1
+        return int(self._boxes[first, 1] - self._boxes[caption, 1] > 1.9)
 
     def _page_cues(self, first: int) -> Iterator[str]:
         x0, y0, x1, _ = self.page.boxes[first].tolist()
@@ -161,6 +199,8 @@ def _values_in(text: str, value_type: ValueType) -> Iterator[tuple[Value, int, i
             value = parse_amount(match[0]) if match[0] in text.split() else None
         elif value_type == "station":
             value = found[1].upper() if (found := _STATION.fullmatch(match[0])) else None
+        elif value_type == "revision":
+            value = str(int(match[0])) if re.fullmatch("[0-9]{1,3}", match[0]) else None
         elif any(map(str.isdigit, match[0])):
             value = match[0].strip("#:.,;()")
         if value is not None:

@@ -3,21 +3,24 @@
 import math
 from collections import Counter
 from itertools import compress
+from statistics import mean
 from typing import NamedTuple
 
 import numpy as np
 from rapidfuzz import fuzz
 from scipy import optimize, sparse
 
-from deepform_dagster.extraction.taught import Offer
+from deepform_dagster.extraction.taught import TRUST, Offer
 from deepform_dagster.models.interface import Floats
+from deepform_dagster.models.layout_spans import USUAL_WEIGHTS
 from deepform_dagster.values import Value, comparable
 from deepform_dagster.workshop.layout_groups import FEWEST_DOCUMENTS
 from deepform_dagster.workshop.targets import MISREAD_SIMILARITY
 
 MARGIN = 6.0  # log odds by which the place alone must win, so that it can overrule the scorer
-PLACE_PENALTY, EXTENT_PENALTY = 0.003, 0.02
+PLACE_PENALTY, EXTENT_PENALTY = 0.003, 0.05
 SURE_ALREADY = 0.75  # the chance, once every other span has been given its least
+LEAST_TRUST = 0.3
 LEAST_WEIGHT = 0.02
 
 
@@ -26,7 +29,6 @@ class Answer(NamedTuple):
 
     offers: list[Offer]
     value: Value | None
-    was_missed: bool  # by the scorer
 
     def rights(self) -> list[bool]:
         """Marks the offers of the labelled value or, in a scan, of its nearest spelling."""
@@ -54,44 +56,52 @@ class _Trial(NamedTuple):
 
     def by_place(self) -> "_Trial":
         """The same choice, in which any span that starts at the right word is right."""
-        starts = [(offer.span.page, offer.span.words[0]) for offer in self.offers]
+        starts = [offer.span.start for offer in self.offers]
         right_starts = set(compress(starts, self.rights))
         return _Trial(self.offers, [start in right_starts for start in starts])
 
+    def trusting(self, trust: float) -> "_Trial":
+        return _Trial([o._replace(opinion=trust * o.opinion) for o in self.offers], self.rights)
+
     def without_scorer(self, margin: float) -> "_Trial":
-        """Leaves only the cues of place, and gives every wrong span a lead of `margin`."""
+        """Leaves only the cues of place, and makes the right spans overcome a `margin`."""
         offers = [
-            offer._replace(extent=[], opinion=0.0 if is_right else margin)
+            offer._replace(extent=[], opinion=-margin / 2 if is_right else margin / 2)
             for offer, is_right in zip(self.offers, self.rights, strict=True)
         ]
         return _Trial(offers, self.rights)
 
 
 def fit_weights(answers: list[Answer]) -> dict[str, float]:
-    """Empty unless two documents agree on where the field is, or on the scorer's mistake."""
+    """Finds the weights by cue. There are none if the scorer is already sure of every answer."""
     marked = [(each, each.rights()) for each in answers if each.offers]
     marked = [(each, rights) for each, rights in marked if each.value is None or any(rights)]
-    if sum(each.value is not None or each.was_missed for each, _ in marked) < FEWEST_DOCUMENTS:
-        return {}
     trials = [_Trial(each.offers, rights) for each, rights in marked]
     if all(trial.chance() > SURE_ALREADY for trial in trials):
         return {}
     by_place = [trial.by_place() for trial in trials if any(trial.rights)]
-    misses = sum(trial.chance() < 0.5 for trial in by_place)
     # The scorer knows more than three documents can show, so it is overruled as far as it erred.
-    margin = MARGIN * misses / max(len(by_place), 1)
-    trials += [trial.without_scorer(margin) for trial in by_place if misses]
+    doubts = [1 - trial.chance() for trial in by_place] or [0.0]
+    doubt = (max(doubts) + mean(doubts)) / 2
+    trust = round(1 - (1 - LEAST_TRUST) * doubt, 2)
+    trials = [trial.trusting(trust) for trial in trials]
+    trials += [
+        trial.without_scorer(MARGIN * doubt) for trial in by_place if doubt > 1 - SURE_ALREADY
+    ]
     documents = Counter(
         cue
         for each, _ in marked
         for cue in {cue for offer in each.offers for cue in offer.place + offer.extent}
     )
-    cues = sorted(cue for cue, count in documents.items() if count >= FEWEST_DOCUMENTS)
+    least = FEWEST_DOCUMENTS if len(by_place) > 1 else 1
+    cues = sorted({cue for cue, count in documents.items() if count >= least} | {*USUAL_WEIGHTS})
     extents = {cue for each, _ in marked for offer in each.offers for cue in offer.extent}
     penalties = np.array([EXTENT_PENALTY if cue in extents else PLACE_PENALTY for cue in cues])
     weights = _minimize(trials, {cue: index for index, cue in enumerate(cues)}, penalties)
     fitted = zip(cues, weights.round(2).tolist(), strict=True)
-    return {cue: weight for cue, weight in fitted if abs(weight) >= LEAST_WEIGHT}
+    return {TRUST: trust} | {
+        cue: weight for cue, weight in fitted if abs(weight) >= LEAST_WEIGHT or cue in USUAL_WEIGHTS
+    }
 
 
 def _minimize(trials: list[_Trial], columns: dict[str, int], penalties: Floats) -> Floats:
@@ -106,13 +116,14 @@ def _minimize(trials: list[_Trial], columns: dict[str, int], penalties: Floats) 
     starts = np.cumsum([0, *sizes[:-1]])
     is_absent = ~np.logical_or.reduceat(is_right, starts)
 
+    start = np.array([USUAL_WEIGHTS.get(cue, 0.0) for cue in columns])
+
     def loss(weights: Floats) -> tuple[float, Floats]:
         odds = np.exp(np.clip(matrix @ weights + offsets, -200, 200))
         total = 1 + np.add.reduceat(odds, starts)
         right = is_absent + np.add.reduceat(odds * is_right, starts)
         errors = odds / np.repeat(total, sizes) - odds * is_right / np.repeat(right, sizes)
-        value = np.log(total / right).sum() + penalties @ weights**2 / 2
-        return value, matrix.T @ errors + penalties * weights
+        value = np.log(total / right).sum() + penalties @ (weights - start) ** 2 / 2
+        return value, matrix.T @ errors + penalties * (weights - start)
 
-    start = np.zeros(len(columns))
     return np.asarray(optimize.minimize(loss, start, jac=True, method="L-BFGS-B", tol=1e-5).x)

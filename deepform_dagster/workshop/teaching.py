@@ -147,7 +147,7 @@ def learn_layout(model: Model, specimens: list[Specimen]) -> Layout | None:
         wanted = fields & each.values.keys()
         offers = offers_for(wanted, frozenset(fixed_words), each.candidates, each.choices)
         for name in wanted:
-            answers[name].append(Answer(offers[name], each.values[name], name in each.mistakes))
+            answers[name].append(Answer(offers[name], each.values[name]))
     later = [set().union(*map(openings_of, each.pages[1:])) for each in specimens if each.pages[1:]]
     return Layout(
         marks,
