@@ -19,7 +19,9 @@ def train(
         Path | None,
         typer.Option(help="The folder of PDFs or token files. Default: the manifest's URLs."),
     ] = None,
-    model: Annotated[str, typer.Option(help="The kind of model.")] = "ranker",
+    model: Annotated[
+        str, typer.Option(help="A kind of model to train from nothing, such as ranker.")
+    ] = "",
     setting: Annotated[
         list[str] | None, typer.Option("--set", help="A setting of the model, as NAME=VALUE.")
     ] = None,
@@ -27,7 +29,7 @@ def train(
         bool, typer.Option("--only", help="Leave out the manifests that were read before.")
     ] = False,
 ) -> None:
-    """Add a manifest's labels, train on all labels, and register the model."""
+    """Teach the champion a manifest's labels and your corrections, and register the result."""
     started = time.perf_counter()
     from deepform_dagster.orchestration import jobs
     from deepform_dagster.pipeline import labels
@@ -35,7 +37,9 @@ def train(
     from deepform_dagster.workshop.recipe import settings_of
 
     changes = dict(map(parse_setting, setting or []))
-    settings_of(model, changes)
+    if model or changes:
+        model = model or "ranker"
+        settings_of(model, changes)
     source = labels.label_source(manifest, pdfs)
     malformed = labels.read_manifest(source).malformed
     config = jobs.config_of("label_manifest", path=source.path, pdfs=source.pdfs or "")

@@ -1,7 +1,7 @@
 """Applies what a model was taught about a layout to its split and its fields."""
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -34,7 +34,8 @@ class Offer(NamedTuple):
     span: Span
     place: list[str]
     extent: list[str]
-    opinion: float  # the scorer's log odds for its value, against "not printed"
+    chance: float  # its share of the scorer's chance for its value
+    opinion: float  # the same as log odds against "not printed", within bounds
 
 
 @dataclass(frozen=True)
@@ -134,17 +135,15 @@ def offers_for(
             for sheet, words in map(found.words_of, choice.copies)
             if choice.value is not None and sheet.page in pages
         ]
-        offers[field] = [
-            Offer(
-                span,
-                pages[span.page].place_cues(span),
-                pages[span.page].extent_cues(span, TYPE_OF_FIELD[field]),
-                math.log(
-                    (chances[comparable(span.value)] + LEAST_CHANCE) / (chances[""] + LEAST_CHANCE)
-                ),
-            )
-            for span in dict.fromkeys([*chosen, *spans[TYPE_OF_FIELD[field]]])
-        ]
+        offered = list(dict.fromkeys([*chosen, *spans[TYPE_OF_FIELD[field]]]))
+        copies = Counter([comparable(span.value) for span in offered])
+        offers[field] = []
+        for span in offered:
+            page, key = pages[span.page], comparable(span.value)
+            chance = chances[key] / copies[key]
+            opinion = math.log((chance + LEAST_CHANCE) / (chances[""] + LEAST_CHANCE))
+            cues = page.place_cues(span), page.extent_cues(span, TYPE_OF_FIELD[field])
+            offers[field].append(Offer(span, *cues, chance, opinion))
     return offers
 
 

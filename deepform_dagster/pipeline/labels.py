@@ -22,6 +22,7 @@ from deepform_dagster.workshop.labels.files import download_files, find_files, i
 from deepform_dagster.workshop.labels.label import Example, Label
 from deepform_dagster.workshop.labels.manifest_table import labels_from_table, labels_to_table
 from deepform_dagster.workshop.labels.manifests import Manifest, combine_manifests, filled_in
+from deepform_dagster.workshop.own_numbers import with_number_placed
 
 SAMPLES = "samples"
 
@@ -124,6 +125,7 @@ def iter_examples(lake: Lake, labels: dict[str, Label]) -> Iterator[Example]:
         label = labels[sha256]
         if any(section.last_page > len(pages) for section in label.sections):
             label = replace(label, sections=(), main=0)  # they describe some other copy
+        label = with_number_placed(label, pages) if label.own_num else label
         yield Example(label, pages, sha256, lake.pdf_path(sha256, settings.cache_folder()))
 
 

@@ -19,6 +19,7 @@ LABEL_MANIFEST = Table(
         ),
         Column("documents", "text", "JSON list of `[first_page, last_page, kind]`."),
         Column("main", "integer", "Which of `documents` the fields describe, from 0."),
+        Column("own_num", "text", "The document's own number: its order's or its invoice's."),
         Column("url", "text", "Where the PDF can be downloaded."),
         Column("fold", "integer", "The file's cross-validation fold."),
         Column("family", "text", "The traffic system that printed it."),

@@ -23,10 +23,11 @@ class Report:
 
 
 def evaluate(model: Model, examples: list[Example]) -> Report:
-    return report_on(
-        (example.label, extract_filing(example.pages, model, second_look_at(example)))
-        for example in examples
-    )
+    return report_on((example.label, extract_example(example, model)) for example in examples)
+
+
+def extract_example(example: Example, model: Model) -> Extraction:
+    return extract_filing(example.pages, model, second_look_at(example))
 
 
 def second_look_at(example: Example) -> SecondLook | None:

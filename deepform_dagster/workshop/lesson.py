@@ -7,6 +7,7 @@ from typing import Any, Protocol, cast
 from deepform_dagster.models.architectures import PAGE_TREES, RANKER
 from deepform_dagster.models.interface import Settings
 from deepform_dagster.workshop.labels.label import Example
+from deepform_dagster.workshop.labels.tokens import Vocabulary
 
 # The reader's own parts only predict. A neural part is its own trainer.
 _TRAINERS = {
@@ -23,6 +24,7 @@ class Lesson:
     generated: list[Example]  # filings of our own making, in random layouts
     settings: Settings
     held_out: list[Example] = field(default_factory=list)  # to report on, never to learn from
+    vocabulary: Vocabulary | None = None  # the `token_vocabulary` asset
     curves: dict[str, list[float]] = field(default_factory=dict)
     artifacts: dict[str, bytes] = field(default_factory=dict)
 

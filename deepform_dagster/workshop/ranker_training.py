@@ -137,9 +137,9 @@ def _questions_of(example: Example) -> Questions:
             {value_type: _sparse(table.rows) for value_type, table in tables.items()},
             {
                 field: is_right
-                for field, value in example.label.values.items()
+                for field in example.label.values
                 if field in FIELDS_OF_KIND[found.kind]
-                and (is_right := right_candidates(found, field, value)) is not None
+                and (is_right := right_candidates(example, found, field)) is not None
             },
         )
     return _QUESTIONS[example]

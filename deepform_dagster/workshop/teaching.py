@@ -7,17 +7,16 @@ from itertools import chain
 import numpy as np
 
 from deepform_dagster.extraction.document import field_choices
-from deepform_dagster.extraction.filing import Extraction, extract_filing
-from deepform_dagster.extraction.taught import offers_for
+from deepform_dagster.extraction.filing import Extraction
+from deepform_dagster.extraction.taught import Offer, offers_for
 from deepform_dagster.models.cells import sheet_of
 from deepform_dagster.models.layouts import Layout, matching_layout, openings_of, plain_word
 from deepform_dagster.models.model import Model
 from deepform_dagster.models.sections import find_sections
 from deepform_dagster.schema.fields import FIELDS_OF_KIND, TYPE_OF_FIELD
 from deepform_dagster.schema.kinds import main_index
-from deepform_dagster.values import comparable
 from deepform_dagster.workshop.cue_weights import Answer, fit_weights
-from deepform_dagster.workshop.evaluation import report_on, second_look_at
+from deepform_dagster.workshop.evaluation import extract_example, report_on
 from deepform_dagster.workshop.labels.label import Example
 from deepform_dagster.workshop.labels.matching import MIN_SCORE
 from deepform_dagster.workshop.layout_groups import (
@@ -28,6 +27,7 @@ from deepform_dagster.workshop.layout_groups import (
     usual_terms,
 )
 from deepform_dagster.workshop.recipe import Trained
+from deepform_dagster.workshop.targets import key_of, right_values
 
 FOLDS = 3
 MOST_DOCUMENTS = 12  # of one layout; more teach no more, and cost time
@@ -54,15 +54,15 @@ class Specimen:
         self.mistakes = {
             name
             for name, value in self.values.items()
-            if comparable(self.choices[name][0].value) != comparable(value)
+            if key_of(name, self.choices[name][0].value) != key_of(name, value)
         }
 
     def form_words(self) -> set[str]:
         """Its words, less those that are printed only as part of a labelled name."""
         is_value = np.zeros(sum(len(page.words) for page in self.example.pages), bool)
-        for name in self.values:
-            if TYPE_OF_FIELD[name] in ("name", "product", "station"):
-                scores = self.example.token_scores(name)
+        for name, value in self.values.items():
+            if value and TYPE_OF_FIELD[name] in ("name", "product", "station"):
+                scores = self.example.token_scores(value)
                 is_value |= scores >= max(scores.max(initial=0), MIN_SCORE)
         words = ((page, word) for page in self.example.pages for word in page.words)
         return {
@@ -96,7 +96,7 @@ def teach(model: Model, examples: list[Example]) -> Trained:
             left_out = specimens[fold::FOLDS]
             blind = learn_layout(untaught, [each for each in specimens if each not in left_out])
             reader = replace(untaught, layouts=(blind,) if blind else ())
-            held_out |= {each.example: _extract(each.example, reader) for each in left_out}
+            held_out |= {each.example: extract_example(each.example, reader) for each in left_out}
     seen = {key for each in held_out for key in (each.label.file_id, each.sha256)}
     taught = replace(
         model,
@@ -106,7 +106,7 @@ def teach(model: Model, examples: list[Example]) -> Trained:
         folder=None,
     )
     report = report_on(
-        (each.label, held_out.get(each) or _extract(each, taught))
+        (each.label, held_out.get(each) or extract_example(each, taught))
         for each in examples
         if not each.was_seen_by(model)
     )
@@ -147,7 +147,7 @@ def learn_layout(model: Model, specimens: list[Specimen]) -> Layout | None:
         wanted = fields & each.values.keys()
         offers = offers_for(wanted, frozenset(fixed_words), each.candidates, each.choices)
         for name in wanted:
-            answers[name].append(Answer(offers[name], each.values[name]))
+            answers[name] += _answer(each.example, name, offers[name])
     later = [set().union(*map(openings_of, each.pages[1:])) for each in specimens if each.pages[1:]]
     return Layout(
         marks,
@@ -159,5 +159,8 @@ def learn_layout(model: Model, specimens: list[Specimen]) -> Layout | None:
     )
 
 
-def _extract(example: Example, model: Model) -> Extraction:
-    return extract_filing(example.pages, model, second_look_at(example))
+def _answer(example: Example, name: str, offers: list[Offer]) -> list[Answer]:
+    """Empty where the labelled value is not among the offers, since that teaches nothing."""
+    spans = [offer.span for offer in offers]
+    rights = right_values(example, name, [s.value for s in spans], lambda i: spans[i][1:])
+    return [] if rights is None else [Answer(offers, rights.tolist())]

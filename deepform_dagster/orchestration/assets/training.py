@@ -34,7 +34,8 @@ class ManifestConfig(dg.Config):
 
 class TrainingConfig(dg.Config):
     model: str = Field(
-        default="", description="The kind of model. Blank for the champion's recipe."
+        default="",
+        description="A kind of model to train from nothing. Blank to teach the champion.",
     )
     settings: dict[str, Any] = Field(default={}, description="Those that differ from the defaults.")
     manifests: list[str] = Field(default=[], description="Partitions to train on. Empty for all.")
@@ -144,7 +145,7 @@ def labeled_tokens(
 
 
 @dg.asset(
-    deps=[labeled_tokens],
+    deps=[labeled_tokens, token_vocabulary],
     check_specs=reports.checks("trained_model", "accuracy_floor"),
     group_name="training",
     pool="training",
@@ -154,7 +155,7 @@ def labeled_tokens(
 def trained_model(
     config: TrainingConfig, storage: Storage, models: Models, progress: dg.ResourceParam[Progress]
 ) -> reports.Result:
-    """A new version in MLflow's registry. It becomes `@champion` only by doing at least as well."""
+    """A new version in MLflow's registry. It becomes `@champion` only if no measure is worse."""
     started = time.monotonic()
     progress("Training", 0, 1)
     version, contest = training.train(

@@ -27,6 +27,7 @@ class Label:
     fold: int | None = None
     family: str | None = None
     is_scanned: bool | None = None
+    own_num: str | None = None  # the document's own number: its order's or its invoice's
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,19 +38,21 @@ class Example:
     pages: list[Page] = field(repr=False)
     sha256: str  # of the PDF, or of the token file that stands in for it
     pdf: Path | None = None
-    # For each field, its column of `labeled_tokens`. One that the lake lacks is worked out on use.
-    scores: dict[str, NDArray[np.float32]] = field(default_factory=dict, repr=False)
+    # For each labelled value, its column of `labeled_tokens`.
+    scores: dict[Value, NDArray[np.float32]] = field(default_factory=dict, repr=False)
 
     def __post_init__(self) -> None:
         for page in self.pages:
             page.pdf = self.pdf or page.pdf
 
-    def token_scores(self, name: str) -> NDArray[np.float32]:
-        """How well each token of the file, from 0 to 1, matches this field's label."""
-        if name not in self.scores:
-            wanted = {name: self.label.values[name]}
-            self.scores[name] = match_values(self.pages, wanted)[name].scores
-        return self.scores[name]
+    def token_scores(self, value: Value) -> NDArray[np.float32]:
+        """How well each token of the file matches a labelled value, from 0 to 1.
+
+        A correction or a generated filing is in no manifest, so its tokens are labeled here.
+        """
+        if value not in self.scores:
+            self.scores[value] = match_values(self.pages, {"": value})[""].scores
+        return self.scores[value]
 
     def was_seen_by(self, model: Model) -> bool:
         return not model.trained_on.isdisjoint({self.label.file_id, self.sha256})

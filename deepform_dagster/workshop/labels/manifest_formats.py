@@ -10,7 +10,7 @@ from deepform_dagster.schema.fields import FIELDS
 from deepform_dagster.tables.read import TextRow
 from deepform_dagster.workshop.labels.label import FOLDS
 
-_ABOUT_THE_FILE = ("documents", "main", "year", "url", "fold", "family", "is_scanned")
+_ABOUT_THE_FILE = ("documents", "main", "year", "url", "fold", "family", "is_scanned", "own_num")
 _FIELD_NAME = re.compile("|".join(FIELDS))
 _COLUMNS_2012 = {
     "file_id": "dc_slug",
@@ -39,7 +39,7 @@ class Format:
 
 
 def _ours(row: TextRow) -> TextRow:
-    """Also Deepform's 2020 CSV. A blank cell is unknown unless the file is labelled in full.
+    """A blank cell is unknown unless the file is labelled in full.
 
     So is a field that the row lists as `ambiguous` or `unsure`. Files of one `template` share a
     fold, so that cross-validation scores them on a layout that it has not seen.
@@ -79,13 +79,22 @@ def _due(row: TextRow) -> TextRow:
     known: TextRow = {
         entry["key"]: str(entry["values"][0]["value"]) for entry in annotations if entry["values"]
     }
-    return known | {"file_id": row.get("name")}
+    return _with_own_num(known | {"file_id": row.get("name")})
+
+
+def _with_own_num(row: TextRow) -> TextRow:
+    """The Deepform project's `contract_num` is the invoice's number on most invoices."""
+    number = re.split(r" [/(]", row.get("contract_num") or "")[0]  # without a revision
+    return {name: text for name, text in row.items() if name != "contract_num"} | {
+        "own_num": number
+    }
 
 
 FORMATS = (
     Format("dc_slug", _propublica_2012),
     Format("order_revision", _byrnes_2014),
     Format("annotations", _due),
+    Format("issues", lambda row: _with_own_num(_ours(row))),
     Format("file_id", _ours),
 )
 COLUMNS = (

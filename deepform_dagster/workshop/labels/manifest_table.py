@@ -36,6 +36,7 @@ def labels_from_table(table: pa.Table) -> list[Label]:
             row["fold"],
             row["family"],
             row["is_scanned"],
+            row["own_num"],
         )
         for row in table.to_pylist()
     ]

@@ -19,7 +19,7 @@ from deepform_dagster.workshop.labels.label import Label
 from deepform_dagster.workshop.labels.manifest_formats import COLUMNS, FORMATS
 
 _DATE_FIELDS = [field for field in FIELDS if FIELD_TYPES[field] == "date"]
-_DETAILS = ("year", "url", "fold", "family", "is_scanned")
+_DETAILS = ("year", "url", "fold", "family", "is_scanned", "own_num")
 _MIDNIGHT = re.compile(r"[T ](00?:00(:00(\.0+)?)?|12:00(:00)? ?AM)Z?$", re.IGNORECASE)
 _NUMERIC_DATE = re.compile(r"(\d\d?)([/.-])(\d\d?)\2\d\d(\d\d)?\b")
 _ROUNDED_NUMBER = re.compile(r"\d([.,]\d+)?E\+\d+")  # what a spreadsheet makes of a long id
@@ -103,7 +103,7 @@ def _read_manifest(path: Path) -> Manifest:
             raise DeepformError(f"Cannot read row {number} of {path}: {error}") from error
     _refuse_day_first(path, translated)
     _refuse_unreadable_column(path, manifest)
-    if not any(label.values or label.sections for label in manifest.labels):
+    if not any(label.values or label.sections or label.own_num for label in manifest.labels):
         raise DeepformError(f"{path} holds no labels: it needs columns such as {', '.join(FIELDS)}")
     return manifest
 
@@ -136,6 +136,7 @@ def _label(row: TextRow, malformed: list[Malformed]) -> Label:
         fold=_whole_number(row, "fold"),
         family=row.get("family"),
         is_scanned=is_scanned in ("true", "yes", "y", "1") if is_scanned else None,
+        own_num=_PARSERS["text"](row.get("own_num") or "") or None,
     )
 
 

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from deepform_dagster.errors import DeepformError
 from deepform_dagster.models.interface import Settings
-from deepform_dagster.workshop.labels.tokens import with_digits_alike
+from deepform_dagster.workshop.labels.tokens import Vocabulary, with_digits_alike
 from deepform_dagster.workshop.neural.passage import CONTEXT_WORDS, Passage
 from deepform_dagster.workshop.neural.pretrained import pretrained
 from deepform_dagster.workshop.neural.tagged import Tagged
@@ -54,7 +54,7 @@ class Bert(Tagger):
             network.load_additions(self._folder)
         return network
 
-    def _prepare(self, corpus: list[Tagged]) -> None:
+    def _prepare(self, corpus: list[Tagged], vocabulary: Vocabulary | None) -> None:
         tokenizer = self._tokenizer
         if tokenizer.cls_token_id is None or tokenizer.sep_token_id is None:
             raise DeepformError(f"{self._source} is not a BERT-family encoder")

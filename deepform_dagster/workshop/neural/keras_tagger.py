@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from deepform_dagster.workshop.labels.tokens import Vocabulary
 from deepform_dagster.workshop.neural.network import Network, Tensor, tensorflow
 from deepform_dagster.workshop.neural.passage import CONTEXT_WORDS, FEATURE_COUNT, Passage
 from deepform_dagster.workshop.neural.tagged import Tagged
@@ -59,9 +60,11 @@ class KerasTagger(Tagger):
                 inputs[name] = self.words.forget(inputs[name], share, rng)
             yield inputs, allowed
 
-    def _prepare(self, corpus: list[Tagged]) -> None:
+    def _prepare(self, corpus: list[Tagged], vocabulary: Vocabulary | None) -> None:
         texts = (tagged.passage.words for tagged in corpus)
-        self.words = WordIds.learn(texts, self.settings["vocabulary_size"])
+        size = self.settings["vocabulary_size"]
+        terms = (vocabulary or Vocabulary.of_texts(texts, size)).terms
+        self.words = WordIds(Vocabulary(terms[:size]))
 
     def _encode(self, passage: Passage) -> Arrays:
         context = self.words.of([word for words in passage.contexts for word in words])

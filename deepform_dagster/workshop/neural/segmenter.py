@@ -133,7 +133,7 @@ def _masked_pages(examples: list[Example]) -> list[MaskedPage]:
     pages = []
     for example in examples:
         found = main_candidates(example)
-        tagged = tag_document(found, example.label)
+        tagged = tag_document(example, found)
         pages += [
             MaskedPage(picture_of(found.sheets[sheet].page), tagged, sheet)
             for sheet in np.unique(tagged.passage.sheets).tolist()

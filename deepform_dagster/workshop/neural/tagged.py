@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from deepform_dagster.errors import DeepformError
 from deepform_dagster.models.candidates import Candidates
 from deepform_dagster.schema.fields import TYPE_OF_FIELD
-from deepform_dagster.workshop.labels.label import Label
+from deepform_dagster.workshop.labels.label import Example
 from deepform_dagster.workshop.neural.entities import Entity, Tags, tags_of
 from deepform_dagster.workshop.neural.passage import Passage, passage_of
 from deepform_dagster.workshop.targets import right_candidates
@@ -36,14 +36,14 @@ class Tagged:
         return mask
 
 
-def tag_document(found: Candidates, label: Label, weight: float = 1.0) -> Tagged:
+def tag_document(example: Example, found: Candidates, weight: float = 1.0) -> Tagged:
     """Marks the tokens of the right candidates, so that training and decoding agree."""
     passage = passage_of(found)
     entities, undecided = set(), {}
     for name, value_type in TYPE_OF_FIELD.items():
         runs = [passage.tokens_of[candidate] for candidate in found.by_type.get(value_type, [])]
-        is_known = name in label.values
-        is_right = right_candidates(found, name, label.values[name]) if is_known else None
+        is_known = name in example.label.values
+        is_right = right_candidates(example, found, name) if is_known else None
         if is_right is None:
             undecided[name] = [token for run in runs for token in run]
             continue

@@ -11,6 +11,7 @@ from scipy.special import softmax
 
 from deepform_dagster.models.candidates import Candidates
 from deepform_dagster.models.interface import Floats, Settings
+from deepform_dagster.workshop.labels.tokens import Vocabulary
 from deepform_dagster.workshop.lesson import Lesson
 from deepform_dagster.workshop.neural.decoding import candidate_scores
 from deepform_dagster.workshop.neural.entities import Entity, Tags, entities_of
@@ -51,20 +52,22 @@ class Tagger(ABC):
     def train(cls, lesson: Lesson) -> Self:
         weighted = (lesson.examples, 1.0), (lesson.generated, lesson.settings["generated_weight"])
         corpus = [
-            tag_document(main_candidates(example), example.label, weight)
+            tag_document(example, main_candidates(example), weight)
             for examples, weight in weighted
             for example in examples
             if weight > 0
         ]
-        tagger, lesson.curves["loss"] = cls.fit(corpus, lesson.settings)
+        tagger, lesson.curves["loss"] = cls.fit(corpus, lesson.settings, lesson.vocabulary)
         return tagger
 
     @classmethod
-    def fit(cls, corpus: list[Tagged], settings: Settings) -> tuple[Self, list[float]]:
-        """With its learning curve."""
+    def fit(
+        cls, corpus: list[Tagged], settings: Settings, vocabulary: Vocabulary | None = None
+    ) -> tuple[Self, list[float]]:
+        """Gives the tagger and its learning curve. With no vocabulary it makes its own."""
         check_settings(cls.DEFAULTS, settings)
         tagger = cls(labels_in(corpus), settings)
-        tagger._prepare(corpus)
+        tagger._prepare(corpus, vocabulary)
         encoded = [tagger._inputs(tagged.passage) for tagged in corpus]
         return tagger, tagger._learn(training_windows(corpus, encoded, tagger.labels, settings))
 
@@ -110,7 +113,7 @@ class Tagger(ABC):
         return np.asarray(logits.argmax(axis=1))
 
     @abstractmethod
-    def _prepare(self, corpus: list[Tagged]) -> None:
+    def _prepare(self, corpus: list[Tagged], vocabulary: Vocabulary | None) -> None:
         """Sets up what `_encode` needs."""
 
     @abstractmethod

@@ -2,7 +2,7 @@
 
 import json
 import zlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -45,7 +45,3 @@ class WordIds:
     @classmethod
     def load(cls, folder: Path) -> "WordIds":
         return cls(Vocabulary(tuple(json.loads((folder / _TERMS).read_text()))))
-
-    @classmethod
-    def learn(cls, texts: Iterable[Iterable[str]], size: int) -> "WordIds":
-        return cls(Vocabulary.of_texts(texts, size))
