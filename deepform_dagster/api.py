@@ -26,6 +26,33 @@ def extract_tables(
     return documents.to_pandas(), line_items.to_pandas()
 
 
+def load(table: str, year: int | str | None = None) -> "pd.DataFrame":
+    """A table of the release, for one election year or for all.
+
+    Amounts are floats and dates are datetimes. Whole numbers and flags stay so where some are blank.
+    """
+    import pandas as pd
+    import pyarrow as pa
+
+    from deepform_dagster.pipeline.queries import released_table
+
+    rows = released_table(table, year)
+    frame: pd.DataFrame = rows.cast(
+        pa.schema(
+            field.with_type(pa.float64()) if pa.types.is_decimal(field.type) else field
+            for field in rows.schema
+        )
+    ).to_pandas(date_as_object=False)
+    for field, column in zip(rows.schema, rows.columns, strict=True):
+        if pa.types.is_decimal(field.type):
+            frame[field.name] = frame[field.name].round(field.type.scale)
+        elif column.null_count and field.type in (pa.int64(), pa.bool_()):
+            frame[field.name] = frame[field.name].astype(
+                "Int64" if field.type == pa.int64() else "boolean"
+            )
+    return frame
+
+
 def model_folder(model: str | None) -> Path:
     """The shipped model, a folder that holds one, or one in the registry."""
     from deepform_dagster.models.model import CARD, SHIPPED_FOLDER

@@ -1,12 +1,13 @@
 """`deepform sweep` and `deepform leaderboard`."""
 
 import shlex
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from deepform_dagster.cli.sql import echo_table
 from deepform_dagster.errors import DeepformError
 
 if TYPE_CHECKING:
@@ -76,15 +77,6 @@ def leaderboard(
         file.write(plot(rows))
     echo_table([{name: row[name] for name in list(row)[:-2]} for row in rows])
     typer.echo(f"Percent right on {rows[0]['test_files']:,} files. Wrote {output} and {picture}.")
-
-
-def echo_table(rows: Sequence[Mapping[str, Any]]) -> None:
-    """As Markdown, with the columns lined up."""
-    lines = [list(rows[0]), *(["" if v is None else str(v) for v in row.values()] for row in rows)]
-    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-    lines.insert(1, ["-" * width for width in widths])
-    for line in lines:
-        typer.echo(f"| {' | '.join(map(str.ljust, line, widths))} |")
 
 
 def _examples() -> list["Example"]:

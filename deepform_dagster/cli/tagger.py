@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from deepform_dagster.cli.compare import echo_table
+from deepform_dagster.cli.sql import echo_table
 from deepform_dagster.cli.train import parse_setting
 from deepform_dagster.errors import DeepformError
 

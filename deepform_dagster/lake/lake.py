@@ -23,6 +23,17 @@ def sha256_of(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()
 
 
+def store_at(root: str | Path, s3_client: Any = None) -> Store:
+    """Opens a folder or `s3://bucket/prefix`, and writes nothing."""
+    if not str(root).startswith("s3://"):
+        return DiskStore(Path(root).expanduser().absolute())
+    import boto3
+
+    from deepform_dagster.lake.s3 import S3Store
+
+    return S3Store(str(root), s3_client or boto3.client("s3"))
+
+
 class Lake:
     def __init__(self, store: Store) -> None:
         """Creates the lake if there is none, and upgrades one that an earlier version wrote."""
@@ -31,14 +42,7 @@ class Lake:
 
     @classmethod
     def at(cls, root: str | Path, s3_client: Any = None) -> "Lake":
-        """`root` is a folder or `s3://bucket/prefix`."""
-        if not str(root).startswith("s3://"):
-            return cls(DiskStore(Path(root).expanduser().absolute()))
-        import boto3
-
-        from deepform_dagster.lake.s3 import S3Store
-
-        return cls(S3Store(str(root), s3_client or boto3.client("s3")))
+        return cls(store_at(root, s3_client))
 
     def put_pdf(self, data: bytes) -> str:
         """Stores a file under its hash, which it returns. This also mends a damaged copy."""

@@ -1,4 +1,4 @@
-"""Writes a table as CSV, Parquet or JSON Lines."""
+"""Writes a table as CSV, Parquet, JSON Lines or an Excel workbook."""
 
 import io
 import json
@@ -19,7 +19,7 @@ from deepform_dagster.errors import DeepformError
 # can always take one off again.
 FORMULA = r"^'*[=+\-@\t\r]"
 NEGATIVE_NUMBER = r"^-\$?[0-9][0-9,.]*$"
-EXTENSIONS = (".csv", ".parquet", ".jsonl")
+EXTENSIONS = (".csv", ".parquet", ".jsonl", ".xlsx")
 _BATCH_ROWS = 20_000
 
 
@@ -130,4 +130,12 @@ def _write_jsonl(schema: pa.Schema, parts: Iterable[pa.Table], file: BinaryIO) -
         file.write("".join(encode(row) + "\n" for row in batch.to_pylist()).encode())
 
 
-_WRITERS = dict(zip(EXTENSIONS, (_write_csv, _write_parquet, _write_jsonl), strict=True))
+def _write_xlsx(schema: pa.Schema, parts: Iterable[pa.Table], file: BinaryIO) -> None:
+    from deepform_dagster.tables.workbook import write_workbook
+
+    write_workbook({"rows": pa.concat_tables([schema.empty_table(), *parts])}, file)
+
+
+_WRITERS = dict(
+    zip(EXTENSIONS, (_write_csv, _write_parquet, _write_jsonl, _write_xlsx), strict=True)
+)

@@ -3,9 +3,12 @@ from dataclasses import replace
 from pathlib import Path
 
 import mlflow
+import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
+import deepform_dagster
+from deepform_dagster import samples
 from deepform_dagster.errors import DeepformError
 from deepform_dagster.lake.lake import sha256_of
 from deepform_dagster.models.model import SHIPPED_FOLDER, load_model, shipped_model
@@ -22,6 +25,7 @@ from deepform_dagster.workshop.labels.manifests import label_record
 from deepform_dagster.workshop.recipe import Trained, fit
 from deepform_dagster_tests.orchestration.test_jobs import facts, failed_checks
 from deepform_dagster_tests.pipeline.helpers import filing, folder_with, ingest
+from deepform_dagster_tests.workshop.odd_template import odd_filing
 
 QUICK = {"generated_filings": 0, "rounds": 10}
 
@@ -48,6 +52,11 @@ def add(lake, manifest, pdfs):
 
 def register(registry, model):
     return registry.register(Trained(model, Report({}, []), {}, {}))
+
+
+@pytest.fixture(autouse=True)
+def few_reference_filings(monkeypatch):
+    monkeypatch.setattr(promotion, "REFERENCE_SEEDS", promotion.REFERENCE_SEEDS[:15])
 
 
 @pytest.fixture(scope="module")
@@ -127,30 +136,70 @@ def test_a_manifest_trains_a_version_that_is_logged_and_refused(execute, registr
     assert list(table["model_version"]) == [registry.find("2").model_version]
 
 
-def test_a_better_recipe_with_no_less_data_is_promoted(registry, lake, poor_model, tmp_path):
-    feeble = replace(poor_model, settings=poor_model.settings | {"rounds": 1})
-    registry.set_champion(register(registry, feeble))
+def test_a_better_model_with_no_less_data_is_promoted(registry, lake, poor_model, tmp_path):
+    registry.set_champion(register(registry, poor_model))
     pdfs = folder_with(tmp_path / "pdfs", *range(26))
     add(lake, write_manifest(tmp_path / "labels.jsonl", map(label_of, range(26))), pdfs)
     version, contest = training.train(lake, registry, "ranker", QUICK)
-    assert "both recipes on the same folds" in contest.reason
+    assert "fewer mistakes than the champion" in contest.reason
     assert registry.champion() == version
 
 
-def test_filings_that_neither_has_seen_decide_both_ways(poor_model, monkeypatch):
-    monkeypatch.setattr(promotion, "FEWEST_UNSEEN", 3)
-    examples = [example(number) for number in range(24)]
-    unseen = promotion.held_out(poor_model, examples)
-    contest = promotion.challenge(poor_model, examples, "ranker", QUICK)
-    assert contest.is_won and f"{len(unseen)} filings that neither has seen" in contest.reason
-    champion = contest.challenger.model
-    assert not any(example.was_seen_by(champion) for example in unseen)
-
-    misled = [
-        example(n, values={"gross_amount": filing(n).label.values["net_amount"]}) for n in (1, 2)
+def test_the_champions_recipe_on_corrupted_labels_is_refused(registry, lake, tmp_path):
+    good = fit([example(number) for number in range(100, 112)], "ranker", QUICK).model
+    registry.set_champion(champion := register(registry, good))
+    labels = [label_of(number) for number in range(26)]
+    swapped = [
+        replace(each, values=each.values | {"advertiser": each.values["agency"]}) for each in labels
     ]
-    contest = promotion.challenge(champion, [*unseen, *misled], "ranker", QUICK)
-    assert not contest.is_won and "neither has seen" in contest.reason
+    pdfs = folder_with(tmp_path / "pdfs", *range(26))
+    add(lake, write_manifest(tmp_path / "labels.jsonl", swapped), pdfs)
+    _, contest = training.train(lake, registry, "ranker", QUICK)
+    assert "It is worse" in contest.reason and registry.champion() == champion
+
+
+def test_three_labelled_files_teach_the_champion_a_template(execute, registry, tmp_path):
+    (pdfs := tmp_path / "pdfs").mkdir()
+    filings = [odd_filing(number) for number in range(8)]
+    for label, pdf in filings:
+        (pdfs / f"{label.file_id}.pdf").write_bytes(pdf)
+    manifest = write_manifest(tmp_path / "labels.jsonl", [label for label, _ in filings[:3]])
+    result = execute(
+        "train", "odd", config_of("label_manifest", path=str(manifest), pdfs=str(pdfs))
+    )
+    assert facts(result, "trained_model")["is_champion"], facts(result, "trained_model")["reason"]
+    rows = deepform_dagster.extract(pdfs, model="champion", jobs=1).to_dict("records")
+    for row, (label, _) in zip(rows[3:], filings[3:], strict=True):
+        assert {name: row[name] for name in label.values} == label.values
+
+
+def test_models_learn_from_the_stored_labeled_tokens(lake, tmp_path):
+    pdfs = folder_with(tmp_path / "pdfs", 1)
+    add(lake, manifest := write_manifest(tmp_path / "labels.jsonl", [label_of(1)]), pdfs)
+    name = labels.label_source(manifest, pdfs).name
+    training.update_labeled_tokens(lake, name)
+    table = lake.table(LABELED_TOKENS, partition=name)
+    rows = table.read()
+    halves = pa.array([0.5] * len(rows))
+    table.replace(rows.set_column(rows.column_names.index("advertiser"), "advertiser", halves))
+    [stored] = training.training_examples(lake)
+    assert set(stored.token_scores(stored.label.values["advertiser"])) == {0.5}
+
+
+def test_the_public_manifests_number_is_the_invoices_on_an_invoice(lake, tmp_path):
+    rows = [json.loads(line) for line in samples.LABELS.read_text().splitlines()]
+    invoice = next(row for row in rows if row["file_id"] == "lunquist-wqxz-invoice")
+    order = next(row for row in rows if row["file_id"] == "lunquist-wqxz-contract")
+    (manifest := tmp_path / "2020.csv").write_text(
+        "file_id,contract_num,issues\n"
+        f"{order['file_id']},{order['contract_num']} / 5,\n"
+        f"{invoice['file_id']},{invoice['invoice_num']},\n"
+    )
+    add(lake, manifest, samples.FOLDER)
+    assert [each.label.values for each in training.training_examples(lake)] == [
+        {"contract_num": order["contract_num"]},
+        {"invoice_num": invoice["invoice_num"]},
+    ]
 
 
 def test_training_shares_tokens_with_ingest_and_takes_token_files(lake, tmp_path):

@@ -1,0 +1,97 @@
+from dataclasses import replace
+
+import pytest
+
+from deepform_dagster.models.model import is_intact, load_model, shipped_model
+from deepform_dagster.reading.pdf import read_pdf
+from deepform_dagster.samples.filing import random_filing
+from deepform_dagster.workshop import promotion
+from deepform_dagster.workshop.evaluation import evaluate, extract_example
+from deepform_dagster.workshop.labels.label import Example
+from deepform_dagster.workshop.labels.manifests import read_manifests
+from deepform_dagster.workshop.teaching import teach
+from deepform_dagster_tests.workshop.odd_template import odd_example
+
+
+@pytest.fixture(autouse=True)
+def few_reference_filings(monkeypatch):
+    monkeypatch.setattr(promotion, "REFERENCE_SEEDS", promotion.REFERENCE_SEEDS[:5])
+
+
+@pytest.fixture(scope="module")
+def odd():
+    return [odd_example(number) for number in range(12)]
+
+
+@pytest.fixture(scope="module")
+def taught(odd):
+    return teach(shipped_model(), odd[:3])
+
+
+def relabelled(example, **values):
+    label = replace(example.label, values=example.label.values | values)
+    return Example(label, example.pages, example.sha256)
+
+
+def test_three_documents_make_the_rest_of_their_template_right(odd, taught, tmp_path):
+    assert evaluate(shipped_model(), odd[3:]).scores["five_fields"] < 80
+    taught.model.save(tmp_path)
+    assert is_intact(tmp_path)
+    report = evaluate(load_model(tmp_path), odd[3:])
+    assert report.errors == [] and report.scores["split_singles"] == 100
+    assert promotion.challenge(shipped_model(), taught, odd[:3]).is_won
+
+
+def test_other_layouts_are_read_exactly_as_before(taught):
+    for filing in map(random_filing, range(5000, 5015)):
+        example = Example(filing.label, read_pdf(filing.pdf), "")
+        before, after = (extract_example(example, m) for m in (shipped_model(), taught.model))
+        unversioned = [[r | {"model_version": ""} for r in e.documents] for e in (before, after)]
+        assert unversioned[0] == unversioned[1]
+
+
+def test_a_layout_is_kept_when_later_labels_are_of_others(odd, taught):
+    filing = random_filing(1)
+    again = teach(taught.model, [Example(filing.label, read_pdf(filing.pdf), "1")])
+    assert evaluate(again.model, odd[3:]).errors == []
+    assert not promotion.challenge(taught.model, again, odd[:1]).is_won
+
+
+def test_more_documents_replace_what_was_taught_of_their_layout(odd, taught):
+    again = teach(taught.model, odd[:5])
+    assert len(again.model.layouts) == len(taught.model.layouts)
+    assert set(again.report.extractions) == {"odd-3", "odd-4"}  # the others are not held out
+
+
+def test_corrections_of_single_fields_teach_those_fields(odd):
+    corrected = [
+        Example(
+            replace(e.label, values={"contract_num": e.label.values["contract_num"]}, sections=()),
+            e.pages,
+            e.sha256,
+        )
+        for e in odd[:3]
+    ]
+    assert evaluate(teach(shipped_model(), corrected).model, odd[3:]).scores["contract_num"] == 100
+
+
+def test_labels_that_overturn_a_well_known_layout_are_not_promoted(shared, corpus_pdf):
+    labels = read_manifests([shared / "corpus" / "labels.jsonl"])
+    invoices = [
+        Example(label, read_pdf(corpus_pdf(label.file_id).read_bytes()), label.file_id)
+        for label in [
+            each
+            for each in labels
+            if each.family == "wideorbit" and each.values["invoice_num"] and not each.is_scanned
+        ][:6]
+    ]
+    wrong = [relabelled(e, contract_num=e.label.values["invoice_num"]) for e in invoices]
+    contest = promotion.challenge(shipped_model(), teach(shipped_model(), wrong), wrong)
+    assert not contest.is_won and "contract_num is wrong in" in contest.reason
+
+
+def test_the_shipped_model_referees_a_generated_layout_that_it_knows(odd, taught, monkeypatch):
+    monkeypatch.setattr(promotion, "shipped_model", lambda: taught.model)
+    wrong = [relabelled(e, advertiser=e.label.values["agency"]) for e in odd[3:6]]
+    contest = promotion.challenge(taught.model, teach(taught.model, wrong), wrong)
+    assert not contest.is_won and "advertiser is wrong in 3 more" in contest.reason
