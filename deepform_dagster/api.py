@@ -29,7 +29,7 @@ def extract_tables(
 def load(table: str, year: int | str | None = None) -> "pd.DataFrame":
     """A table of the release, for one election year or for all.
 
-    Amounts are floats and dates are datetimes. Whole numbers and flags stay so where some are blank.
+    Amounts are floats and dates are datetimes. A blank leaves integers and flags as they are.
     """
     import pandas as pd
     import pyarrow as pa

@@ -92,6 +92,9 @@ def test_labels_that_overturn_a_well_known_layout_are_not_promoted(shared, corpu
 
 def test_the_shipped_model_referees_a_generated_layout_that_it_knows(odd, taught, monkeypatch):
     monkeypatch.setattr(promotion, "shipped_model", lambda: taught.model)
-    wrong = [relabelled(e, advertiser=e.label.values["agency"]) for e in odd[3:6]]
+    wrong = [
+        relabelled(e, advertiser=e.label.values["agency"], agency=e.label.values["advertiser"])
+        for e in odd[3:6]
+    ]
     contest = promotion.challenge(taught.model, teach(taught.model, wrong), wrong)
-    assert not contest.is_won and "advertiser is wrong in 3 more" in contest.reason
+    assert not contest.is_won and "worse by the shipped model" in contest.reason
