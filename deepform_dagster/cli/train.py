@@ -2,6 +2,7 @@
 
 import json
 import time
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -14,7 +15,9 @@ MALFORMED_SHOWN = 5
 
 
 def train(
-    manifest: Annotated[Path, typer.Argument(help="The labels: JSON Lines, CSV or TSV.")],
+    manifest: Annotated[
+        Path | None, typer.Argument(help="Labels to add: JSON Lines, CSV or TSV.")
+    ] = None,
     pdfs: Annotated[
         Path | None,
         typer.Option(help="The folder of PDFs or token files. Default: the manifest's URLs."),
@@ -29,7 +32,7 @@ def train(
         bool, typer.Option("--only", help="Leave out the manifests that were read before.")
     ] = False,
 ) -> None:
-    """Teach the champion a manifest's labels and your corrections, and register the result."""
+    """Teach the model new layouts, from your corrections and labels."""
     started = time.perf_counter()
     from deepform_dagster.orchestration import jobs
     from deepform_dagster.pipeline import labels
@@ -40,26 +43,24 @@ def train(
     if model or changes:
         model = model or "ranker"
         settings_of(model, changes)
-    source = labels.label_source(manifest, pdfs)
-    malformed = labels.read_manifest(source).malformed
-    config = jobs.config_of("label_manifest", path=source.path, pdfs=source.pdfs or "")
-    config["ops"] |= jobs.config_of(
-        "trained_model", model=model, settings=changes, manifests=[source.name] if only else []
-    )["ops"]
+    if not manifest and (pdfs or only):
+        raise DeepformError("--pdfs and --only need a manifest")
+    source = manifest and labels.label_source(manifest, pdfs)
+    malformed = labels.read_manifest(source).malformed if source else []
+    names = [source.name] if source else []
+    config = jobs.config_of(
+        "trained_model", model=model, settings=changes, manifests=names if only else []
+    )
+    if source:
+        read = jobs.config_of("label_manifest", path=source.path, pdfs=source.pdfs or "")
+        config["ops"] |= read["ops"]
     with running() as runner:
-        runner.execute(jobs.train, [source.name], config)
+        runner.execute(jobs.train if source else jobs.retrain, names, config)
 
-    [read], [files], [trained] = (
-        runner.facts[asset] for asset in ("label_manifest", "training_tokens", "trained_model")
-    )
-    typer.echo(
-        f"Labels: {read['labels']:,} ({files['labels_without_a_file']:,} without a file, "
-        f"{read['malformed_values']:,} values unreadable)."
-    )
-    for file_id, field, text in malformed[:MALFORMED_SHOWN]:
-        typer.echo(f"  unreadable: {field} {text!r} of {file_id}")
-    for cause, count in files["causes"].items():
-        typer.echo(f"  {count:,} left out: {cause}")
+    if source:
+        [labelled], [files] = runner.facts["label_manifest"], runner.facts["training_tokens"]
+        _report_labels(labelled | files, malformed)
+    [trained] = runner.facts["trained_model"]
     typer.echo(
         f"Registered version {trained['version']} ({trained['model']}), trained on "
         f"{trained['training_files']:,} files in {time.perf_counter() - started:.1f} s."
@@ -69,6 +70,17 @@ def train(
         typer.echo(f"Percent right on held-out files: {', '.join(shown)}.")
     verdict = "It is now the champion." if trained["is_champion"] else "The champion stays."
     typer.echo(f"{trained['reason']} {verdict}")
+
+
+def _report_labels(facts: dict[str, Any], malformed: Sequence[tuple[str, str, str]]) -> None:
+    typer.echo(
+        f"Labels: {facts['labels']:,} ({facts['labels_without_a_file']:,} without a file, "
+        f"{facts['malformed_values']:,} values unreadable)."
+    )
+    for file_id, field, text in malformed[:MALFORMED_SHOWN]:
+        typer.echo(f"  unreadable: {field} {text!r} of {file_id}")
+    for cause, count in facts["causes"].items():
+        typer.echo(f"  {count:,} left out: {cause}")
 
 
 def promote(

@@ -68,6 +68,7 @@ def fit_weights(answers: list[Answer]) -> dict[str, float]:
     cues = sorted({cue for cue, count in documents.items() if count >= least} | {*USUAL_WEIGHTS})
     extents = {cue for each in answers for offer in each.offers for cue in offer.extent}
     penalties = np.array([EXTENT_PENALTY if cue in extents else PLACE_PENALTY for cue in cues])
+    penalties /= max(1 - min(each.chance() for each in answers), SOME_DOUBT) ** 2
     weights = _minimize(answers, {cue: index for index, cue in enumerate(cues)}, penalties)
     fitted = zip(cues, weights.round(2).tolist(), strict=True)
     return {TRUST: trust} | {
