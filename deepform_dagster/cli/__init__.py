@@ -1,8 +1,11 @@
 """The `deepform` command. Each command imports what it needs when it runs, to start quickly."""
 
 import sys
+from collections.abc import Callable
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand, TyperGroup
 
 from deepform_dagster.cli.backfill import backfill
 from deepform_dagster.cli.compare import leaderboard, sweep
@@ -13,31 +16,68 @@ from deepform_dagster.cli.forget import forget
 from deepform_dagster.cli.link import fec, link, stations
 from deepform_dagster.cli.review import review
 from deepform_dagster.cli.run import run
+from deepform_dagster.cli.sql import sql
 from deepform_dagster.cli.tagger import tagger
 from deepform_dagster.cli.train import promote, train
 from deepform_dagster.errors import DeepformError
 
+# By who needs them.
+_COMMANDS: dict[str, list[Callable[..., None] | typer.Typer]] = {
+    "For reporting": [run, sql, review, forget],
+    "For collecting": [backfill, stations, fec, doctor],
+    "For your own files and tables": [extract, link],
+    "For improving the model": [train, promote, doccano, sweep, leaderboard, tagger],
+}
+
+
+class _Command(TyperCommand):
+    """Shows no type beside a flag, since it takes no value."""
+
+    def get_params(self, ctx: Any) -> list[Any]:
+        return _with_bare_flags(super().get_params(ctx))
+
+
+class _Group(TyperGroup):
+    def get_params(self, ctx: Any) -> list[Any]:
+        return _with_bare_flags(super().get_params(ctx))
+
+
+def _with_bare_flags(parameters: list[Any]) -> list[Any]:
+    for parameter in parameters:
+        if getattr(parameter, "is_flag", False):
+            parameter.metavar = ""
+    return parameters
+
+
 app = typer.Typer(
-    help="Turn the FCC's political TV-ad filings into an open dataset.",
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
+    cls=_Group, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False
 )
-app.command()(extract)
-app.command()(run)
-app.command()(backfill)
-app.command()(forget)
-app.command()(train)
-app.command()(promote)
-app.command()(sweep)
-app.command()(leaderboard)
-app.add_typer(tagger, name="tagger")
-app.command()(link)
-app.command()(fec)
-app.command()(stations)
-app.command()(review)
-app.add_typer(doccano, name="doccano")
-app.command()(doctor)
+for _panel, _members in _COMMANDS.items():
+    for _member in _members:
+        if isinstance(_member, typer.Typer):
+            app.add_typer(_member, cls=_Group, rich_help_panel=_panel)
+            for _inner in _member.registered_commands:
+                _inner.cls = _Command
+        else:
+            app.command(cls=_Command, rich_help_panel=_panel)(_member)
+
+
+def _show_version(is_asked: bool) -> None:
+    if is_asked:
+        from importlib.metadata import version
+
+        typer.echo(f"deepform {version('deepform-dagster')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    _: Annotated[
+        bool,
+        typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    """Turn the FCC's political TV-ad filings into an open dataset."""
 
 
 def main() -> None:

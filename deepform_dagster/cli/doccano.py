@@ -12,7 +12,7 @@ from deepform_dagster.errors import DeepformError
 
 SKIPS_SHOWN = 20
 
-doccano = typer.Typer(help="Label documents in doccano.", no_args_is_help=True)
+doccano = typer.Typer(name="doccano", help="Label documents in doccano.", no_args_is_help=True)
 
 
 @doccano.command("export")

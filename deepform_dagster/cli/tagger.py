@@ -10,7 +10,9 @@ from deepform_dagster.cli.sql import echo_table
 from deepform_dagster.cli.train import parse_setting
 from deepform_dagster.errors import DeepformError
 
-tagger = typer.Typer(help="Find entities of your own kinds in any text.", no_args_is_help=True)
+tagger = typer.Typer(
+    name="tagger", help="Find entities of your own kinds in any text.", no_args_is_help=True
+)
 
 
 @tagger.command()

@@ -42,7 +42,9 @@ def run_query(query: str, year: int | str | None = None) -> pa.Table:
                 # DuckDB would take a `*` or `[` in the home's name for a pattern.
                 exact = [re.sub(r"[*?\[]", r"[\g<0>]", path) for path in paths]
                 database.read_parquet(exact, union_by_name=True).create_view(name)
-            return database.execute(query).to_arrow_table()
+            if (result := database.sql(query)) is None:
+                raise DeepformError("the statement gives no rows: end it with a SELECT")
+            return result.to_arrow_table()
         except duckdb.CatalogException as error:
             cause = str(error).splitlines()[0]
             raise DeepformError(f"{cause} The tables are {', '.join(TABLES)}.") from error

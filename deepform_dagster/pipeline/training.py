@@ -108,8 +108,7 @@ def train(
         raise DeepformError(f"there is nothing to train on: {why}")
     if name or changes:
         recipe = changes if name else {**champion.settings, **changes}
-        vocabulary = Vocabulary.from_table(lake.table(TOKEN_VOCABULARY).read())
-        trained = train_model(examples, name or champion.name, recipe, vocabulary)
+        trained = train_model(examples, name or champion.name, recipe)
     else:
         trained = teach(champion, examples)
     contest = challenge(champion, trained, examples)

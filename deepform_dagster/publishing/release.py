@@ -16,12 +16,15 @@ from deepform_dagster.publishing.report import write_report
 from deepform_dagster.publishing.summary import Coverage, coverage_of
 from deepform_dagster.schema.documents import LINE_ITEMS
 from deepform_dagster.schema.ledger import RELEASED_TABLES, SPOTS
-from deepform_dagster.tables import write_table
+from deepform_dagster.tables import replacing, write_table
+from deepform_dagster.tables.workbook import write_workbook
 
 Parts = Callable[[], Iterable[pa.Table]]
 """Rows too many for memory. Each call goes through them again."""
 
 BATCH_ROWS = 20_000
+WORKBOOK = "dataset.xlsx"
+_IN_WORKBOOK = ("spending", "buys", "sponsors", "stations")
 
 
 def write_release(
@@ -39,6 +42,8 @@ def write_release(
             rows = pa.RecordBatchReader.from_batches(table.arrow, file.iter_batches(BATCH_ROWS))
             write_table(rows, path.with_suffix(".csv"))
     (folder / "data-dictionary.md").write_text(data_dictionary(), "utf-8")
+    with replacing(folder / WORKBOOK) as file:
+        write_workbook({name: ledger.tables[name] for name in _IN_WORKBOOK}, file)
     write_report(folder, ledger, year, released_on)
     package = describe_package(folder, ledger, year, released_on)
     (folder / "datapackage.json").write_text(json.dumps(package, indent=2) + "\n", "utf-8")

@@ -165,6 +165,8 @@ def trained_model(
     scores = contest.challenger.report.scores
     score = scores.get("five_fields")
     return dg.MaterializeResult(
+        # The documents are stale only once the champion has changed.
+        data_version=dg.DataVersion(models.registry().champion().model_version),
         metadata={
             "version": version.number,
             "model": version.model_version,
