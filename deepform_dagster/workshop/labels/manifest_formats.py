@@ -82,6 +82,11 @@ def _due(row: TextRow) -> TextRow:
     return _with_own_num(known | {"file_id": row.get("name")})
 
 
+def _deepform_2020(row: TextRow) -> TextRow:
+    """A manifest of ours may have an `issues` column too, but then says what its numbers are."""
+    return _ours(row) if row.keys() & {"invoice_num", "documents"} else _with_own_num(_ours(row))
+
+
 def _with_own_num(row: TextRow) -> TextRow:
     """The Deepform project's `contract_num` is the invoice's number on most invoices."""
     number = re.split(r" [/(]", row.get("contract_num") or "")[0]  # without a revision
@@ -94,7 +99,7 @@ FORMATS = (
     Format("dc_slug", _propublica_2012),
     Format("order_revision", _byrnes_2014),
     Format("annotations", _due),
-    Format("issues", lambda row: _with_own_num(_ours(row))),
+    Format("issues", _deepform_2020),
     Format("file_id", _ours),
 )
 COLUMNS = (

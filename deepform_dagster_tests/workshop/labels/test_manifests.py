@@ -58,11 +58,12 @@ def test_deepforms_csv_leaves_blank_and_malformed_labels_unknown(saved):
     )
     manifest = combine_manifests([path])
     values = {
-        "contract_num": "0412-1",
         "gross_amount": Decimal(1880),
         "flight_from": date(2019, 12, 30),
     }
-    assert manifest.labels == [Label("a", values, year=2020, url="http://localhost/a.pdf")]
+    assert manifest.labels == [
+        Label("a", values, year=2020, url="http://localhost/a.pdf", own_num="0412-1")
+    ]
     assert manifest.malformed == [("a", "flight_to", "03/05/2")]
 
 
