@@ -108,7 +108,9 @@ def train(
         raise DeepformError(f"there is nothing to train on: {why}")
     if name or changes:
         recipe = changes if name else {**champion.settings, **changes}
-        trained = train_model(examples, name or champion.name, recipe)
+        terms = lake.table(TOKEN_VOCABULARY).read()  # empty where there are only corrections
+        vocabulary = Vocabulary.from_table(terms) if len(terms) else None
+        trained = train_model(examples, name or champion.name, recipe, vocabulary)
     else:
         trained = teach(champion, examples)
     contest = challenge(champion, trained, examples)

@@ -19,6 +19,7 @@ from deepform_dagster.workshop.augmentation import attached_forms, generated_exa
 from deepform_dagster.workshop.calibration import fit_calibration
 from deepform_dagster.workshop.evaluation import Report, report_on, second_look_at
 from deepform_dagster.workshop.labels.label import FOLDS, Example, Label
+from deepform_dagster.workshop.labels.tokens import Vocabulary
 from deepform_dagster.workshop.layout_groups import layouts_among
 from deepform_dagster.workshop.lesson import Lesson, trainer_of
 from deepform_dagster.workshop.previews import drawn_pages
@@ -39,20 +40,23 @@ class Trained:
 
 
 def train_model(
-    examples: list[Example], name: str = "ranker", settings: Settings | None = None
+    examples: list[Example],
+    name: str = "ranker",
+    settings: Settings | None = None,
+    vocabulary: Vocabulary | None = None,
 ) -> Trained:
     """A quick model is cross-validated and then trained on all. A slow one never sees one fold."""
     if not examples:
         raise DeepformError("there is nothing to train on: no labelled file could be read")
     folds = sorted({fold_of(example.label) for example in examples})
     if len(examples) < FEWEST_TO_HOLD_OUT or len(folds) < 2:
-        return fit(examples, name, settings)
+        return fit(examples, name, settings, vocabulary=vocabulary)
     held_out: dict[int, HeldOut] = {}
     models = {}
     is_quick = architecture(name).is_quick
     for fold in folds if is_quick else folds[:1]:
         rest, unseen = split_off(examples, fold)
-        trained = fit(rest, name, settings, unseen)
+        trained = fit(rest, name, settings, unseen, vocabulary)
         models[fold], held_out[fold] = trained.model, _read(unseen, trained.model)
     strangers: HeldOut = []
     if is_quick:
@@ -60,7 +64,7 @@ def train_model(
         count = trained.model.settings["generated_filings"]
         seeds = range(count, count + count // 5)
         strangers = _read(generated_examples(seeds, is_noisy=False), trained.model)
-        trained = fit(examples, name, settings)
+        trained = fit(examples, name, settings, vocabulary=vocabulary)
 
     def calibrated(model: Model, without_fold: int | None = None) -> Model:
         results = [each for fold in held_out if fold != without_fold for each in held_out[fold]]
@@ -81,6 +85,7 @@ def fit(
     name: str = "ranker",
     settings: Settings | None = None,
     held_out: Sequence[Example] = (),
+    vocabulary: Vocabulary | None = None,
 ) -> Trained:
     """Train on all of `examples`, with no calibration. Parts may report on `held_out`."""
     parts = architecture(name)
@@ -88,6 +93,7 @@ def fit(
     generated = generated_examples(range(chosen["generated_filings"]))
     lesson = Lesson([example for example in examples if example.label.sections], generated, chosen)
     lesson.held_out = [example for example in held_out if example.label.sections]
+    lesson.vocabulary = vocabulary
     if not lesson.examples and not generated:
         raise DeepformError("no label says what documents its file holds: set generated_filings")
     splitter = trainer_of(parts.splitter).train(lesson)
