@@ -96,9 +96,8 @@ class Ledger:
         return spots_of(line_items, self.spot_rules)
 
     def own_lines(self, line_items: pa.Table) -> pa.Table:
-        """Leaves out the line items of other years' documents."""
-        years = pc.unique(self.files["election_year"]) if len(self.strangers) else []
-        if len(years) > 1 or not len(self.strangers):
+        """Leaves out, for one year's ledger, the line items of other years' documents."""
+        if not len(self.strangers):
             return line_items
         return line_items.filter(pc.invert(pc.is_in(_cited(line_items), _cited(self.strangers))))
 

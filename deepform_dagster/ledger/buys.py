@@ -6,7 +6,7 @@ from decimal import Decimal
 
 from deepform_dagster.ledger.amounts import Airtime
 from deepform_dagster.ledger.bills import count_bills, doubts_about_bills
-from deepform_dagster.ledger.doubts import Suspects, doubts_about_document
+from deepform_dagster.ledger.doubts import Suspects, doubts_about_document, lacks_shares
 from deepform_dagster.ledger.entries import Entry, names_a_station, span, station_code
 from deepform_dagster.ledger.grouping import group_buys
 from deepform_dagster.ledger.groups import Group
@@ -51,6 +51,9 @@ def find_buys(entries: Sequence[Entry], schedules: Schedules, ids: BuyIds) -> It
             name: each.doubts + suspects.doubts(group, name) for name, each in tallies.items()
         }
         doubts["invoiced"] += doubts_about_bills(invoiced, ordered.total)
+        for name, tally in tallies.items():
+            if not airtime.split and any(map(lacks_shares, tally.amounts)):
+                doubts[name].append(BuyDoubt.NOT_SPLIT)
         in_doubt = [e for name, each in tallies.items() for e in _in_doubt(each, doubts[name])]
         # What the documents that count say of the buy goes before what the others say.
         witnesses = list(dict.fromkeys([*airtime.amounts, *purchases]))

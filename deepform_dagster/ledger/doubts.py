@@ -58,6 +58,12 @@ def doubts_about_document(entry: Entry) -> list[BuyDoubt]:
     return [doubt for doubt, applies in checks if applies]
 
 
+def lacks_shares(entry: Entry) -> bool:
+    """TV stations that are sold as one have one price, but a radio group's each have their own."""
+    is_joint = bool(entry.total) and len(call_signs(entry.station)) > 1
+    return is_joint and (entry.is_radio or not entry.lines_add_up)
+
+
 def _mixes_stations(group: Group) -> bool:
     """Finds documents that print different stations, and may each be for their own."""
     printed = {(e.station, e.kind, e.total): e for e in group.entries if e.station and e.total}
@@ -86,10 +92,10 @@ def _sharing(groups: Iterable[Group], keys: Callable[[Entry], Iterable[Hashable]
 def _same_money(kinds: Sequence[str], entry: Entry) -> Iterator[Hashable]:
     """Gives what two copies still share when a station or a number is misread."""
     if entry.kind in kinds and entry.total:
-        where = entry.station, entry.service in ("AM", "FM")
-        yield entry.sponsor_id, entry.total, entry.period, where
+        money = entry.sponsor_id, entry.total, entry.service in ("AM", "FM")
+        yield money, entry.period, entry.station
         if entry.number:
-            yield entry.sponsor_id, entry.total, entry.number, where[1]
+            yield money, entry.number
 
 
 def _own_number(entry: Entry) -> list[Hashable]:

@@ -129,6 +129,10 @@ class Entry:
         return bool(self.lines_amount and abs(self.lines_amount) == abs(self.total or 0))
 
     @property
+    def is_radio(self) -> bool:
+        return any(place.endswith(_RADIO) for place in self.places)
+
+    @property
     def is_filed_by_group(self) -> bool:
         """Cable systems and radio stations are sold together, and each files the whole order."""
         return self.service not in (None, "TV")

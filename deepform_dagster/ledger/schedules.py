@@ -69,7 +69,7 @@ def add_up_lines(documents: pa.Table, line_items: pa.Table) -> pa.Table:
         ) HAVING cents != 0
         """,
         documents=documents.select(["file_id", "first_page", "kind", "row"]),
-        line_items=line_items.drop(["program", "box"]),
+        line_items=line_items,
     )
 
 

@@ -42,6 +42,7 @@ class BuyDoubt(Enum):
     SAME_NUMBER_ELSEWHERE = "another station or system filed its number, and may have the same buy"
     SIMILAR_NUMBER = "another buy has its sponsor and dates, and a scan's number is one digit off"
     UNLINKED_REP_ORDER = "a rep order and a station's paper for the same days may be one buy"
+    NOT_SPLIT = "it covers several stations, but no lines give their shares, so one has it all"
     SHARES_ESTIMATED = "its lines do not add up, so each station's share is an estimate"
 
 

@@ -132,7 +132,10 @@ SURE = {
         [(5, 5)],
     ),
     "a combined sale filed by both stations": (
-        [contract(5, station="WAAA+WBBB", **filed_by(name, name)) for name in ("WAAA", "WBBB")],
+        [
+            contract(5, station="WAAA+WBBB", lines=[(october(5), None, 5)], **filer)
+            for filer in (AT_A, AT_B)
+        ],
         [(5, None)],
     ),
     "an invoice that lacks its station": ([contract(5), invoice(5, station=None)], [(5, 5)]),
@@ -348,14 +351,10 @@ SURE = {
     ),
     "an order filed by every station of a radio group": (
         [
-            contract(5, station="KAAA+KBBB", **filed_by(f"{name}-FM", name, "FM"))
-            for name in ("KAAA", "KBBB", "KCCC")
-        ]
-        + [
             contract(7, station=None, contract_num="88100", **filed_by(f"{name}-FM", name, "FM"))
             for name in ("KAAA", "KBBB", "KCCC")
         ],
-        [(5, None), (7, None)],
+        [(7, None)],
     ),
     "a radio and a TV station with one call sign": (
         [
@@ -610,6 +609,11 @@ DOUBTFUL = {
         )
         for what, state in (("copy", {}), ("scan", SCANNED))
     },
+    "a radio group's order whose lines name no station": (
+        [contract(5, station="KAAA-FM+KBBB-FM")],
+        [(5, None)],
+        "one has it all",
+    ),
     "a misfiled invoice": (
         [invoice(5, **AT_B), contract(7, station="WBBB", **AT_B)],
         [(7, 5)],

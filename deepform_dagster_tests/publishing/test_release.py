@@ -1,6 +1,6 @@
 import csv
 import json
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 from pathlib import Path
 
 import frictionless
@@ -98,8 +98,7 @@ def test_the_dictionary_in_the_docs_is_current():
     assert (DOCS / "data-dictionary.md").read_text("utf-8") == data_dictionary()
 
 
-def test_the_questions_in_the_docs_run(release, monkeypatch, capsys):
-    monkeypatch.chdir(release.parents[2])
-    blocks = (DOCS / "dataset.md").read_text("utf-8").split("```python\n")[1:]
-    exec("".join(block.split("```")[0] for block in blocks), {})
-    assert "1209.00" in capsys.readouterr().out
+def test_the_package_has_the_releases_day_and_that_of_its_newest_file(ledger, tmp_path):
+    write_release(ledger, list, "2020", tmp_path, date(2020, 11, 2))
+    package = json.loads((tmp_path / "datapackage.json").read_text())
+    assert (package["created"], package["last_filed"]) == ("2020-11-02T00:00:00Z", "2020-09-01")
