@@ -20,7 +20,9 @@ def count_bills(bills: Sequence[Entry]) -> Tally:
         if not priced:
             tally.doubts.append(BuyDoubt.BILL_WITHOUT_TOTAL)
             continue
-        latest = latest_of(priced, tally)
+        latest = latest_of([each for each in priced if not each.is_net_only] or priced, tally)
+        if any(each.is_net_only and is_later(each, latest) for each in priced):
+            tally.doubts.append(BuyDoubt.LATER_NET_ONLY)
         if not latest.is_credit:
             tally.count(latest, _size(latest), Reason.INVOICE, priced)
             replaced += [(old, latest) for old in copies if is_later(latest, old)]

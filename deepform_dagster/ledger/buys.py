@@ -7,7 +7,7 @@ from decimal import Decimal
 from deepform_dagster.ledger.amounts import Airtime
 from deepform_dagster.ledger.bills import count_bills, doubts_about_bills
 from deepform_dagster.ledger.doubts import Suspects, doubts_about_document, lacks_shares
-from deepform_dagster.ledger.entries import Entry, names_a_station, span, station_code
+from deepform_dagster.ledger.entries import Entry, call_signs, names_a_station, span, station_code
 from deepform_dagster.ledger.grouping import group_buys
 from deepform_dagster.ledger.groups import Group
 from deepform_dagster.ledger.ids import BuyIds
@@ -72,6 +72,7 @@ def _is_for_airtime(group: Group) -> bool:
         not e.needs_review
         or e.has_spots
         or (e.station and e.licensee)
+        or any(len(name) == 4 for name in call_signs(e.station))  # not WWW
         or (e.total and e.net_amount == net_of(e.total))
         for e in group.entries
         if e.is_purchase

@@ -65,7 +65,7 @@ def _amounts(entries: Sequence[Entry]) -> Iterable[Hashable]:
 
 
 def _agency_amounts(entries: Sequence[Entry]) -> Iterable[Hashable]:
-    return _amounts(list(filter(_is_from_agency, entries)))
+    return _amounts([entry for entry in entries if entry.may_be_agencys])
 
 
 def _net_amounts(entries: Sequence[Entry]) -> Iterable[Hashable]:
@@ -129,19 +129,19 @@ def may_be_one_buy(stray: Group, buy: Group) -> bool:
         for a, b in product(stray.entries, buy.entries)
         for mine, theirs in ((a.station_number, b.station_number), (a.rep_number, b.rep_number))
     )
+    is_another = is_another or any(
+        a.kind == b.kind and a.estimate_num and b.estimate_num and a.estimate_num != b.estimate_num
+        for a, b in _pairs(stray, buy, ORDERS)
+    )
     return (not is_another or stray.is_withdrawn) and _flights_agree(stray, buy)
 
 
 def _is_agency_order(stray: Group, buy: Group) -> bool:
     """One estimate can have many of the station's orders, so only an agency's order joins by it."""
     has_same_money = any(_amounts_agree(a, b) for a, b in product(stray.entries, buy.entries))
-    return all(map(_is_from_agency, stray.entries)) and (
+    return all(entry.may_be_agencys for entry in stray.entries) and (
         may_be_one_buy(stray, buy) or (has_same_money and _flights_agree(stray, buy))
     )
-
-
-def _is_from_agency(entry: Entry) -> bool:
-    return entry.kind == "rep_order" or (entry.kind in ORDERS and entry.is_net_only)
 
 
 def _repeats_in_file(stray: Group, buy: Group) -> bool:
@@ -193,7 +193,7 @@ def _pairs(stray: Group, buy: Group, kinds: Sequence[str]) -> Iterable[tuple[Ent
 
 
 def _amounts_agree(one: Entry, other: Entry) -> bool:
-    is_net = _is_from_agency(one) and is_net_of(one, other)
+    is_net = one.may_be_agencys and is_net_of(one, other)
     return bool(one.total) and (one.total == other.total or is_net)
 
 

@@ -121,11 +121,11 @@ def _entries(documents: pa.Table, lines: pa.Table) -> list[Entry]:
         SELECT count(*) OVER (PARTITION BY file_id) > 1 AS is_bundled,
             coalesce(billing_from, flight_from) AS period_start,
             lines_amount, lines_amount NOT NULL AS has_lines, has_spots, has_stations,
-            gross_amount IS NULL AND coalesce(
-                net_amount != 0 AND (kind = 'rep_order' OR lines_amount = net_amount), false
-            ) AS is_net_only,
-            gross_amount IS NULL AND NOT is_net_only AND coalesce(lines_amount != 0, false)
+            gross_amount IS NULL AND coalesce(lines_amount != 0, false)
+                AND lines_amount IS DISTINCT FROM net_amount
                 AND is_scanned IS NOT true AND has_missing_pages IS NOT true AS is_summed,
+            gross_amount IS NULL AND NOT is_summed AND coalesce(net_amount != 0, false)
+                AS is_net_only,
             CASE WHEN is_net_only THEN net_amount WHEN is_summed THEN lines_amount
                 ELSE gross_amount END AS total
         FROM documents LEFT JOIN schedules USING (row) ORDER BY row

@@ -129,6 +129,12 @@ class Entry:
         return bool(self.lines_amount and abs(self.lines_amount) == abs(self.total or 0))
 
     @property
+    def may_be_agencys(self) -> bool:
+        """It is an order that may come from the buyer's side, whatever kind it was read as."""
+        is_unlike_contract = self.is_net_only or not self.number
+        return self.kind == "rep_order" or (self.kind in ORDERS and is_unlike_contract)
+
+    @property
     def is_radio(self) -> bool:
         return any(place.endswith(_RADIO) for place in self.places)
 

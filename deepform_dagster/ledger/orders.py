@@ -37,7 +37,7 @@ def count_orders(
         if amount and _is_unanswered_cancellation(other, latest, priced):
             tally.doubts.append(BuyDoubt.DISPUTED_CANCELLATION)
         if other not in gross and is_later(other, latest) and not is_net_of(other, latest):
-            tally.doubts += [] if is_part_of_rep_order else [BuyDoubt.LATER_NET_ORDER]
+            tally.doubts += [] if is_part_of_rep_order else [BuyDoubt.LATER_NET_ONLY]
         if _may_be_another_order(other, latest):
             tally.doubts.append(BuyDoubt.OTHER_DAYS)
     tally.count(latest, amount, Reason.LATEST if amount else Reason.CANCELS, priced)
@@ -59,8 +59,8 @@ def is_net_of(one: Entry, other: Entry) -> bool:
 def _is_in_net_dollars(order: Entry, versions: Sequence[Entry]) -> bool:
     """An agency's order may print net dollars without saying so."""
     return order.is_net_only or (
-        order.kind == "rep_order"
-        and any(other.kind == "contract" and is_net_of(order, other) for other in versions)
+        order.may_be_agencys
+        and any(not other.may_be_agencys and is_net_of(order, other) for other in versions)
     )
 
 
@@ -89,7 +89,7 @@ def _without_stale_rep_orders(versions: list[Entry], is_part_of_rep_order: bool)
 
 def _is_emptied(order: Entry) -> bool:
     """Some systems print a cancelled order as a header with no lines and no total."""
-    return not (order.has_lines or order.net_amount or order.is_scanned or order.has_missing_pages)
+    return not (order.has_lines or order.is_scanned or order.has_missing_pages)
 
 
 def _is_unanswered_cancellation(order: Entry, latest: Entry, versions: Sequence[Entry]) -> bool:

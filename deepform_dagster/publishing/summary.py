@@ -26,9 +26,17 @@ class Coverage(NamedTuple):
 
 
 def coverage_of(ledger: Ledger) -> Coverage:
-    states = "is_read", "is_failed", "is_awaiting_review", "is_withdrawn", "is_undated_failure"
-    *counts, own = (pc.sum(ledger.files[state], min_count=0).as_py() for state in states)
-    return Coverage(len(ledger.files), *counts, ledger.undated_failures - own)
+    def files(state: str) -> int:
+        return int(pc.sum(ledger.files[state], min_count=0).as_py())
+
+    return Coverage(
+        listed=len(ledger.files),
+        read=files("is_read"),
+        failed=files("is_failed"),
+        awaiting_review=files("is_awaiting_review"),
+        withdrawn=files("is_withdrawn"),
+        failed_elsewhere=ledger.undated_failures - files("is_undated_failure"),
+    )
 
 
 def model_versions(ledger: Ledger) -> list[str]:

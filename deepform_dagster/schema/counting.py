@@ -16,7 +16,7 @@ class BuyDoubt(Enum):
     LATER_WITHDRAWN = "a later version was withdrawn"
     NO_TOTAL = "the order has no total"
     LATER_WITHOUT_TOTAL = "a version with no total may be the latest"
-    LATER_NET_ORDER = "a later agency order has another net total"
+    LATER_NET_ONLY = "a later version gives another net total, and no gross"
     NEGATIVE_ORDER = "the order's total is negative"
     DISPUTED_CANCELLATION = "the rep and the station disagree on whether it is cancelled"
     OTHER_DAYS = "a superseded version is for other days, and may be another order"

@@ -333,6 +333,10 @@ SURE = {
         [rep_order(9, **ESTIMATE), invoice(4, **ESTIMATE)],
         [(9, 4)],
     ),
+    "an agency's net order that was read as a gross contract": (
+        [contract(100, 0, 1, **ESTIMATE), contract(85, None, 9, **ESTIMATE, **UNNUMBERED)],
+        [(100, None)],
+    ),
     "one estimate at two stations": (
         [contract(5, **ESTIMATE), rep_order(7, station="KBBB", **ESTIMATE)],
         [(5, None), (7, None)],
@@ -471,7 +475,7 @@ DOUBTFUL = {
     "a revision with only a net total is no cancellation": (
         [contract(5, 0), contract(None, 1, net_amount=Decimal(6))],
         [(5, None)],
-        "no total",
+        "another net total",
     ),
     "a rep's revision after the station's cancellation": (
         [contract(0, 1, 3), rep_order(5, 2, 9, **CITES_STATION)],
@@ -551,6 +555,16 @@ DOUBTFUL = {
         [rep_order(None, net_amount=Decimal(85))],
         [(85, None)],
         "only net dollars",
+    ),
+    "an invoice with only a net total": (
+        [invoice(None, net_amount=Decimal(85))],
+        [(None, 85)],
+        "net",
+    ),
+    "agency orders that differ only by their estimates": (
+        [rep_order(5, estimate_num=number, **UNNUMBERED) for number in ("11", "12")],
+        [(5, None), (5, None)],
+        "no order number",
     ),
     "an agency's later net order for another total": (
         [contract(120, 0, 1, **ESTIMATE), rep_order(None, 1, 9, **ESTIMATE, **IN_NET)],
