@@ -1,6 +1,7 @@
 """A buy's `amount`: what was invoiced for the days that invoices cover, and else ordered."""
 
 from collections.abc import Iterator, Sequence
+from datetime import date
 from decimal import Decimal
 
 from deepform_dagster.ledger.entries import Entry, span
@@ -17,7 +18,7 @@ from deepform_dagster.ledger.schedules import (
 )
 from deepform_dagster.ledger.versions import Tally
 
-ALWAYS: Days = (-(10**6), 10**6)
+ALWAYS = days_of((date.min, date.max))
 
 
 class Airtime:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from decimal import Decimal
 from itertools import combinations
 
-from deepform_dagster.ledger.entries import Entry, days_apart
+from deepform_dagster.ledger.entries import Entry, call_signs, days_apart
 from deepform_dagster.ledger.numbers import invoice_key, is_misreading, reissue_mark
 from deepform_dagster.ledger.versions import Tally, is_later, latest_of, still_filed
 from deepform_dagster.schema.counting import BuyDoubt, Reason
@@ -82,6 +82,8 @@ def _is_same_bill(one: Entry, other: Entry) -> bool:
     # A number that has lost its suffix is still two invoices if it bills two periods.
     if one.is_credit != other.is_credit or days_apart(one.period, other.period):
         return False
+    if one.station != other.station and _are_for_two_stations(one, other):
+        return False
     if one.is_credit and _are_two_credits(one, other):
         return False
     mine, theirs = _number(one), _number(other)
@@ -93,6 +95,13 @@ def _is_same_bill(one: Entry, other: Entry) -> bool:
         is_scanned = bool(one.is_scanned or other.is_scanned)
         return is_same_size and is_scanned and is_misreading(mine, theirs)
     return is_same_size or bool(not one.is_credit and one.billing and one.period == other.period)
+
+
+def _are_for_two_stations(one: Entry, other: Entry) -> bool:
+    """The stations of a joint order can each bill their part under one number."""
+    mine, theirs = call_signs(one.station), call_signs(other.station)
+    is_read_well = not (one.is_scanned or other.is_scanned)
+    return bool(mine and theirs) and mine.isdisjoint(theirs) and is_read_well
 
 
 def _are_two_credits(one: Entry, other: Entry) -> bool:

@@ -1,6 +1,7 @@
 """Applies the counting rules to tables: Arrow in, buys in Python, Arrow out."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -18,14 +19,46 @@ from deepform_dagster.ledger.schedules import Schedules
 from deepform_dagster.schema.counting import Reason
 from deepform_dagster.schema.kinds import BILLS, FORMS, ORDERS
 from deepform_dagster.schema.ledger import BUYS
-from deepform_dagster.schema.table import ARROW_TYPES
+from deepform_dagster.schema.table import ARROW_TYPES, ColumnType
 
 _BUYS_PER_BATCH = 10_000
 _CONTENT_ORDER = ("period_start", "invoice_num", "kind", "sha256", "first_page", "file_id")
-_TEXT, _INTEGER, _MONEY, _DATE, _FLAG = (
-    ARROW_TYPES[name] for name in ("text", "integer", "money", "date", "boolean")
+_BUYS = pa.schema([*BUYS.arrow, ("place_row", pa.int64()), ("url_row", pa.int64())])
+_Rows = Iterator[tuple[Any, ...]]
+
+
+def _schema(**columns: ColumnType) -> pa.Schema:
+    return pa.schema({"buy": pa.int64()} | {n: ARROW_TYPES[type] for n, type in columns.items()})
+
+
+_VERDICTS = _schema(row="integer", counts_as="text", counted_amount="money", reason="text")
+_CHARGES = _schema(
+    first_day="date",
+    last_day="date",
+    cents="integer",
+    outlet="integer",
+    is_estimate="boolean",
+    measure="text",
+    is_counted="boolean",
+    needs_review="boolean",
 )
-_BUYS = pa.schema([*BUYS.arrow, ("place_row", _INTEGER), ("url_row", _INTEGER)])
+_CHANGES = _schema(
+    step="integer",
+    changed_on="date",
+    change="text",
+    amount_before="money",
+    amount_after="money",
+    row="integer",
+)
+_OPEN_DAYS = _schema(
+    row="integer",
+    amount_basis="text",
+    outlet="integer",
+    is_whole="boolean",
+    sign="integer",
+    open_from="date",
+    open_to="date",
+)
 
 
 class Counted(NamedTuple):
@@ -41,24 +74,6 @@ class Counted(NamedTuple):
     """The days, and for a split buy the outlets, on which a document's lines count."""
 
 
-_SCHEMAS = {
-    "verdicts": {"row": _INTEGER, "counts_as": _TEXT, "counted_amount": _MONEY, "reason": _TEXT},
-    "charges": {
-        **{"first_day": _DATE, "last_day": _DATE, "cents": _INTEGER, "outlet": _INTEGER},
-        **{"is_estimate": _FLAG, "measure": _TEXT, "is_counted": _FLAG, "needs_review": _FLAG},
-    },
-    "changes": {
-        **{"changed_on": _DATE, "change": _TEXT, "amount_before": _MONEY, "amount_after": _MONEY},
-        **{"row": _INTEGER, "step": _INTEGER},
-    },
-    "open_days": {
-        **{"row": _INTEGER, "amount_basis": _TEXT, "outlet": _INTEGER, "is_whole": _FLAG},
-        **{"open_from": _DATE, "open_to": _DATE},
-    },
-}
-_Rows = Iterator[tuple[Any, ...]]
-
-
 def count_buys(documents: pa.Table, lines: pa.Table, outlets: Outlets, ids: BuyIds) -> Counted:
     """Counts documents that have their files' columns, `sponsor_id`, `licensee` and `row`."""
     lines = query(
@@ -67,22 +82,19 @@ def count_buys(documents: pa.Table, lines: pa.Table, outlets: Outlets, ids: BuyI
         printed=outlets.printed,
     )
     schedules = Schedules(lines, outlets.table["station"].to_pylist())
-    found = find_buys(_entries(documents, lines), schedules, ids)
-    makers = {
-        "verdicts": _verdicts,
-        "charges": _charges,
-        "changes": lambda buy: ((*each, n) for n, each in enumerate(changes_of(buy, schedules), 1)),
-        "open_days": _open_days,
+    found = enumerate(find_buys(_entries(documents, lines), schedules, ids))
+    makers: dict[pa.Schema, Callable[[Buy], _Rows]] = {
+        _VERDICTS: _verdicts,
+        _CHARGES: _charges,
+        _CHANGES: partial(_changes, schedules),
+        _OPEN_DAYS: _open_days,
     }
-    buys = [_BUYS.empty_table()]
-    parts = {name: [_table(name, [])] for name in makers}
+    parts = [[schema.empty_table() for schema in (_BUYS, *makers)]]
     # In batches, because rows take many times the memory of Arrow tables.
-    numbered = enumerate(found)
-    while batch := list(islice(numbered, _BUYS_PER_BATCH)):
-        buys.append(pa.Table.from_pylist([buy.row for _, buy in batch], _BUYS))
-        for name, rows in makers.items():
-            parts[name].append(_table(name, [(n, *row) for n, buy in batch for row in rows(buy)]))
-    return Counted(pa.concat_tables(buys), **{k: pa.concat_tables(v) for k, v in parts.items()})
+    while batch := list(islice(found, _BUYS_PER_BATCH)):
+        buys = pa.Table.from_pylist([buy.row for _, buy in batch], _BUYS)
+        parts.append([buys, *(_table(schema, rows, batch) for schema, rows in makers.items())])
+    return Counted(*map(pa.concat_tables, zip(*parts, strict=True)))
 
 
 def verdicts_of(documents: pa.Table, counted: Counted) -> pa.Table:
@@ -105,8 +117,10 @@ def verdicts_of(documents: pa.Table, counted: Counted) -> pa.Table:
     )
 
 
-def _table(name: str, rows: Sequence[Iterable[Any]]) -> pa.Table:
-    schema = pa.schema({"buy": _INTEGER} | _SCHEMAS[name])
+def _table(
+    schema: pa.Schema, rows_of: Callable[[Buy], _Rows], buys: Sequence[tuple[int, Buy]]
+) -> pa.Table:
+    rows = [(number, *row) for number, buy in buys for row in rows_of(buy)]
     return pa.table(list(zip(*rows, strict=True)), schema) if rows else schema.empty_table()
 
 
@@ -158,6 +172,10 @@ def _charges(buy: Buy) -> _Rows:
         yield from (slot + labels for slot in airtime.slots(entry))
 
 
+def _changes(schedules: Schedules, buy: Buy) -> _Rows:
+    return ((step, *change) for step, change in enumerate(changes_of(buy, schedules), start=1))
+
+
 def _open_days(buy: Buy) -> _Rows:
     airtime = buy.airtime
     for entry, amount in airtime.amounts.items():
@@ -165,6 +183,7 @@ def _open_days(buy: Buy) -> _Rows:
         if not amount or (is_order and not airtime.rest):
             continue
         basis = "ordered" if is_order else "invoiced"
+        sign = -1 if amount < 0 < (entry.lines_amount or 0) else 1  # a credit's, printed unsigned
         outlets = {slot.outlet for slot in airtime.slots(entry)} if airtime.split else {None}
         if entry.has_stations:
             outlets.add(None)  # for its lines that name no station
@@ -172,4 +191,4 @@ def _open_days(buy: Buy) -> _Rows:
             outlets = {None}
         for outlet in outlets:
             for days in airtime.open_days(outlet) if is_order else [ALWAYS]:
-                yield entry.row, basis, outlet, not entry.has_stations, *days
+                yield entry.row, basis, outlet, not entry.has_stations, sign, *days

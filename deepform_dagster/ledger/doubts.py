@@ -166,13 +166,19 @@ def _unlinked_pairs(groups: Sequence[Group]) -> Iterator[tuple[Group, Group]]:
         for rep, own in product(reps, (group for group in same if not group.has("rep_order"))):
             cites_no_rep = not any(entry.rep_number for entry in own.entries)
             if not days_apart(rep.flight, own.flight) and (
-                cites_no_rep or may_be_one_buy(rep, own)
+                cites_no_rep or _has_joint_rep_order(rep) or may_be_one_buy(rep, own)
             ):
                 yield rep, own
 
 
 def _is_unlinked_rep_order(group: Group) -> bool:
-    return not any(entry.station_number or entry.kind == "contract" for entry in group.entries)
+    is_linked = any(entry.station_number for entry in group.entries)
+    return not group.has("contract") and (not is_linked or _has_joint_rep_order(group))
+
+
+def _has_joint_rep_order(group: Group) -> bool:
+    """One station's invoice can join it, while another's stays a buy of its own."""
+    return any(entry.kind == "rep_order" and entry.has_stations for entry in group.entries)
 
 
 def _sponsor_and_place(entry: Entry) -> list[Hashable]:

@@ -3,8 +3,15 @@
 from collections.abc import Sequence
 from decimal import Decimal
 
-from deepform_dagster.ledger.entries import Entry, days_apart
-from deepform_dagster.ledger.versions import Tally, distinct, is_later, latest_of, still_filed
+from deepform_dagster.ledger.entries import Entry, call_signs, days_apart
+from deepform_dagster.ledger.versions import (
+    Tally,
+    differ,
+    distinct,
+    is_later,
+    latest_of,
+    still_filed,
+)
 from deepform_dagster.schema.counting import BuyDoubt, Reason
 
 _NET_SHARE = Decimal("0.85")
@@ -23,7 +30,10 @@ def count_orders(
         tally.doubts += [BuyDoubt.NO_TOTAL] if blank else []
         return tally
     gross = [entry for entry in priced if not _is_in_net_dollars(entry, priced)] or priced
-    latest = latest_of(_without_stale_rep_orders(gross, is_part_of_rep_order), tally, invoiced)
+    if wider := [entry for entry in gross if _covers_more_stations(entry, gross)]:
+        tally.doubts.append(BuyDoubt.WIDER_REP_ORDER)
+    own = [entry for entry in gross if entry not in wider]
+    latest = latest_of(_without_stale_rep_orders(own, is_part_of_rep_order), tally, invoiced)
     if later := [entry for entry in blank if not is_later(latest, entry)]:
         tally.doubts.append(BuyDoubt.LATER_WITHOUT_TOTAL)
         emptied = (entry for entry in later if _is_emptied(entry) and is_later(entry, latest))
@@ -61,6 +71,17 @@ def _is_in_net_dollars(order: Entry, versions: Sequence[Entry]) -> bool:
     return order.is_net_only or (
         order.may_be_agencys
         and any(not other.may_be_agencys and is_net_of(order, other) for other in versions)
+    )
+
+
+def _covers_more_stations(order: Entry, versions: Sequence[Entry]) -> bool:
+    """The other stations file contracts of their own, which are other buys."""
+    return (order.kind == "rep_order" and order.has_stations) and any(
+        other.kind == "contract"
+        and len(call_signs(other.station)) == 1
+        and not other.has_stations
+        and differ(order, other)
+        for other in versions
     )
 
 

@@ -60,4 +60,5 @@ def spots_of(line_items: pa.Table, rules: pa.Table) -> pa.Table:
         rules=numbered(rules),
     )
     spots = with_columns(line_items.take(found["line"]), rules.take(found["rule"]))
-    return conformed(spots, SPOTS, rate_per_30s=found["per_30s"])
+    amounts = pc.if_else(pc.less(spots["sign"], 0), pc.negate(spots["amount"]), spots["amount"])
+    return conformed(spots, SPOTS, amount=amounts, rate_per_30s=found["per_30s"])

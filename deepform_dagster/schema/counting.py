@@ -19,6 +19,7 @@ class BuyDoubt(Enum):
     LATER_NET_ONLY = "a later version gives another net total, and no gross"
     NEGATIVE_ORDER = "the order's total is negative"
     DISPUTED_CANCELLATION = "the rep and the station disagree on whether it is cancelled"
+    WIDER_REP_ORDER = "an agency's order covers more stations, and only the station's own counts"
     OTHER_DAYS = "a superseded version is for other days, and may be another order"
     # About the bills.
     BILL_WITHOUT_TOTAL = "an invoice or credit has no total"

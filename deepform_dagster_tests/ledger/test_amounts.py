@@ -9,6 +9,7 @@ from deepform_dagster_tests.ledger.papers import (
     invoice,
     ledger_of,
     october,
+    rep_order,
     rows,
     spots_of,
     weeks,
@@ -116,6 +117,14 @@ def test_spots_are_the_aired_lines_and_the_ordered_ones_that_no_invoice_covers()
     assert set(rows(spots, "sponsor", "call_sign")) == {("Ada Quill for Senate", "WAAA")}
 
 
+def test_a_credits_spots_are_below_zero_however_they_are_printed():
+    lines = [(FIRST, FIRST, 5)]
+    assert rows(spots_of(invoice(5, lines=lines), credit(5, lines=lines)), "amount") == [
+        (5,),
+        (-5,),
+    ]
+
+
 def test_a_cancelled_order_has_no_spots():
     assert not spots_of(contract(0, lines=LINES))
 
@@ -150,6 +159,30 @@ def test_one_stations_invoice_leaves_the_others_order_standing():
         ("KBBB-FM", 70),
     ]
     assert rows(spots_of(*papers), "call_sign", "amount") == [("KBBB-FM", 70)]
+
+
+def test_two_stations_can_bill_their_parts_under_one_number():
+    bills = bill(25, 5, 18, station="KAAA-FM"), bill(60, 5, 18, station="KBBB-FM")
+    assert rows(ledger_of(GROUP_ORDER, *bills).stations, "amount") == [(25,), (60,)]
+
+
+def own_papers(paper):
+    """An agency's order for the group, printed last, and a paper from each station."""
+    common = {"estimate_num": "77", "flight_to": october(18), "revision_date": october(1)}
+    return (
+        rep_order(100, lines=GROUP_LINES, **common | GROUP | {"revision_date": october(2)}),
+        paper(30, station="KAAA-FM", **common),
+        paper(70, station="KBBB-FM", contract_num="881000", **common),
+    )
+
+
+def test_an_agencys_joint_order_is_not_added_to_the_stations_contracts():
+    assert rows(ledger_of(*own_papers(contract)).stations, "amount") == [(30,), (70,)]
+
+
+def test_an_agencys_joint_order_with_each_stations_invoice_needs_review():
+    ledger = ledger_of(*own_papers(lambda amount, **more: invoice(amount, str(amount), **more)))
+    assert all("unlinked_rep_order" in doubts for [doubts] in rows(ledger.buys, "doubts"))
 
 
 def test_a_groups_invoice_is_shared_as_its_order_was():
