@@ -7,7 +7,7 @@ from decimal import Decimal
 from typing import Any
 
 from deepform_dagster.errors import DeepformError
-from deepform_dagster.ledger.entries import station_code
+from deepform_dagster.ledger.counting.entries import station_code
 from deepform_dagster.pipeline.corrections.changes import Fix
 from deepform_dagster.reading.page import Page
 from deepform_dagster.review.wording import as_typed

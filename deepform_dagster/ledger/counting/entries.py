@@ -9,7 +9,7 @@ from functools import lru_cache
 
 import pyarrow as pa
 
-from deepform_dagster.ledger.numbers import number_key
+from deepform_dagster.ledger.counting.numbers import number_key
 from deepform_dagster.schema.kinds import BILLS, ORDERS
 
 Period = tuple[date, date]

@@ -4,9 +4,9 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import product
 
-from deepform_dagster.ledger.entries import Entry, stems
-from deepform_dagster.ledger.groups import Group, sponsors_differ
-from deepform_dagster.ledger.numbers import (
+from deepform_dagster.ledger.counting.entries import Entry, stems
+from deepform_dagster.ledger.counting.groups import Group, sponsors_differ
+from deepform_dagster.ledger.counting.numbers import (
     are_neighbors,
     billed_order,
     invoice_key,
@@ -14,7 +14,7 @@ from deepform_dagster.ledger.numbers import (
     may_be_one_issuers,
     number_key,
 )
-from deepform_dagster.ledger.orders import is_net_of, net_of
+from deepform_dagster.ledger.counting.orders import is_net_of, net_of
 from deepform_dagster.schema.counting import BuyDoubt, BuyNote
 from deepform_dagster.schema.kinds import BILLS, ORDERS
 

@@ -6,13 +6,13 @@ from datetime import date
 from decimal import Decimal
 from typing import NamedTuple
 
-from deepform_dagster.ledger.amounts import Airtime
-from deepform_dagster.ledger.bills import count_bills
-from deepform_dagster.ledger.buys import Buy
-from deepform_dagster.ledger.entries import Entry
-from deepform_dagster.ledger.orders import count_orders
-from deepform_dagster.ledger.schedules import Schedules
-from deepform_dagster.ledger.versions import Tally
+from deepform_dagster.ledger.counting.amounts import Airtime
+from deepform_dagster.ledger.counting.bills import count_bills
+from deepform_dagster.ledger.counting.buys import Buy
+from deepform_dagster.ledger.counting.entries import Entry
+from deepform_dagster.ledger.counting.orders import count_orders
+from deepform_dagster.ledger.counting.schedules import Schedules
+from deepform_dagster.ledger.counting.versions import Tally
 from deepform_dagster.schema.kinds import BILLS, ORDERS
 
 

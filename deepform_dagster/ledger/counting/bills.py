@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from decimal import Decimal
 from itertools import combinations
 
-from deepform_dagster.ledger.entries import Entry, call_signs, days_apart
-from deepform_dagster.ledger.numbers import invoice_key, is_misreading, reissue_mark
-from deepform_dagster.ledger.versions import Tally, is_later, latest_of, still_filed
+from deepform_dagster.ledger.counting.entries import Entry, call_signs, days_apart
+from deepform_dagster.ledger.counting.numbers import invoice_key, is_misreading, reissue_mark
+from deepform_dagster.ledger.counting.versions import Tally, is_later, latest_of, still_filed
 from deepform_dagster.schema.counting import BuyDoubt, Reason
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from rapidfuzz.distance import Hamming, LCSseq
 
-from deepform_dagster.ledger.entries import (
+from deepform_dagster.ledger.counting.entries import (
     Entry,
     Period,
     call_signs,

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from decimal import Decimal
 
-from deepform_dagster.ledger.entries import Entry, call_signs, days_apart
-from deepform_dagster.ledger.versions import (
+from deepform_dagster.ledger.counting.entries import Entry, call_signs, days_apart
+from deepform_dagster.ledger.counting.versions import (
     Tally,
     differ,
     distinct,

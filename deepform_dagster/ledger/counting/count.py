@@ -1,6 +1,6 @@
 """Applies the counting rules to tables: Arrow in, buys in Python, Arrow out."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import islice
 from typing import Any, NamedTuple
@@ -8,14 +8,14 @@ from typing import Any, NamedTuple
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from deepform_dagster.ledger.amounts import ALWAYS
-from deepform_dagster.ledger.buys import Buy, find_buys
-from deepform_dagster.ledger.changes import changes_of
-from deepform_dagster.ledger.entries import COLUMNS, Entry, read_entries
+from deepform_dagster.ledger.counting.amounts import ALWAYS
+from deepform_dagster.ledger.counting.buys import Buy, find_buys
+from deepform_dagster.ledger.counting.changes import changes_of
+from deepform_dagster.ledger.counting.entries import COLUMNS, Entry, read_entries
+from deepform_dagster.ledger.counting.ids import BuyIds
+from deepform_dagster.ledger.counting.outlets import Outlets
+from deepform_dagster.ledger.counting.schedules import Schedules
 from deepform_dagster.ledger.files import query, with_columns
-from deepform_dagster.ledger.ids import BuyIds
-from deepform_dagster.ledger.outlets import Outlets
-from deepform_dagster.ledger.schedules import Schedules
 from deepform_dagster.schema.counting import Reason
 from deepform_dagster.schema.kinds import BILLS, FORMS, ORDERS
 from deepform_dagster.schema.ledger import BUYS

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from deepform_dagster.ledger.entries import (
+from deepform_dagster.ledger.counting.entries import (
     LONGEST_FLIGHT_DAYS,
     Entry,
     Period,

@@ -5,10 +5,10 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import combinations, product
 
-from deepform_dagster.ledger.clues import may_be_one_buy
-from deepform_dagster.ledger.entries import Entry, call_signs, days_apart, stems
-from deepform_dagster.ledger.groups import Group, print_other_stations
-from deepform_dagster.ledger.numbers import are_neighbors, number_key
+from deepform_dagster.ledger.counting.clues import may_be_one_buy
+from deepform_dagster.ledger.counting.entries import Entry, call_signs, days_apart, stems
+from deepform_dagster.ledger.counting.groups import Group, print_other_stations
+from deepform_dagster.ledger.counting.numbers import are_neighbors, number_key
 from deepform_dagster.schema.counting import BuyDoubt
 from deepform_dagster.schema.kinds import BILLS, ORDERS
 

@@ -9,9 +9,9 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import replace
 
-from deepform_dagster.ledger.clues import CLUES, Clue, Keys
-from deepform_dagster.ledger.entries import Entry, call_signs, names_a_station
-from deepform_dagster.ledger.groups import Group, same_buys
+from deepform_dagster.ledger.counting.clues import CLUES, Clue, Keys
+from deepform_dagster.ledger.counting.entries import Entry, call_signs, names_a_station
+from deepform_dagster.ledger.counting.groups import Group, same_buys
 from deepform_dagster.schema.counting import BuyNote
 
 _RANKS = {"contract": 0, "invoice": 1, "rep_order": 2, "credit_memo": 3}

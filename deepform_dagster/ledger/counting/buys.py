@@ -4,16 +4,22 @@ from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 
-from deepform_dagster.ledger.amounts import Airtime
-from deepform_dagster.ledger.bills import count_bills, doubts_about_bills
-from deepform_dagster.ledger.doubts import Suspects, doubts_about_document, lacks_shares
-from deepform_dagster.ledger.entries import Entry, call_signs, names_a_station, span, station_code
-from deepform_dagster.ledger.grouping import group_buys
-from deepform_dagster.ledger.groups import Group
-from deepform_dagster.ledger.ids import BuyIds
-from deepform_dagster.ledger.orders import count_orders, net_of
-from deepform_dagster.ledger.schedules import Schedules
-from deepform_dagster.ledger.versions import Tally
+from deepform_dagster.ledger.counting.amounts import Airtime
+from deepform_dagster.ledger.counting.bills import count_bills, doubts_about_bills
+from deepform_dagster.ledger.counting.doubts import Suspects, doubts_about_document, lacks_shares
+from deepform_dagster.ledger.counting.entries import (
+    Entry,
+    call_signs,
+    names_a_station,
+    span,
+    station_code,
+)
+from deepform_dagster.ledger.counting.grouping import group_buys
+from deepform_dagster.ledger.counting.groups import Group
+from deepform_dagster.ledger.counting.ids import BuyIds
+from deepform_dagster.ledger.counting.orders import count_orders, net_of
+from deepform_dagster.ledger.counting.schedules import Schedules
+from deepform_dagster.ledger.counting.versions import Tally
 from deepform_dagster.schema.counting import BuyDoubt, BuyNote
 from deepform_dagster.schema.kinds import BILLS, ORDERS
 from deepform_dagster.schema.ledger import UNKNOWN_YEAR

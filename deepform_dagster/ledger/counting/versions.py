@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from datetime import UTC, date, datetime
 from decimal import Decimal
 
-from deepform_dagster.ledger.entries import Entry
-from deepform_dagster.ledger.numbers import are_neighbors, is_misreading, reissue_mark
+from deepform_dagster.ledger.counting.entries import Entry
+from deepform_dagster.ledger.counting.numbers import are_neighbors, is_misreading, reissue_mark
 from deepform_dagster.schema.counting import BuyDoubt, BuyNote, Reason
 from deepform_dagster.schema.kinds import ORDERS
 

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from datetime import date
 from decimal import Decimal
 
-from deepform_dagster.ledger.entries import Entry, span
-from deepform_dagster.ledger.numbers import invoice_key
-from deepform_dagster.ledger.schedules import (
+from deepform_dagster.ledger.counting.entries import Entry, span
+from deepform_dagster.ledger.counting.numbers import invoice_key
+from deepform_dagster.ledger.counting.schedules import (
     Days,
     Schedules,
     Slot,
@@ -16,7 +16,7 @@ from deepform_dagster.ledger.schedules import (
     scaled,
     shares,
 )
-from deepform_dagster.ledger.versions import Tally
+from deepform_dagster.ledger.counting.versions import Tally
 
 ALWAYS = days_of((date.min, date.max))
 

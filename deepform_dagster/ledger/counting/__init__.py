@@ -1,0 +1,1 @@
+"""The counting rules: which documents are one buy, and what each adds to it."""
