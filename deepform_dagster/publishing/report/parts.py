@@ -95,21 +95,24 @@ _DOCUMENTS = """
     FROM documents JOIN ranks USING (buy_id)
     ORDER BY buy, counts_as IS NULL, kind, file_id, first_page
 """
+# A slot is a program on one station. Only those that both kinds of sponsor bought are kept.
 _RATES = f"""
-    WITH priced AS (
-        SELECT buy, position AS station, squashed(program) AS slot, min(program) AS printed,
-            date_trunc('week', date_from)::DATE AS week, sponsor_type, sum(spots) AS spots,
-            sum(coalesce(amount, spots * rate)) AS amount, sum(spots * rate_per_30s) AS paid_per_30s
+    WITH priced AS MATERIALIZED (
+        SELECT buy, position AS station, squashed(program) AS title, program AS printed,
+            date_trunc('week', date_from)::DATE AS week, sponsor_type, spots,
+            coalesce(amount, spots * rate) AS amount, spots * rate_per_30s AS paid_per_30s
         FROM spots JOIN ranks USING (buy_id) {_AT_PLACE}
         WHERE sponsor_type IN ('candidate', 'outside_group') AND rate_per_30s > 0 AND spots > 0
-            AND place.station NOT NULL AND slot != ''
-        GROUP BY ALL
-    ), shared AS (
-        SELECT station, slot, min(printed) AS program FROM priced
-        GROUP BY ALL HAVING count(DISTINCT sponsor_type) = 2
+            AND place.station NOT NULL
+    ), slots AS (
+        SELECT station, title, min(printed) AS program,
+            row_number() OVER (ORDER BY station, title) - 1 AS slot
+        FROM priced WHERE title != '' GROUP BY station, title
+        HAVING min(sponsor_type) != max(sponsor_type)
     )
-    SELECT buy, station, program, week, spots::BIGINT AS spots, amount, paid_per_30s
-    FROM priced JOIN shared USING (station, slot) ORDER BY ALL
+    SELECT buy, slot, week, station, program, sum(spots)::BIGINT AS spots, sum(amount) AS amount,
+        sum(paid_per_30s) AS paid_per_30s
+    FROM priced JOIN slots USING (station, title) GROUP BY ALL ORDER BY buy, slot, week
 """
 
 

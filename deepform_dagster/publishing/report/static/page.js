@@ -27,6 +27,7 @@ function go(changes, how = "assign") {
 function buildFilters() {
   const search = h("input", { type: "search", name: "q", "data-key": "/", placeholder: "Sponsor, candidate, station or order number", autocomplete: "off" });
   search.addEventListener("input", () => go({ q: search.value }, currentView().q ? "replace" : "assign"));
+  search.addEventListener("focus", () => setTimeout(searchedText)); // so that the first key need not wait
   const menus = MENUS.filter((facet) => facet !== "year" || columnOf(facet).values.length > 1);
   const more = h("details", { open: matchMedia("(width >= 800px)").matches || null }, h("summary.button", "Filters"), h(".menus",
     menus.map((facet) => h("label", FACETS[facet].title, h("select", { name: facet }))),

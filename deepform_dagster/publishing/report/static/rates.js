@@ -8,47 +8,57 @@ async function selectProgram(view) {
   return narrowed(await select(view, rates), (row) => rates.program.codes[row] === code);
 }
 
-// One row for each station's program, those with the most spots on both sides first.
-function ratesByProgram({ facts, rows }) {
-  const programs = new Map();
-  const payerOfType = core.buys.type.values.map((type) => PAYERS.indexOf(type));
+// Adds up each slot, which is a program on one station. A slot's two payers lie side by side.
+function ratesBySlot({ facts, rows }) {
+  const { slot, buy, spots: bought, paid_per_30s: price } = facts;
+  const [spots, paid, firstRow] = [2, 2, 1].map((width) => new Float64Array(width * slot.length));
+  const { values: types, codes: typeOfBuy } = core.buys.type;
+  const payerOfType = types.map((type) => PAYERS.indexOf(type));
+  const slots = [];
   for (let index = 0; index < rows.length; index++) {
     const row = rows[index];
-    const key = facts.program.codes[row] * core.stations.station.length + facts.station[row];
-    let found = programs.get(key);
-    if (!found) programs.set(key, (found = { station: facts.station[row], program: facts.program.at(row), spots: [0, 0], paid: [0, 0] }));
-    const payer = payerOfType[core.buys.type.codes[facts.buy[row]]];
-    found.spots[payer] += facts.spots[row];
-    found.paid[payer] += facts.paid_per_30s[row];
+    const at = 2 * slot[row];
+    if (!spots[at] && !spots[at + 1]) {
+      slots.push(slot[row]);
+      firstRow[slot[row]] = row;
+    }
+    const payer = payerOfType[typeOfBuy[buy[row]]];
+    spots[at + payer] += bought[row];
+    paid[at + payer] += price[row];
   }
-  const fewest = ({ spots }) => Math.min(spots[0], spots[1]);
-  return [...programs.values()].sort((a, b) => fewest(b) - fewest(a));
+  const fewest = (each) => Math.min(spots[2 * each], spots[2 * each + 1]);
+  return {
+    rows: slots.sort((a, b) => fewest(b) - fewest(a)),
+    spots: (each, payer) => spots[2 * each + payer],
+    rate: (each, payer) => Math.round(paid[2 * each + payer] / spots[2 * each + payer]),
+    station: (each) => facts.station[firstRow[each]],
+    program: (each) => facts.program.at(firstRow[each]),
+  };
 }
 
 async function ratesView(view) {
-  const rows = ratesByProgram(await select(view, (await loadPart("rates")).rates));
-  const rate = (row, payer) => Math.round(row.paid[payer] / row.spots[payer]);
+  const { rows, spots, rate, station, program } = ratesBySlot(await select(view, (await loadPart("rates")).rates));
   const ratio = (row) => rate(row, 1) / rate(row, 0);
-  const ratios = Float64Array.from(rows, ratio).filter(Number.isFinite).sort();
+  const ratios = new Float64Array(rows.map(ratio).filter(Number.isFinite)).sort();
   const median = (ratios[(ratios.length - 1) >> 1] + ratios[ratios.length >> 1]) / 2;
   const rateCell = (payer) => (row) => {
-    const own = { station: core.stations.station.at(row.station), program: row.program, type: PAYERS[payer] };
-    return row.spots[payer] ? [figure(view, own, rate(row, payer)), h("small", counted(row.spots[payer], "spot"))] : "—";
+    const own = { station: core.stations.station.at(station(row)), program: program(row), type: PAYERS[payer] };
+    return spots(row, payer) ? [figure(view, own, rate(row, payer)), h("small", counted(spots(row, payer), "spot"))] : "—";
   };
   const columns = [
-    ["Program", (row) => h("b", row.program), "name"],
-    ["Station", (row) => stationCell(row.station)],
+    ["Program", (row) => h("b", program(row)), "name"],
+    ["Station", (row) => stationCell(station(row))],
     ["Candidates", rateCell(0), "amount titled"],
     ["Outside groups", rateCell(1), "amount titled"],
     ["Ratio", (row) => (Number.isFinite(ratio(row)) ? `${ratio(row).toFixed(1)}×` : "—"), "amount titled"],
   ];
   const records = () => rows.map((row) => ({
-    ...stationRecord(row.station),
-    program: row.program,
+    ...stationRecord(station(row)),
+    program: program(row),
     candidate_rate_per_30s: money(rate(row, 0)),
-    candidate_spots: row.spots[0],
+    candidate_spots: spots(row, 0),
     outside_group_rate_per_30s: money(rate(row, 1)),
-    outside_group_spots: row.spots[1],
+    outside_group_spots: spots(row, 1),
   }));
   const note = "The average gross rate for 30 seconds, in programs that both a candidate and an outside group bought from one station. "
     + "Before an election the law gives candidates a station's lowest rate. The class of time and the week change the price too, so narrow the dates to compare like with like.";
