@@ -15,7 +15,7 @@ from deepform_dagster.review.form import Submission, check_form
 from deepform_dagster.review.history import changes_in, say_saved
 from deepform_dagster.review.queue import trail
 from deepform_dagster.review.wording import FIELD_NAMES, as_typed
-from deepform_dagster.schema.doubts import doubts_in
+from deepform_dagster.schema.doubts import doubt_columns, doubts_in
 from deepform_dagster.schema.fields import FIELDS_OF_KIND, TYPE_OF_FIELD
 from deepform_dagster.schema.kinds import KINDS, Section
 from deepform_dagster.schema.table import Row
@@ -131,23 +131,27 @@ def _render(filing: FileUnderReview, document: Row, sent: Submission) -> str:
         *(sha256, filing.file_id, document["first_page"]),
     )
     vouched = filing.file.review.vouched(section_of(document))
+    is_accepted = filing.file.review.is_accepted(section_of(document))
+    doubts = doubts_in(document["doubts"])
+    if listed and not is_accepted:  # only a count of the whole lake can raise this doubt
+        doubts += [each for each in doubts_in(listed[0]["doubts"]) if each.code == "overwritten"]
     shown = {*FIELDS_OF_KIND[document["kind"]], *sent.edits, *sent.clashes}
     fields = [
         _field(document, name, vouched.get(name), sent)
         for name in FIELD_NAMES
         if name in shown or document[name] is not None
     ]
-    doubted = [doubt.field for doubt in doubts_in(document["doubts"])]
+    doubted = [doubt.field for doubt in doubts]
     names = [field["name"] for field in fields]
     refused = [name for name in names if name in sent.faults] + [*sent.clashes]
     wanted = [*refused, request.args.get("field"), *(name for name in names if name in doubted)]
     return render_template(
         "document.html",
         filing=filing,
-        document=document,
+        document=document | doubt_columns(doubts),
         listed=listed[0] if listed else None,
         is_uncounted=len(rows_where(index.uncounted(), "sha256", [sha256])) > 0,
-        is_accepted=filing.file.review.is_accepted(section_of(document)),
+        is_accepted=is_accepted,
         fields=fields,
         active=next((name for name in wanted if name in names), names[0]),
         doubted=doubted,
