@@ -1,31 +1,28 @@
 """The FEC's committee and candidate master files: downloading them and reading them."""
 
-import io
 import os
-import re
-import zipfile
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from contextlib import ExitStack
 from pathlib import Path
-
-import httpx
+from typing import NamedTuple
 
 from deepform_dagster.errors import DeepformError
-from deepform_dagster.ledger.linking.people import parse_person, plain
-from deepform_dagster.ledger.linking.sponsor_features import Registered
-from deepform_dagster.ledger.linking.sponsor_names import Campaign, parse_sponsor
-from deepform_dagster.ledger.linking.vocabulary import FEDERAL_OFFICES, PARTIES, STATES
+from deepform_dagster.ledger import bulk_files
+from deepform_dagster.tables.read import decode
 from deepform_dagster.values import election_year
 
+EXPENDITURES_TABLE = "itpas2.txt"
 _BULK_URL = "https://www.fec.gov/files/bulk-downloads"
 _COLUMNS = 15
 _UNLIKELY, _POSSIBLE = 0.05, 0.25
-_OTHER_NAMES = re.compile(r"[()]|\b(?:[AF]/?K/?A|D/?B/?A)\b|\bA PROJECT OF .*")
+_SAME_PARTY = {"DFL": "DEM", "DNL": "DEM", "GOP": "REP"}
+_NO_PARTY = ("", "NNE", "NON", "NOP", "NPA", "OTH", "UN", "UNK", "W")
 
 
-@dataclass(frozen=True, slots=True)
-class FecCandidate:
+class FecCandidate(NamedTuple):
+    """A row of cn.txt: one person's run for one office."""
+
     id: str
     name: str
     party: str
@@ -37,153 +34,177 @@ class FecCandidate:
     status: str
     committee_id: str
 
+    @property
+    def election_year(self) -> int:
+        return election_year(int(self.year)) if self.year.isdecimal() else 0
 
-@dataclass(frozen=True, slots=True)
-class Committee:
+
+class _CommitteeRow(NamedTuple):
+    name: str
+    designation: str
+    kind: str
+    party: str
+    frequency: str
+    parent_kind: str
+    candidate_id: str
+
+
+class Committee(NamedTuple):
     id: str
     name: str
     activity: float
-    candidate: FecCandidate | None = None
+    """How likely it is to advertise, against 1 for a candidate in a current race."""
+    runs: tuple[FecCandidate, ...] = ()
+    """Its candidate's rows, the latest last."""
     has_parent: bool = False
     """It is the PAC of a company, union or association, which also advertises for itself."""
+    designation: str = ""
+    kind: str = ""
+    party: str = ""
+    former_names: tuple[str, ...] = ()
+
+    @property
+    def candidate(self) -> FecCandidate | None:
+        return self.runs[-1] if self.runs else None
+
+    @property
+    def is_party(self) -> bool:
+        return self.kind in ("X", "Y", "Z")
 
 
-def download_fec(cycles: Iterable[int], folder: Path) -> None:
-    """Fetches each election's two files into `folder/<year>/`. A failure leaves what was there."""
-    url = os.environ.get("DEEPFORM_FEC_URL", _BULK_URL)
+def party_code(code: str) -> str | None:
+    """Minnesota's DFL counts as DEM, and the codes for no party count as blank."""
+    return None if code in _NO_PARTY else _SAME_PARTY.get(code, code)
+
+
+def download_fec(cycles: Iterable[int], folder: Path) -> list[int]:
+    """Fetches each election's files into `folder/<year>/`. A failure leaves what was there.
+
+    Returns the elections for which the FEC has published no independent expenditures.
+    """
+    without = []
     for cycle in map(election_year, cycles):
-        files = {
-            folder / str(cycle) / f"{name}.txt": _fetch(
-                f"{url}/{cycle}/{name}{cycle % 100:02}.zip", f"{name}.txt"
+        _download(cycle, {"cm": "cm.txt", "cn": "cn.txt"}, folder)
+        try:
+            _download(cycle, {"pas2": EXPENDITURES_TABLE}, folder)
+        except bulk_files.NotPublishedError:
+            without.append(cycle)
+    return without
+
+
+def _download(cycle: int, tables: dict[str, str], folder: Path) -> None:
+    """Saves the tables only once all of their archives have arrived."""
+    root = f"{os.environ.get('DEEPFORM_FEC_URL', _BULK_URL)}/{cycle}"
+    with ExitStack() as stack:
+        arrived = {
+            name: stack.enter_context(
+                bulk_files.downloaded(f"{root}/{archive}{cycle % 100:02}.zip", name)
             )
-            for name in ("cm", "cn")
+            for archive, name in tables.items()
         }
-        for path, data in files.items():
-            path.parent.mkdir(parents=True, exist_ok=True)
-            partial = path.with_suffix(".partial")
-            partial.write_bytes(data)
-            partial.replace(path)
+        for name, table in arrived.items():
+            bulk_files.save(table, folder / str(cycle) / name)
 
 
-def _fetch(url: str, member: str) -> bytes:
-    try:
-        reply = httpx.get(url, follow_redirects=True, timeout=60).raise_for_status()
-        return zipfile.ZipFile(io.BytesIO(reply.content)).read(member)
-    except (httpx.HTTPError, zipfile.BadZipFile, KeyError) as error:
-        raise DeepformError(f"Cannot download {url}: {str(error).splitlines()[0]}") from error
+def read_candidates(folder: Path) -> dict[str, list[FecCandidate]]:
+    """Each candidate's row for each election, the latest last."""
+    listed = (FecCandidate(*row[:10]) for row in _rows(folder, "cn"))
+    rows = {(each.id, each.election_year): each for each in listed}
+    candidates = defaultdict(list)
+    for key in sorted(rows):
+        candidates[key[0]].append(rows[key])
+    return dict(candidates)
 
 
 def read_committees(folder: Path) -> dict[str, Committee]:
-    """From every cm and cn file under the folder, zipped or not. Later elections' rows win."""
-    rows = {row[0]: row for row in _rows(folder, "cm")}
-    listed = (FecCandidate(*row[:10]) for row in _rows(folder, "cn"))
-    candidates = {candidate.id: candidate for candidate in listed}
+    """From every cm and cn file under the folder, zipped or not. Later elections' rows win.
+
+    A committee that has served campaigns for two offices is there twice: see `campaign_key`.
+    """
+    history = defaultdict(list)
+    for row in _rows(folder, "cm"):
+        history[row[0]].append(_CommitteeRow(row[1], *row[8:13], row[14]))
+    candidates = read_candidates(folder)
     # A file lists everyone who has debts left, but most of its candidates share its year.
-    years = Counter(each.year for each in candidates.values() if each.status == "C")
+    everyone = [run for runs in candidates.values() for run in runs]
+    years = Counter(run.year for run in everyone if run.status == "C")
     current = {year for year, count in years.items() if count * 5 >= max(years.values())}
-    principal = {each.committee_id: each for each in candidates.values()}
+    served = defaultdict(list)
+    for run in sorted(everyone, key=lambda run: run.election_year):
+        served[run.committee_id].append(run.id)
     committees = {}
-    for committee_id, row in rows.items():
-        candidate = candidates.get(row[14]) if row[8] in ("P", "A") else None
-        candidate = candidate or principal.get(committee_id)
-        activity = _activity(row, candidate, current)
-        committees[committee_id] = Committee(
-            committee_id, row[1], activity, candidate, bool(row[12])
-        )
-    return _with_latest_campaigns(committees, rows, candidates)
-
-
-def _activity(row: list[str], candidate: FecCandidate | None, current_years: set[str]) -> float:
-    """A rough guess at how likely the committee is to buy television time."""
-    designation, kind, frequency, parent_kind = row[8], row[9], row[11], row[12]
-    if designation in ("A", "J", "D"):  # a candidate's other committees, which raise money
-        activity = _UNLIKELY
-    elif candidate:
-        is_current = candidate.year in current_years
-        activity = _UNLIKELY if not is_current else 1 if candidate.status == "C" else _POSSIBLE
-        activity *= 2 if candidate.incumbency == "I" else 1
-    elif kind in ("O", "V", "W", "Y", "I", "E", "U"):  # super PACs, parties, reporters of ads
-        activity = 1
-    else:
-        activity = _UNLIKELY if parent_kind else _POSSIBLE
-    return activity / 2 if frequency in ("T", "A") else activity  # it has since closed
-
-
-def _with_latest_campaigns(
-    committees: dict[str, Committee],
-    rows: dict[str, list[str]],
-    candidates: dict[str, FecCandidate],
-) -> dict[str, Committee]:
-    """A candidate's row can name an earlier run's committee, or none once it has become a PAC."""
-    latest = {c.candidate.id: c for c in sorted(committees.values(), key=_recency) if c.candidate}
-    for committee in list(committees.values()):
-        former = candidates.get(rows[committee.id][14])
-        if committee.candidate and latest[committee.candidate.id] is not committee:
-            committees[committee.id] = replace(committee, activity=_UNLIKELY / 2)
-        elif former and former.status == "C" and not (former.committee_id or former.id in latest):
-            committees[committee.id] = replace(committee, activity=0.5, candidate=former)
+    for committee_id, rows in history.items():
+        ids = [*served[committee_id], *_own_candidates(rows, candidates)]
+        names = tuple(dict.fromkeys(row.name for row in rows if row.name != rows[-1].name))
+        for candidate_id in dict.fromkeys(ids) or [""]:
+            runs = tuple(candidates.get(candidate_id, ()))
+            is_latest = not ids or candidate_id == ids[-1]
+            last = rows[-1]
+            committees[committee_id if is_latest else campaign_key(committee_id, candidate_id)] = (
+                Committee(
+                    committee_id,
+                    last.name,
+                    _activity(last, runs, current),
+                    runs,
+                    bool(last.parent_kind),
+                    last.designation,
+                    last.kind,
+                    last.party,
+                    names,
+                )
+            )
     return committees
 
 
-def _recency(committee: Committee) -> tuple[float, str]:
-    return committee.activity, committee.id
+def campaign_key(committee_id: str, candidate_id: str) -> str:
+    """The key of a committee in its earlier campaign, for another office."""
+    return f"{committee_id} {candidate_id}"
+
+
+def _own_candidates(
+    rows: list[_CommitteeRow], candidates: dict[str, list[FecCandidate]]
+) -> Iterator[str]:
+    """A campaign that has become a PAC still names its candidate, who then names no committee."""
+    for row in rows:
+        if runs := candidates.get(row.candidate_id):
+            was_campaign = runs[-1].status == "C" and not runs[-1].committee_id
+            if row.designation in ("P", "A") or (was_campaign and row.designation == "U"):
+                yield row.candidate_id
+
+
+def _activity(row: _CommitteeRow, runs: tuple[FecCandidate, ...], current_years: set[str]) -> float:
+    """A rough guess at how likely the committee is to buy television time."""
+    if row.designation in ("A", "J", "D"):  # a candidate's other committees, which raise money
+        activity = _UNLIKELY
+    elif runs:
+        activity = max(
+            (_UNLIKELY if run.year not in current_years else 1 if run.status == "C" else _POSSIBLE)
+            * (2 if run.incumbency == "I" else 1)
+            for run in runs
+        )
+    elif row.kind in ("O", "V", "W", "Y", "I", "E", "U"):  # super PACs, parties, reporters of ads
+        activity = 1
+    else:
+        activity = _UNLIKELY if row.parent_kind else _POSSIBLE
+    return activity / 2 if row.frequency in ("T", "A") else activity  # it has since closed
 
 
 def _rows(folder: Path, name: str) -> Iterator[list[str]]:
-    paths = sorted(p for p in folder.rglob(f"{name}*") if p.suffix.lower() in (".txt", ".zip"))
+    paths = bulk_files.files_named(folder, f"{name}*.txt", f"{name}*.zip")
     if not paths:
         raise DeepformError(f"{folder} holds no {name}.txt or {name}YY.zip from the FEC")
-    for path in paths:
-        for number, line in enumerate(_text(path, name).split("\n"), start=1):
-            row = line.strip().split("|")
+    for path in sorted(paths, key=_year_in_name):
+        with bulk_files.opened(path, f"{name}.txt") as table:
+            lines = decode(table.read()).replace("\r\n", "\n").replace("\r", "\n").split("\n")
+        for number, line in enumerate(lines, start=1):
+            row = [cell.strip() for cell in line.split("|")]
             if len(row) == _COLUMNS:
                 yield row
             elif any(row):
                 raise DeepformError(f"Line {number} of {path} is not a row of the FEC's {name}.txt")
 
 
-def _text(path: Path, name: str) -> str:
-    try:
-        source = zipfile.Path(path, f"{name}.txt") if path.suffix.lower() == ".zip" else path
-        return source.read_text(encoding="utf-8-sig", errors="replace")
-    except zipfile.BadZipFile as error:
-        raise DeepformError(f"Cannot read {path}: {error}") from error
-
-
-def registered_names(committees: Iterable[Committee]) -> list[Registered]:
-    """The likeliest advertisers come last, nearest to the names that are compared with them."""
-    return [
-        entry
-        for committee in sorted(committees, key=_recency)
-        for entry in _names_of(committee)
-        if entry.name.words
-    ]
-
-
-def _names_of(committee: Committee) -> Iterator[Registered]:
-    name, candidate = parse_sponsor(committee.name), committee.candidate
-    if candidate is None:
-        # A PAC named after a candidate is not that candidate's campaign.
-        parts = _OTHER_NAMES.split(committee.name)
-        names = [name, *map(parse_sponsor, parts)] if len(parts) > 1 else [name]
-        for each in dict.fromkeys(n for n in names if n is name or len(n.words) > 1 or n.says_pac):
-            group = replace(each, campaign=min(each.campaign, Campaign.NO_SIGN), traits={})
-            yield Registered(group, committee.id, committee.activity)
-        return
-    traits = {
-        "office": FEDERAL_OFFICES.get(candidate.office),
-        "state": candidate.state if candidate.state in STATES else None,
-        "party": PARTIES.get(candidate.party),
-    }
-    person = parse_person(plain(candidate.name))
-    # The committee's name often has the given name that the candidate goes by.
-    goes_by = name.person if name.person.first and name.person.last == person.last else person
-    for known_as in dict.fromkeys([person, goes_by] if goes_by.first != person.first else [person]):
-        campaign = replace(
-            name,
-            person=known_as,
-            campaign=Campaign.SURE,
-            traits={trait: frozenset([value]) for trait, value in traits.items() if value},
-            district=int(candidate.district) if candidate.district.isdecimal() else None,
-        )
-        yield Registered(campaign, committee.id, committee.activity)
+def _year_in_name(path: Path) -> int:
+    """From `2020/cm.txt` or `cm20.zip`."""
+    digits = path.stem[2:] or path.parent.name
+    return (int(digits) - 80) % 100 if digits.isdecimal() else -1

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import lightgbm as lgb
 import pyarrow as pa
@@ -11,16 +12,23 @@ import pyarrow.compute as pc
 from pyarrow import csv
 
 from deepform_dagster.errors import DeepformError
+from deepform_dagster.ledger.distinct import distinct_rows
+from deepform_dagster.ledger.files import with_columns
 from deepform_dagster.ledger.linking import linker
 from deepform_dagster.ledger.linking.donors import Contributions
-from deepform_dagster.ledger.linking.spellings import Spelling, Spellings
+from deepform_dagster.ledger.linking.place_and_year import Spelling
+from deepform_dagster.ledger.linking.register import Register
+from deepform_dagster.ledger.linking.spellings import Spellings
+from deepform_dagster.ledger.places.markets import state_code
+from deepform_dagster.ledger.profiles.sponsors import profile_sponsors, profiles_for
 from deepform_dagster.ledger.references import References
-from deepform_dagster.ledger.sponsors import link_spellings
+from deepform_dagster.ledger.sponsors import SPONSOR_COLUMNS, keys_of_rows, link_spellings
+from deepform_dagster.schema.ledger import UNKNOWN_YEAR
+from deepform_dagster.schema.sponsors import PROFILE_COLUMNS
 from deepform_dagster.tables.read import read_table, read_text
-from deepform_dagster.values import comparable
+from deepform_dagster.values import comparable, election_year
 
 _ADJUSTING_ROUNDS = 40
-_SPONSOR_COLUMNS = ("sponsor_id", "sponsor", "fec_committee_id", "fec_candidate_id")
 # As the FEC's bulk files, its website and most state systems head them, after any "contributor".
 _DONOR_HEADINGS = {
     "name": ("name", "fullname", ""),
@@ -67,31 +75,84 @@ def _is_fec_bulk(path: Path) -> bool:
         return bool(_FEC_BULK_START.match(file.readline(10_000)))
 
 
+class NameColumns(NamedTuple):
+    """The user's columns that say who advertised, and where and when."""
+
+    advertiser: str
+    state: str | None = None
+    year: str | None = None
+
+
 def with_sponsors(
     table: pa.Table,
-    column: str,
+    columns: NameColumns,
     *,
     known_ids: str | None,
     model: lgb.Booster,
     previous: pa.Table | None,
     overrides: pa.Table | None,
-    fec: Path | None,
-) -> tuple[pa.Table, lgb.Booster]:
-    """Also returns the model, which has learned from the column `known_ids` if there is one."""
-    names = table[column].to_pylist()
-    counts = Counter(Spelling(name) for name in names if name)
+    references: References,
+    with_profiles: bool,
+) -> tuple[pa.Table, pa.Table, lgb.Booster]:
+    """Gives the table with sponsors, its SPELLINGS, and the model.
+
+    The model has learned from the column `known_ids` if there is one.
+    """
+    uses = _uses(table, columns)
+    rows, order = distinct_rows(uses, Spelling._fields)
+    own = [Spelling(*(cell or "" for cell in row)) for row in rows]
+    counts = Counter({own[number]: count for number, count in Counter(order.to_pylist()).items()})
     if known_ids:
-        rows = zip(names, table[known_ids].to_pylist(), strict=True)
-        truth = {name: known for name, known in rows if name and known}
-        spellings = Spellings(counts, [])
-        model = _adjusted(model, spellings.compared, spellings.true_ids(truth))
+        pairs = zip(uses["advertiser"].to_pylist(), table[known_ids].to_pylist(), strict=True)
+        truth = {name: known for name, known in pairs if name and known}
+        examples = Spellings(map(Spelling, filter(None, (s.advertiser for s in own))), Register({}))
+        model = _adjusted(model, examples.compared, examples.true_ids(truth))
     if previous is not None:
-        previous = pa.table({"advertiser": previous[column], "sponsor_id": previous["sponsor_id"]})
-    sponsors = link_spellings(
-        counts, previous=previous, overrides=overrides, references=References(fec), model=model
+        kept = {
+            name: previous[name]
+            for name in ("sponsor_id", "sponsor")
+            if name in previous.column_names
+        }
+        previous = with_columns(_uses(previous, columns), **kept).filter(
+            pc.field("sponsor_id").is_valid()
+        )
+    spellings = link_spellings(
+        counts, previous=previous, overrides=overrides, references=references, model=model
     )
-    found = sponsors.take(pc.index_in(table[column], sponsors["advertiser"].combine_chunks()))
-    return _with_columns(table, {name: found[name] for name in _SPONSOR_COLUMNS}), model
+    row_of = {spelling: row for row, spelling in enumerate(keys_of_rows(spellings))}
+    found = spellings.take(pa.array(map(row_of.get, own), pa.int64()).take(order))
+    added = {name: found[name] for name in SPONSOR_COLUMNS}
+    if with_profiles:
+        found = with_columns(found, election_year=found["election_year"].fill_null(UNKNOWN_YEAR))
+        profiles = profiles_for(found, profile_sponsors(found, spellings, references))
+        added = {column.name: profiles[column.name] for column in PROFILE_COLUMNS}
+    return _with_columns(table, added), spellings, model
+
+
+def _uses(table: pa.Table, columns: NameColumns) -> pa.Table:
+    """The columns of SPELLINGS that the user's table gives."""
+    uses = {"advertiser": table[columns.advertiser]}
+    for name, column, read in (
+        ("state", columns.state, state_code),
+        ("election_year", columns.year, _election_year),
+    ):
+        if column in table.column_names:
+            cells, order = distinct_rows(table, [column])
+            try:
+                uses[name] = pa.array([read(cell) or None for (cell,) in cells], pa.string()).take(
+                    order
+                )
+            except DeepformError as error:
+                raise DeepformError(f"In the column {column}, {error}") from error
+    return pa.table(uses)
+
+
+def _election_year(cell: str | None) -> str:
+    """From a year, or a date that spells its year out."""
+    year = re.search(r"(?<!\d)(?:19|20)\d\d(?!\d)", cell or "")
+    if cell and cell.strip() and not year:
+        raise DeepformError(f"{cell!r} has no four-digit year")
+    return str(election_year(int(year[0]))) if year else ""
 
 
 def with_donors(

@@ -9,8 +9,11 @@ from pathlib import Path
 import pyarrow as pa
 
 from deepform_dagster.errors import DeepformError
+from deepform_dagster.ledger.distinct import distinct_rows
 from deepform_dagster.ledger.files import conformed
-from deepform_dagster.ledger.linking.spellings import Cluster, Spelling
+from deepform_dagster.ledger.linking.place_and_year import Spelling
+from deepform_dagster.ledger.linking.spellings import Cluster
+from deepform_dagster.ledger.places.markets import state_code
 from deepform_dagster.schema.sponsors import OVERRIDES
 from deepform_dagster.schema.table import Row
 from deepform_dagster.tables import read_table
@@ -25,7 +28,7 @@ _COMMITTEE_ID = re.compile(rf"C\d{{8}}|{_NO_COMMITTEE}")
 class Sponsor:
     spellings: dict[Spelling, str]
     """How each came to be the sponsor's."""
-    committee_id: str | None = None
+    committee_key: str | None = None
     name: str | None = None
     """Where a person gave one."""
 
@@ -41,28 +44,39 @@ def read_overrides(path: Path) -> pa.Table:
 
 def unmatched_overrides(overrides: pa.Table, spellings: pa.Table) -> list[str]:
     """The advertisers in the overrides that no document prints, which are likely mistyped."""
-    printed = {comparable(_tidied(each)) for each in spellings["advertiser"].unique().to_pylist()}
-    listed = map(_tidied, overrides["advertiser"].to_pylist())
-    return list(dict.fromkeys(each for each in listed if comparable(each) not in printed))
+    if not len(overrides):
+        return []
+    printed = {
+        (comparable(_tidied(advertiser)), place)
+        for advertiser, state in distinct_rows(spellings, ["advertiser", "state"])[0]
+        for place in (state, "")
+    }
+    listed = (map(_tidied, row) for row in distinct_rows(overrides, ["advertiser", "state"])[0])
+    return [
+        f"{advertiser} ({state})" if state else advertiser
+        for advertiser, state in listed
+        if (comparable(advertiser), state_code(state)) not in printed
+    ]
 
 
 class Overrides:
     """Of two rows for one spelling, the later wins."""
 
     def __init__(self, table: pa.Table) -> None:
-        self._labels: dict[str, str] = {}
-        self._loose_labels: dict[str, str] = {}
+        self._labels: dict[tuple[str, str], str] = {}
+        self._loose_labels: dict[tuple[str, str], str] = {}
         self._names: dict[str, str] = {}
         self._committees: dict[str, str] = {}
         for row in conformed(table, OVERRIDES).to_pylist():
             self._add(row)
 
     def _add(self, row: Row) -> None:
-        advertiser, name, committee = map(_tidied, row.values())
+        advertiser, name, committee, state = map(_tidied, row.values())
         label = comparable(name)
         if not (advertiser and label):
             raise DeepformError(f"the override for {advertiser or name!r} needs both names")
-        self._labels[advertiser] = self._loose_labels[comparable(advertiser)] = label
+        state = state_code(state)
+        self._labels[advertiser, state] = self._loose_labels[comparable(advertiser), state] = label
         self._names.setdefault(label, name)
         if committee and not _COMMITTEE_ID.fullmatch(committee.upper()):
             raise DeepformError(f"{committee!r} is not an FEC committee id, such as C00000059")
@@ -70,8 +84,14 @@ class Overrides:
             self._committees[label] = committee.upper()
 
     def _label(self, spelling: Spelling) -> str | None:
+        if not self._labels:
+            return None
         advertiser = _tidied(spelling.advertiser)
-        return self._labels.get(advertiser) or self._loose_labels.get(comparable(advertiser))
+        for state in spelling.state, "":
+            exact = self._labels.get((advertiser, state))
+            if label := exact or self._loose_labels.get((comparable(advertiser), state)):
+                return label
+        return None
 
     def apply(
         self,
@@ -90,13 +110,13 @@ class Overrides:
             if len(set(labels.values())) == 1 and all(_is_new(s, previous) for s in rest):
                 heir = decided[next(iter(labels.values()))]
                 heir.spellings |= dict.fromkeys(rest, FOLLOWS_OVERRIDE)
-                heir.committee_id = heir.committee_id or cluster.committee_id
+                heir.committee_key = heir.committee_key or cluster.committee_key
             elif rest:
-                others.append(Sponsor(dict.fromkeys(rest, BY_MODEL), cluster.committee_id))
+                others.append(Sponsor(dict.fromkeys(rest, BY_MODEL), cluster.committee_key))
         unnamed = _join_named(decided, others, known_as) if decided else others
         for label, sponsor in decided.items():
             if committee := self._committees.get(label):
-                sponsor.committee_id = None if committee == _NO_COMMITTEE else committee
+                sponsor.committee_key = None if committee == _NO_COMMITTEE else committee
         return [sponsor for sponsor in (*decided.values(), *unnamed) if sponsor.spellings]
 
 
@@ -123,7 +143,7 @@ def _join_named(
         if label := next((name for name in names if name in unclaimed), None):
             heir = unclaimed.pop(label)
             heir.spellings |= sponsor.spellings
-            heir.committee_id = sponsor.committee_id or heir.committee_id
+            heir.committee_key = sponsor.committee_key or heir.committee_key
         else:
             unnamed.append(sponsor)
     return unnamed

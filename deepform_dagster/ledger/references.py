@@ -14,10 +14,13 @@ import pyarrow as pa
 from deepform_dagster.errors import DeepformError
 from deepform_dagster.garbage import without_garbage_collection
 from deepform_dagster.ledger.bulk_files import files_named
-from deepform_dagster.ledger.fec import Committee, read_committees
+from deepform_dagster.ledger.expenditures import read_expenditures
+from deepform_dagster.ledger.fec import Committee, read_candidates, read_committees
+from deepform_dagster.ledger.linking.register import Register
 from deepform_dagster.ledger.places.facilities import Facilities, facilities_from
 from deepform_dagster.ledger.places.facility_files import facility_files, read_facility_rows
 from deepform_dagster.schema.places import FACILITIES
+from deepform_dagster.schema.sponsors import EXPENDITURES
 from deepform_dagster.tables import replacing
 
 T = TypeVar("T")
@@ -50,9 +53,30 @@ class References:
         folders = {"deepform stations": self.stations, "deepform fec": self.fec}
         return [command for command, folder in folders.items() if not folder]
 
-    @cached_property
+    @property
     def committees(self) -> dict[str, Committee]:
-        return read_committees(self.fec) if self.fec else {}
+        return self._registered[0]
+
+    @property
+    def register(self) -> Register:
+        return self._registered[1]
+
+    @cached_property
+    def _registered(self) -> tuple[dict[str, Committee], Register]:
+        def read(folder: Path) -> tuple[dict[str, Committee], Register]:
+            committees = read_committees(folder)
+            return committees, Register(committees)
+
+        return self._parsed("committees", self.fec, read) if self.fec else ({}, Register({}))
+
+    @cached_property
+    def expenditures(self) -> pa.Table:
+        def read(folder: Path) -> pa.Table:
+            return read_expenditures(folder, read_candidates(folder))
+
+        if not self.fec:
+            return EXPENDITURES.from_rows([])
+        return self._parsed("expenditures", self.fec, read)
 
     @cached_property
     def facilities(self) -> Facilities:

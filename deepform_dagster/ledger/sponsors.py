@@ -1,35 +1,30 @@
-"""Gives every spelling of a sponsor's name an id that lasts, a name and an FEC committee."""
+"""Gives every spelling of a sponsor's name its sponsor: an id, a name and an FEC committee."""
 
-import hashlib
-import re
-from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterator, Mapping
 from functools import partial
 
 import lightgbm as lgb
-import numpy as np
 import pyarrow as pa
 
-from deepform_dagster.ledger.fec import Committee, registered_names
-from deepform_dagster.ledger.files import conformed, query
+from deepform_dagster.ledger.distinct import distinct_rows
+from deepform_dagster.ledger.files import describe_files, query, with_columns, with_files
 from deepform_dagster.ledger.linking.linker import load_model
-from deepform_dagster.ledger.linking.spellings import (
-    SPONSOR_MODEL,
-    Spelling,
-    Spellings,
-    read_spelling,
-    spelling_in_folder,
-)
-from deepform_dagster.ledger.linking.sponsor_text import without_codes
-from deepform_dagster.ledger.overrides import BY_OVERRIDE, Overrides, Sponsor
+from deepform_dagster.ledger.linking.place_and_year import Spelling
+from deepform_dagster.ledger.linking.spellings import SPONSOR_MODEL, Spellings, completing_buyer
+from deepform_dagster.ledger.linking.sponsor_text import is_name
+from deepform_dagster.ledger.overrides import BY_MODEL, Overrides, Sponsor
+from deepform_dagster.ledger.places.locate import locate
 from deepform_dagster.ledger.references import References
-from deepform_dagster.schema.ledger import FILES
+from deepform_dagster.ledger.sponsor_ids import earlier_rows, fresh_id, lasting_ids
+from deepform_dagster.ledger.sponsor_titles import distinct_titles, title_of
+from deepform_dagster.schema.kinds import KINDS_WITH_LINES
 from deepform_dagster.schema.sponsors import OVERRIDES, SPELLINGS
 from deepform_dagster.schema.table import Row
-from deepform_dagster.values import comparable
 
-_SPONSOR_ID = re.compile(r"S[0-9a-f]{10}", re.IGNORECASE)
-_PARTY_TAG = re.compile(r" ?(?:- ?[A-Z]|\([A-Z]\))$")
+SPONSOR_COLUMNS = ("sponsor_id", "sponsor", "fec_committee_id", "fec_candidate_id")
+# The least confidence in an advertiser that makes a sponsor with no other spelling to back it.
+_SURE_ON_A_BUY, _SURE_ELSEWHERE = 0.5, 0.9
 
 
 def link_sponsors(
@@ -41,156 +36,139 @@ def link_sponsors(
     references: References | None = None,
 ) -> pa.Table:
     """SPELLINGS for the documents. Passing the last result as `previous` keeps its ids."""
-    printed = query(
-        """
-        SELECT coalesce(advertiser, '') AS advertiser, coalesce(buyer, '') AS buyer,
-            count(DISTINCT coalesce(sha256, file_id)) AS files
-        FROM documents LEFT JOIN listing USING (file_id)
-        WHERE status IS DISTINCT FROM 'error' AND coalesce(advertiser, buyer) IS NOT NULL
-        GROUP BY ALL
+    references = references or References()
+    documents = with_files(documents, describe_files(documents, listing))
+    documents = with_columns(documents, locate(documents, references))
+    spellings, order = _spellings(documents)
+    uses = query(
+        f"""
+        SELECT spelling, count(DISTINCT coalesce(sha256, file_id)) AS files, bool_or(
+            coalesce(advertiser_confidence, 1)
+                >= if(kind IN {KINDS_WITH_LINES}, {_SURE_ON_A_BUY}, {_SURE_ELSEWHERE})
+        ) AS is_sure
+        FROM documents WHERE status IS DISTINCT FROM 'error' GROUP BY ALL
         """,
-        documents=documents.select(["file_id", "sha256", "status", "advertiser"]),
-        listing=conformed(listing, FILES),
+        documents=documents.select(
+            ["file_id", "sha256", "status", "kind", "advertiser_confidence"]
+        ).append_column("spelling", order),
     )
     counts: Counter[Spelling] = Counter()
-    for advertiser, buyer, files in zip(*printed.to_pydict().values(), strict=True):
-        counts[spelling_in_folder(advertiser, buyer)] += files
-    return link_spellings(counts, previous=previous, overrides=overrides, references=references)
+    sure = set()
+    for number, files, is_sure in zip(*uses.to_pydict().values(), strict=True):
+        spelling = spellings[number]
+        counts[spelling] += files
+        if (is_sure and is_name(spelling.advertiser)) or is_name(spelling.buyer):
+            sure.add(spelling)
+    return link_spellings(
+        counts,
+        doubtful=counts.keys() - sure,
+        previous=previous,
+        overrides=overrides,
+        references=references,
+    )
 
 
 def sponsors_of(documents: pa.Table, spellings: pa.Table) -> pa.Table:
-    """Gives each document's `sponsor_id`, `sponsor` and FEC ids."""
-    return query(
-        """
-        SELECT sponsor_id, sponsor, fec_committee_id, fec_candidate_id
-        FROM documents LEFT JOIN spellings
-            ON spellings.advertiser IS NOT DISTINCT FROM documents.advertiser
-            AND (spellings.buyer IS NULL OR spellings.buyer = documents.buyer)
-        QUALIFY row_number() OVER (PARTITION BY row ORDER BY spellings.buyer NULLS LAST) = 1
-        ORDER BY row
-        """,
-        documents=documents.select(["advertiser", "buyer"]).append_column(
-            "row", pa.array(np.arange(len(documents)))
-        ),
-        spellings=spellings,
-    )
+    """Gives each document's SPONSOR_COLUMNS. The documents have their listing's and place's."""
+    options: dict[tuple[str, str], list[tuple[Spelling, int]]] = defaultdict(list)
+    linked = list(keys_of_rows(spellings))
+    for row, spelling in enumerate(linked):
+        options[spelling[:2]].append((spelling, row))
+    exact = {spelling: row for row, spelling in enumerate(linked)}
+
+    def nearest(spelling: Spelling) -> int | None:
+        """An order that the ledger splits by station was linked under its first station only."""
+        rows = options.get(spelling[:2]) or options.get((spelling.advertiser, ""), [])
+        shared = [sum(map(str.__eq__, spelling, other)) for other, _ in rows]
+        return rows[shared.index(max(shared))][1] if rows else None
+
+    own, order = _spellings(documents)
+    found = pa.array([exact[s] if s in exact else nearest(s) for s in own], pa.int64())
+    return spellings.select(SPONSOR_COLUMNS).take(found.take(order))
+
+
+def _spellings(documents: pa.Table) -> tuple[list[Spelling], pa.Array]:
+    """The documents' spellings, and each document's place among them."""
+    rows, order = distinct_rows(documents, Spelling._fields)
+    texts = ([cell or "" for cell in row] for row in rows)
+    return [
+        Spelling(name, completing_buyer(name, buyer), state, market, year * year.isdecimal())
+        for name, buyer, state, market, year in texts
+    ], order
+
+
+def keys_of_rows(spellings: pa.Table) -> Iterator[Spelling]:
+    rows, order = distinct_rows(spellings, Spelling._fields)
+    keys = [Spelling(*(cell or "" for cell in row)) for row in rows]
+    return (keys[number] for number in order.to_pylist())
 
 
 def link_spellings(
     counts: Counter[Spelling],
     *,
+    doubtful: Collection[Spelling] = (),
     previous: pa.Table | None = None,
     overrides: pa.Table | None = None,
     references: References | None = None,
     model: lgb.Booster | None = None,
 ) -> pa.Table:
+    """Gives SPELLINGS. A `doubtful` spelling can join a sponsor, but does not make one."""
+    references = references or References()
     decisions = Overrides(OVERRIDES.from_rows([]) if overrides is None else overrides)
-    committees = (references or References()).committees
-    before = {
-        Spelling(row["advertiser"] or "", row["buyer"] or ""): row
-        for row in ([] if previous is None else conformed(previous, SPELLINGS).to_pylist())
-    }
+    stored = (
+        {}
+        if previous is None
+        else dict(zip(keys_of_rows(previous), previous.to_pylist(), strict=True))
+    )
+    before = earlier_rows(stored, counts)
     # Spellings that have gone are linked too, so that their sponsor's id outlives them.
-    spellings = Spellings(filter(any, [*counts, *before]), registered_names(committees.values()))
-    clusters = spellings.link(model or load_model(SPONSOR_MODEL))
-    sponsors = decisions.apply(clusters, before, partial(_known_as, counts, before))
-    ids = _lasting_ids(sponsors, before)
-    names = _distinct_names([_name(sponsor, counts) for sponsor in sponsors], ids)
+    names = [each for each in {*counts, *before} if each.advertiser or each.buyer]
+    clusters = Spellings(names, references.register).link(model or load_model(SPONSOR_MODEL))
+    titled = partial(_title, counts, before, references)
+    sponsors = decisions.apply(clusters, before, partial(_known_as, titled, before))
+    sponsors = [sponsor for sponsor in sponsors if not _is_junk(sponsor, doubtful)]
+    ids = lasting_ids(sponsors, before, {row["sponsor_id"] for row in stored.values()})
+    titles = distinct_titles(sponsors, list(map(titled, sponsors)), ids, before)
     rows = (
-        {
-            "advertiser": spelling.advertiser or None,
-            "buyer": spelling.buyer or None,
-            "sponsor_id": sponsor_id,
-            "sponsor": name,
-            "fec_committee_id": sponsor.committee_id,
-            "fec_candidate_id": _candidate_id(committees.get(sponsor.committee_id or "")),
-            "linked_by": linked_by,
-        }
-        for sponsor, sponsor_id, name in zip(sponsors, ids, names, strict=True)
+        {name: value or None for name, value in spelling._asdict().items()}
+        | {"sponsor_id": sponsor_id, "sponsor": title, "linked_by": linked_by}
+        | fec_ids
+        for sponsor, sponsor_id, title in zip(sponsors, ids, titles, strict=True)
+        for fec_ids in [_fec_ids(sponsor, references)]
         for spelling, linked_by in sponsor.spellings.items()
     )
-    return SPELLINGS.from_rows(rows).sort_by([("advertiser", "ascending"), ("buyer", "ascending")])
+    return SPELLINGS.from_rows(rows).sort_by([(name, "ascending") for name in Spelling._fields])
 
 
-def _candidate_id(committee: Committee | None) -> str | None:
-    return committee.candidate.id if committee and committee.candidate else None
+def _is_junk(sponsor: Sponsor, doubtful: Collection[Spelling]) -> bool:
+    spellings = sponsor.spellings.items()
+    return not sponsor.committee_key and all(
+        s in doubtful and by == BY_MODEL for s, by in spellings
+    )
+
+
+def _fec_ids(sponsor: Sponsor, references: References) -> Row:
+    committee = references.committees.get(sponsor.committee_key or "")
+    return {
+        "fec_committee_id": committee.id if committee else sponsor.committee_key,
+        "fec_candidate_id": committee and committee.candidate and committee.candidate.id,
+    }
+
+
+def _title(
+    counts: Counter[Spelling],
+    before: Mapping[Spelling, Row],
+    references: References,
+    sponsor: Sponsor,
+) -> str:
+    return title_of(sponsor, references.committees.get(sponsor.committee_key or ""), counts, before)
 
 
 def _known_as(
-    counts: Counter[Spelling], before: Mapping[Spelling, Row], sponsor: Sponsor
+    titled: Callable[[Sponsor], str], before: Mapping[Spelling, Row], sponsor: Sponsor
 ) -> Iterator[str]:
     """Everything that a person might write in an override to mean this sponsor."""
-    yield from (_name(sponsor, counts), _fresh_id(sponsor, 0))
     for spelling in sponsor.spellings:
         row = before.get(spelling, {})
-        yield from filter(None, (spelling.advertiser, row.get("sponsor"), row.get("sponsor_id")))
-
-
-def _fresh_id(sponsor: Sponsor, attempt: int) -> str:
-    seed = sponsor.committee_id or min(comparable("".join(each)) for each in sponsor.spellings)
-    return "S" + hashlib.sha256(f"{seed}|{attempt}".encode()).hexdigest()[:10]
-
-
-def _lasting_ids(sponsors: Sequence[Sponsor], before: Mapping[Spelling, Row]) -> list[str]:
-    """An id stays with most of its spellings, not counting those that a person has moved."""
-    claims: Counter[tuple[str, int]] = Counter()
-    for number, sponsor in enumerate(sponsors):
-        for spelling, linked_by in sponsor.spellings.items():
-            if old := before.get(spelling, {}).get("sponsor_id"):
-                is_named = comparable(sponsor.name) == comparable(old)
-                claims[old, number] += (
-                    10**9 if is_named else 1 if linked_by == BY_OVERRIDE else 1000
-                )
-    ids: dict[int, str] = {}
-    taken: set[str] = set()
-    for old, number in sorted(claims, key=lambda claim: (-claims[claim], claim)):
-        if number not in ids and old not in taken:
-            ids[number] = old
-            taken.add(old)
-    taken |= {row["sponsor_id"] for row in before.values()}  # a retired id is not given again
-    for number, sponsor in enumerate(sponsors):
-        attempt = 0
-        while number not in ids:
-            if (fresh := _fresh_id(sponsor, attempt)) not in taken:
-                ids[number] = fresh
-                taken.add(fresh)
-            attempt += 1
-    return [ids[number] for number in range(len(sponsors))]
-
-
-def _name(sponsor: Sponsor, counts: Counter[Spelling]) -> str:
-    """The name that a person gave, else the commonest of the whole and readable spellings."""
-    if sponsor.name and not _SPONSOR_ID.fullmatch(sponsor.name):
-        return sponsor.name
-    uses: Counter[str] = Counter()
-    for spelling in sponsor.spellings:
-        uses[comparable(_tidy(spelling))] += counts[spelling]
-
-    def merit(spelling: Spelling) -> tuple[bool, bool, int, bool, int, int, str]:
-        text = _tidy(spelling)
-        is_whole = not read_spelling(spelling).is_partial
-        return (
-            is_whole,
-            "/" not in text,
-            uses[comparable(text)],
-            not text.isupper(),
-            counts[spelling],
-            len(text),
-            text,
-        )
-
-    return _tidy(max(sponsor.spellings, key=merit))
-
-
-def _tidy(spelling: Spelling) -> str:
-    text = spelling.buyer or spelling.advertiser
-    return _PARTY_TAG.sub("", without_codes(text)) or text
-
-
-def _distinct_names(names: Sequence[str], ids: Sequence[str]) -> list[str]:
-    """So that adding up by name gives the same as adding up by id."""
-    uses = Counter(map(comparable, names))
-    return [
-        name if uses[comparable(name)] == 1 else f"{name} [{sponsor_id}]"
-        for name, sponsor_id in zip(names, ids, strict=True)
-    ]
+        yield from filter(None, (row.get("sponsor_id"), row.get("sponsor"), spelling.advertiser))
+    yield from (titled(sponsor), fresh_id(sponsor, 0))

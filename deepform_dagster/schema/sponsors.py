@@ -22,11 +22,12 @@ _TYPE = Column("sponsor_type", "text", f"{_one_of(SPONSOR_TYPES)}.")
 
 SPELLINGS = Table(
     "sponsors",
-    "One row per spelling of a sponsor's name, state and election year.",
+    "One row per spelling of a sponsor's name, place and election year.",
     (
         _ADVERTISER,
         Column("buyer", "text", "The FCC folder's name, where it completed the spelling."),
         Column("state", "text", "The state of the stations that printed it."),
+        Column("market", "text", "Their market."),
         _YEAR,
         SPONSOR_ID,
         SPONSOR,
@@ -43,6 +44,7 @@ OVERRIDES = Table(
         _ADVERTISER,
         Column("sponsor", "text", "The sponsor's name or id. Equal ones merge, others stay apart."),
         Column("fec_committee_id", "text", "The sponsor's FEC committee, or `none`. Optional."),
+        Column("state", "text", "Only the spelling's uses at this state's stations. Optional."),
     ),
 )
 
@@ -71,3 +73,18 @@ SIDE_COLUMNS = (
 )
 
 SIDES = Table("sides", "One row per buy, in the buys' order.", SIDE_COLUMNS)
+
+EXPENDITURES = Table(
+    "independent_expenditures",
+    "One row per FEC committee, day, race and party helped.",
+    (
+        COMMITTEE,
+        _YEAR,
+        Column("day", "date", "The day of the expenditure, where the FEC has it."),
+        Column("party", "text", "The party helped. Blank for opposition in a primary."),
+        Column("office", "text", "`president`, `us_senate` or `us_house`."),
+        Column("state", "text", "The state of the race."),
+        Column("district", "text", "The congressional district."),
+        Column("amount", "money", "Dollars, less refunds."),
+    ),
+)

@@ -59,9 +59,9 @@ def test_sponsors_are_added_and_nothing_of_the_table_is_lost(link, fec):
     text = "id;Buyer;sponsor\n007;Ada Quill for Senate;x\n008;;y\n009;Quill for Ohio;z\n"
     rows = link(text, "--column", "Buyer", "--fec", fec)
     assert [(r["id"], r["input_sponsor"], r["sponsor"], r["fec_committee_id"]) for r in rows] == [
-        ("007", "x", "Ada Quill for Senate", "C00000001"),
+        ("007", "x", "Quill for Ohio", "C00000001"),
         ("008", "y", "", ""),
-        ("009", "z", "Ada Quill for Senate", "C00000001"),
+        ("009", "z", "Quill for Ohio", "C00000001"),
     ]
 
 

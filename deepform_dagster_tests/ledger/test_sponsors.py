@@ -5,8 +5,8 @@ import pytest
 
 from deepform_dagster.errors import DeepformError
 from deepform_dagster.ledger.build import build_ledger
+from deepform_dagster.ledger.linking.place_and_year import Spelling
 from deepform_dagster.ledger.linking.scores import b_cubed, b_cubed_terms
-from deepform_dagster.ledger.linking.spellings import Spelling
 from deepform_dagster.ledger.overrides import read_overrides
 from deepform_dagster.ledger.references import References
 from deepform_dagster.ledger.sponsors import link_spellings, link_sponsors

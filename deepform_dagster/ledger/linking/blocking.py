@@ -35,20 +35,28 @@ def pairs_by_key(
     return _join(encoded(seeks), encoded(offers), reach)
 
 
-def pairs_by_minhash(texts: Sequence[str], first_seeker: int) -> Integers:
-    """Locality-sensitive hashing, so that spellings meet which share no whole word."""
+def signatures(texts: Sequence[str]) -> Integers:
+    """Each text's MinHash signature in each band, as a row per band."""
+    result = np.zeros((_BANDS, len(texts)), dtype=np.int64)
+    if not texts:
+        return result
     shingles, is_real = _shingles(texts)
     shingles = np.where(is_real, shingles, shingles[:, :1]).astype(np.uint32)
     multipliers = np.random.default_rng(0).integers(2**32, size=(_BANDS, _HASHES_PER_BAND)) | 1
-    records = np.arange(len(texts))
     shingles *= np.uint32(0x9E3779B1)
     shingles ^= shingles >> 15
+    for band, own in enumerate(multipliers.astype(np.uint32)):
+        for multiplier in own:
+            result[band] = result[band] * 1_000_003 + (shingles * multiplier).min(axis=1)
+    return result
+
+
+def pairs_by_minhash(texts: Sequence[str], first_seeker: int) -> Integers:
+    """Locality-sensitive hashing, so that spellings meet which share no whole word."""
+    records = np.arange(len(texts))
     found = []
-    for band in multipliers.astype(np.uint32):
-        signature = np.zeros(len(texts), dtype=np.int64)
-        for multiplier in band:
-            signature = signature * 1_000_003 + (shingles * multiplier).min(axis=1)
-        keyed = np.column_stack([np.unique(signature, return_inverse=True)[1], records])
+    for band in signatures(texts):
+        keyed = np.column_stack([np.unique(band, return_inverse=True)[1], records])
         found.append(_join(keyed[first_seeker:], keyed, _BAND_REACH))
     return distinct(*found)
 

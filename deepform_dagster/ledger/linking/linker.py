@@ -61,10 +61,11 @@ class Comparisons:
 
     @property
     def names(self) -> list[str]:
-        return list(self.features)
+        """Features whose names start with `_` are for the rules, and the model never sees them."""
+        return [name for name in self.features if not name.startswith("_")]
 
     def matrix(self, rows: slice | NDArray[np.bool_]) -> NDArray[np.float32]:
-        return np.stack([each[rows] for each in self.features.values()], 1, dtype=np.float32)
+        return np.stack([self.features[name][rows] for name in self.names], 1, dtype=np.float32)
 
 
 def compare(records: Records) -> Comparisons:

@@ -9,12 +9,13 @@ from pathlib import Path
 import lightgbm as lgb
 import typer
 
-from deepform_dagster.ledger.fec import Committee, read_committees, registered_names
+from deepform_dagster.ledger.fec import Committee, read_committees
 from deepform_dagster.ledger.linking import linker
 from deepform_dagster.ledger.linking.donors import DONOR_MODEL, FIELDS, Contributions
 from deepform_dagster.ledger.linking.people import Person, parse_person, plain
-from deepform_dagster.ledger.linking.spellings import SPONSOR_MODEL, Spelling, Spellings
-from deepform_dagster.ledger.linking.sponsor_features import Registered
+from deepform_dagster.ledger.linking.place_and_year import Spelling
+from deepform_dagster.ledger.linking.register import Register
+from deepform_dagster.ledger.linking.spellings import SPONSOR_MODEL, Spellings
 from deepform_dagster.tables import read_rows
 from deepform_dagster.workshop.names.donors import generate_contributions
 from deepform_dagster.workshop.names.sponsors import (
@@ -39,7 +40,7 @@ def read_labelled_spellings(path: Path) -> dict[str, str]:
     }
 
 
-def sponsor_example(truth: Mapping[str, str], register: Sequence[Registered]) -> Example:
+def sponsor_example(truth: Mapping[str, str], register: Register) -> Example:
     spellings = Spellings(map(Spelling, truth), register)
     return spellings.compared, spellings.true_ids(truth)
 
@@ -50,17 +51,17 @@ def generated_sponsor_examples(
     """No spelling is generated for the committees that are left out, so they can test the model."""
     generator = SponsorGenerator([each for each in committees if each.id not in left_out], seed=0)
     tables = [
-        (size, registered_names(with_some_acronyms(committees, seed=size)))
+        (size, Register({each.id: each for each in with_some_acronyms(committees, seed=size)}))
         for size in _SPONSORS_WITH_FEC
     ]
-    tables += [(size, []) for size in _SPONSORS_WITHOUT_FEC]
+    tables += [(size, Register({})) for size in _SPONSORS_WITHOUT_FEC]
     return [sponsor_example(generator.table(size), known) for size, known in tables]
 
 
 def train_sponsor_model(
-    generated: Sequence[Example], labelled: Mapping[str, str], register: Sequence[Registered]
+    generated: Sequence[Example], labelled: Mapping[str, str], register: Register
 ) -> lgb.Booster:
-    real = [sponsor_example(labelled, known) for known in (register, []) if labelled]
+    real = [sponsor_example(labelled, known) for known in (register, Register({})) if labelled]
     return linker.train([*generated, *real], _ROUNDS)
 
 
@@ -80,11 +81,13 @@ def _donor_examples(names: Sequence[Person]) -> Iterator[Example]:
 
 def rebuild(fec: Path, labels: Path | None = None) -> None:
     """LABELS is a table of real spellings: advertiser, sponsor, fec_committee_id."""
-    committees = read_committees(fec).values()
+    committees = read_committees(fec)
     labelled = read_labelled_spellings(labels) if labels else {}
-    generated = generated_sponsor_examples(committees, set(labelled.values()))
-    train_sponsor_model(generated, labelled, registered_names(committees)).save_model(SPONSOR_MODEL)
-    linker.train(_donor_examples(candidate_names(committees)), _ROUNDS // 2).save_model(DONOR_MODEL)
+    generated = generated_sponsor_examples(committees.values(), set(labelled.values()))
+    train_sponsor_model(generated, labelled, Register(committees)).save_model(SPONSOR_MODEL)
+    linker.train(_donor_examples(candidate_names(committees.values())), _ROUNDS // 2).save_model(
+        DONOR_MODEL
+    )
 
 
 if __name__ == "__main__":

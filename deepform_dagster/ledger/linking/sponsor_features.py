@@ -1,9 +1,9 @@
 """What the model sees of a pair of sponsors' names. Nothing here is about any one sponsor."""
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from math import nan
 from typing import Any, TypeVar
 
@@ -21,7 +21,7 @@ from deepform_dagster.ledger.linking.people import (
     is_given_name,
     likeness,
 )
-from deepform_dagster.ledger.linking.sponsor_names import Campaign, SponsorName
+from deepform_dagster.ledger.linking.sponsor_names import NATIONWIDE, Campaign, SponsorName
 from deepform_dagster.ledger.linking.word_features import Wordings
 
 T = TypeVar("T", bound=Hashable)
@@ -34,21 +34,22 @@ class Registered:
     """One of the names under which the FEC knows a committee."""
 
     name: SponsorName
-    committee_id: str
+    committee_key: str
     activity: float
     """How likely such a committee is to advertise, against 1 for a candidate in a current race."""
 
 
-def acronyms(name: SponsorName) -> set[str]:
-    if name.campaign == Campaign.SURE or len(name.acronym) < 3:
-        return set()
-    return {name.acronym, name.acronym[: -1 if name.says_pac else None], name.acronym[1:]}
+def word_uses(names: Iterable[SponsorName]) -> Counter[str]:
+    """Counts the names that have each word."""
+    return Counter(word for name in names for word in {*name.words, name.person.last})
 
 
 def compare_sponsors(
-    everyone: Sequence[SponsorName], register: Sequence[Registered], pairs: Integers
+    everyone: Sequence[SponsorName],
+    register: Sequence[Registered],
+    uses: Counter[str],
+    pairs: Integers,
 ) -> Features:
-    uses = Counter(word for name in everyone for word in {*name.words, name.person.last})
     wordings = Wordings([name.words for name in everyone], uses)
     features = {name: np.empty(len(pairs), dtype=np.float32) for name in _PAIR_FEATURES}
     for start in range(0, len(pairs), PAIRS_PER_BATCH):
@@ -64,7 +65,14 @@ def compare_sponsors(
         features[f"{trait}_alike"] = _once_each(_agreement, traits, pairs)
     ones, others = np.array(everyone, dtype=object)[pairs.T]
     features["acronym"] = np.fromiter(map(_acronym_length, ones, others), np.float32)
-    fits = np.fromiter(map(could_be, ones, others), bool)
+    is_apart = np.fromiter(map(_aired_apart, ones, others), bool)
+    fits = np.fromiter(map(could_be, ones, others), bool) & ~is_apart
+    is_placed = np.array(["reach" in name.traits for name in everyone], dtype=bool)[pairs]
+    is_dated = np.array([bool(name.elections) for name in everyone], dtype=bool)[pairs]
+    features["_both_dated"] = is_dated.all(axis=1).astype(np.float32)
+    features["_aired_apart"] = is_apart.astype(np.float32)
+    features["_both_placed"] = is_placed.all(axis=1).astype(np.float32)
+    features["_contracted"] = _is_only_contraction(everyone, pairs)
     described = np.array([_describe(name) for name in everyone], dtype=np.float32)
     for side, role in enumerate(("earlier", "later")):
         for column, feature in enumerate(_NAME_FEATURES):
@@ -97,7 +105,7 @@ _PAIR_FEATURES = (
         "extra_uses",
         "rare_words_alike",
     ),
-    *("same_year", "same_district"),
+    *("same_year", "same_district", "_fewest_dropped"),
     *_PEOPLE_FEATURES,
     *("office_alike", "state_alike", "party_alike"),
 )
@@ -146,12 +154,30 @@ def _agreement(mine: frozenset[str] | None, theirs: frozenset[str] | None) -> fl
 
 def _acronym_length(one: SponsorName, other: SponsorName) -> int:
     short, long = (one, other) if len(one.words) <= len(other.words) else (other, one)
-    if len(short.words) != 1 or short.words[0] not in acronyms(long):
+    if len(short.words) != 1 or short.words[0] not in long.acronyms:
         return 0
     is_whole = short.words[0] == long.acronym
     if is_whole or short.words[0] == long.words[0] or long.acronym.startswith(short.words[0]):
         return 2 * len(short.words[0]) + is_whole
     return 0
+
+
+def _is_only_contraction(everyone: Sequence[SponsorName], pairs: Integers) -> NDArray[np.float32]:
+    """One name is the other with some words as initials, and no third name's."""
+    letters = ["".join(name.words) for name in everyone]
+    sizes = np.array([len(name.words) for name in everyone], dtype=np.int64)[pairs]
+    rows = np.flatnonzero(abs(sizes[:, 0] - sizes[:, 1]) > 1)
+    ordered = np.where((sizes[:, 0] < sizes[:, 1])[:, None], pairs, pairs[:, ::-1])[rows]
+    contractions = cache(lambda record: everyone[record].contractions)
+    found = {
+        row: (letters[short], letters[long])
+        for row, (short, long) in zip(rows.tolist(), ordered.tolist(), strict=True)
+        if letters[short] in contractions(long)
+    }
+    meanings = Counter(short for short, _ in set(found.values()))
+    result = np.zeros(len(pairs), np.float32)
+    result[[row for row, (short, _) in found.items() if meanings[short] == 1]] = 1
+    return result
 
 
 def _compare_people(one: Person, other: Person, uses: Counter[str]) -> tuple[float, ...]:
@@ -187,6 +213,30 @@ def _middle_as_given(one: Person, other: Person) -> int:
     return max((likeness(*names) for names in crossed), default=Likeness.CONTRARY)
 
 
+def _aired_apart(one: SponsorName, other: SponsorName) -> bool:
+    return _is_of_another_election(one, other) or _is_of_another_region(one, other)
+
+
+def _is_of_another_region(one: SponsorName, other: SponsorName) -> bool:
+    """Two surnames alone, neither of which aired where the other's stations are."""
+    if not (one.homes and other.homes and one.is_partial and other.is_partial):
+        return False
+    mine, theirs = (name.traits.get("reach", {NATIONWIDE}) for name in (one, other))
+    is_printed = "state" in one.traits or "state" in other.traits
+    is_national = NATIONWIDE in mine and NATIONWIDE in theirs
+    return not (is_printed or is_national or one.homes & theirs or other.homes & mine)
+
+
+def _is_of_another_election(one: SponsorName, other: SponsorName) -> bool:
+    """Across elections, only the same full name, or the same person and office, is one sponsor."""
+    if not (one.elections and other.elections and one.elections.isdisjoint(other.elections)):
+        return False
+    if one.is_of_one_election or other.is_of_one_election:
+        return True
+    offices = ["office" in name.traits for name in (one, other)]
+    return any(offices) and not all(offices) and one.words != other.words
+
+
 def could_be(one: SponsorName, other: SponsorName) -> bool:
     """Nothing that is printed tells them apart."""
     if conflict(one.traits, other.traits):
@@ -211,21 +261,25 @@ def _competition(
     is_same = fits & (wordings[earlier] == wordings[later])
     activity = np.full(len(everyone), nan)
     activity[: len(register)] = [entry.activity for entry in register]
-    committees = [entry.committee_id for entry in register]
+    committees = [entry.committee_key for entry in register]
     people = [_identity(name) for name in everyone]
     is_registered = earlier < len(register)
-    is_whole = np.array([not name.is_partial for name in everyone])[earlier]
-    rivals = _added_up(pairs, fits & is_registered, committees, activity)
+    is_whole = np.array([not name.is_partial for name in everyone])
+    has_office = np.array(["office" in name.traits for name in everyone])
+    is_rival = fits & is_registered & (has_office[earlier] | ~has_office[later] | is_same)
+    rivals = _added_up(pairs, is_rival, committees, activity)
     same_named = _added_up(pairs, is_same & is_registered, committees, activity)
     ones = np.ones(len(everyone))
+    # The register casts doubt on a surname alone. Two whole names are as alike as without it.
+    is_doubted = is_registered | ~is_whole[later] if register else np.zeros(len(pairs), bool)
     columns = {
         "could_be": fits,
         "activity": activity[earlier],
-        "registered_rivals": rivals if register else np.full(len(pairs), nan),
-        "registered_share": activity[earlier] / (rivals + ~fits * activity[earlier]),
+        "registered_rivals": np.where(is_doubted, rivals, nan),
+        "registered_share": activity[earlier] / (rivals + ~is_rival * activity[earlier]),
         "same_name_share": is_same * activity[earlier] / np.maximum(same_named, 1e-6),
-        "registered_same_name": same_named,
-        "namesakes": _added_up(pairs, fits & is_whole & ~is_registered, people, ones),
+        "registered_same_name": same_named * is_doubted,
+        "namesakes": _added_up(pairs, fits & is_whole[earlier] & ~is_registered, people, ones),
         "claimants": _added_up(pairs[:, ::-1], fits & ~is_same, people, ones),
     }
     return {name: column.astype(np.float32) for name, column in columns.items()}
@@ -233,7 +287,7 @@ def _competition(
 
 def _identity(name: SponsorName) -> Hashable:
     if name.campaign > Campaign.NO_SIGN or is_given_name(name.person.first):
-        return formal_initial(name.person.first), name.person.last
+        return formal_initial(name.person.first), name.person.last[:6]
     return name.words
 
 

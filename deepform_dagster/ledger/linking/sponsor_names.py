@@ -17,23 +17,26 @@ from deepform_dagster.ledger.linking.sponsor_text import spaced, without_codes
 from deepform_dagster.ledger.linking.vocabulary import (
     ANY_OFFICE,
     ANY_STATE,
+    CODES_THAT_ARE_WORDS,
     COUNTY_OFFICES,
     FILLER,
     GROUP_WORDS,
     OFFICES,
     PARTIES,
-    STATE_CODES,
-    STATES,
 )
+from deepform_dagster.schema.states import STATE_CODES, STATES
+
+NATIONWIDE = "US"
 
 _ISSUE = re.compile(r"\bISS(?:UES?)? ?[/:-]", re.I)
 _STATE_NAME = re.compile(rf"\b(?:{'|'.join(STATE_CODES)})\b")
 _LAST_STATE = re.compile(rf" (?:- )?(?:{ANY_STATE})$")
 _SUPPORTERS = re.compile(
-    r"""^(?:(?P<sure>
+    rf"""^(?:(?P<sure>
             (?:(?:COMMITTEE|CAMPAIGN|CITIZENS|FRIENDS|PEOPLE)\ )?(?:TO\ )?(?:RE[ -]*)?ELECT
             |FRIENDS\ (?:OF|FOR)|RETAIN|KEEP(?=\ JUDGE|\ JUSTICE))
         |(?:CITIZENS|PEOPLE|COMMITTEE|HOOSIERS|MAINERS|(?!AMERIC|REPUB|VETER)\w+ANS)\ FOR
+        |(?:{"|".join(map(re.escape, STATE_CODES))})\ FOR
         |TEAM|VOTE(?:\ FOR)?)\ """,
     re.VERBOSE,
 )
@@ -52,12 +55,16 @@ _PARTY_ARM = re.compile(rf"(?:(?:{ANY_STATE}|DEMOCRATIC|REPUBLICAN|GOP|SENATE|HO
 _COORDINATED = re.compile(r"[^\W\dAEIOUY]{3,5} [-/] \w{3}")
 _JOINT_COMMITTEE = re.compile(r"\d{1,3} COMMITTEE")
 _LETTER = re.compile(r"\b(?:ON|PROP\w*|MEASURE|AMENDMENT|QUESTION) ([A-Z]{1,2})\b")
+_MEASURE = re.compile(
+    r"\b(?:(?:YES|NO) (?:ON|FOR|TO|\d{1,3})|VOTE (?:YES|NO)|BALLOT (?:COMMITTEE|MEASURE|QUESTION)"
+    r"|(?:PROP|PROPOSITION|PROPOSAL|MEASURE|AMENDMENT|QUESTION|INITIATIVE|REFERENDUM|ISSUE|SQ)"
+    r" (?:\d{1,3}|[A-Z])|LEVY|REFERENDUM|SCHOOL BOND)\b"
+)
 _DISTRICT = re.compile(
     r"\b(?:CD|HD|SD|DIST\w*|[A-Z]{2} -) (?:- )?(\d{1,3})\b|\b(\d+) ?(?:TH|ND|RD)"
 )
 _YEAR = re.compile(r"\b(?:19|20)\d\d\b")
 _LINKING_WORDS = frozenset(["OF", "FOR", "TO", "IN", "THE", "ON"])
-_CODES_THAT_ARE_WORDS = ("IN", "OR", "ME", "HI", "OK", "CO", "DE", "LA")
 
 
 class Campaign(IntEnum):
@@ -79,6 +86,16 @@ class SponsorName:
     district: int | None
     year: str
     printed_length: int = field(compare=False)
+    is_measure: bool = False
+    homes: frozenset[str] = frozenset()
+    """The states of the stations that printed it."""
+    elections: frozenset[int] = frozenset()
+    """The years in which it was, or can have been, on the air. Empty if they are not known."""
+
+    @property
+    def is_of_one_election(self) -> bool:
+        """In another election, the same words may mean another sponsor."""
+        return self.is_measure or self.is_partial
 
     @property
     def is_partial(self) -> bool:
@@ -89,6 +106,27 @@ class SponsorName:
     def acronym(self) -> str:
         return _initials(self.words) + "P" * self.says_pac
 
+    @property
+    def acronyms(self) -> tuple[str, ...]:
+        """With and without its P for PAC, and without a first word that is the acronym itself."""
+        if self.campaign == Campaign.SURE or len(self.words) < 2 or len(whole := self.acronym) < 3:
+            return ()
+        return tuple(dict.fromkeys([whole, whole[: -1 if self.says_pac else None], whole[1:]]))
+
+    @property
+    def contractions(self) -> tuple[str, ...]:
+        """Its letters with the first or last words as initials: LCVVICTORYFUND, NRAPVF."""
+        words = self.words
+        if self.campaign == Campaign.SURE or not 3 < len(words) < 9:
+            return ()
+        runs = [(0, end) for end in range(3, len(words))] + [(1, len(words))]
+        return tuple(
+            "".join([*words[:start], initials, *words[end:]])
+            for start, end in runs
+            for initials in {_initials(words[start:end]), "".join(w[0] for w in words[start:end])}
+            if len(initials) > 2 and words[end - 1] not in _LINKING_WORDS
+        )
+
 
 @lru_cache(maxsize=65536)
 def parse_sponsor(printed: str) -> SponsorName:
@@ -96,12 +134,15 @@ def parse_sponsor(printed: str) -> SponsorName:
     words = _words(text)
     head, tail, campaign = _split_candidate(text)
     person, traits = parse_person(head), _traits(tail)
+    if re.match(r"FOR AMERICA\b(?! [A-Z]{4})", tail) and is_given_name(head):  # JANE FOR AMERICA
+        traits.setdefault("office", frozenset(["president"]))
     if "office" in traits and not _ISSUE.search(printed[:LONGEST_NAME]):
         campaign = Campaign.SURE
     elif "party" in traits or tail.startswith("FOR ") or _YEAR.match(tail):
         campaign = max(campaign, Campaign.HINTED)
     district = _DISTRICT.search(tail)
-    if _is_group(head, tail, person, traits):
+    is_measure = "office" not in traits and bool(_MEASURE.search(text))
+    if is_measure or _is_group(head, tail, person, traits):
         campaign, person, traits, district = Campaign.GROUP, Person(), {}, None
     if campaign < Campaign.SURE:
         traits |= _group_traits(words, text)
@@ -116,6 +157,7 @@ def parse_sponsor(printed: str) -> SponsorName:
         int(district[1] or district[2]) if district else None,
         "".join(_YEAR.findall(text)[:1]),
         len(printed.strip()),
+        is_measure,
     )
 
 
@@ -125,7 +167,8 @@ def _is_group(head: str, tail: str, person: Person, traits: Traits) -> bool:
         return True
     if _COORDINATED.match(f"{head} {tail}") or _JOINT_COMMITTEE.match(tail):
         return True
-    if _PARTY_ARM.fullmatch(head) and not tail.startswith(("FOR", "/")):
+    is_body = _PARTY_ARM.fullmatch(head) or "ASSOCIATION" in tail
+    if is_body and not tail.startswith(("FOR", "/")):
         return True
     if "office" not in traits:
         words += tail.replace("CAMPAIGN FUND", "").split()
@@ -153,7 +196,7 @@ def _group_traits(words: list[str], text: str) -> dict[str, frozenset[str]]:
 def _words(text: str) -> list[str]:
     """With states spelled out, and without a party's letter or the name's own acronym."""
     printed = re.findall(r"\w+", re.sub(r" [-/(] (?:[A-Z]|DEM|REP)$", "", text))
-    spelled = (w if w in _CODES_THAT_ARE_WORDS else STATES.get(w, w) for w in printed)
+    spelled = (w if w in CODES_THAT_ARE_WORDS else STATES.get(w, w) for w in printed)
     words = [word for word in " ".join(spelled).split() if word not in FILLER] or printed
     for letters, rest in ((words[:1], words[1:]), (words[-1:], words[:-1])):
         initials, every = _initials(rest), "".join(word[0] for word in rest)
@@ -163,7 +206,7 @@ def _words(text: str) -> list[str]:
 
 
 def _initials(words: Iterable[str]) -> str:
-    return "".join(word[0] for word in words if word not in _LINKING_WORDS)
+    return "".join([word[0] for word in words if word not in _LINKING_WORDS])
 
 
 def _split_candidate(text: str) -> tuple[str, str, Campaign]:

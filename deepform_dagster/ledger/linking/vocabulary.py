@@ -2,19 +2,10 @@
 
 import re
 
-_STATES = """
-    AL:ALABAMA AK:ALASKA AZ:ARIZONA AR:ARKANSAS CA:CALIFORNIA CO:COLORADO CT:CONNECTICUT
-    DE:DELAWARE FL:FLORIDA GA:GEORGIA HI:HAWAII ID:IDAHO IL:ILLINOIS IN:INDIANA IA:IOWA
-    KS:KANSAS KY:KENTUCKY LA:LOUISIANA ME:MAINE MD:MARYLAND MA:MASSACHUSETTS MI:MICHIGAN
-    MN:MINNESOTA MS:MISSISSIPPI MO:MISSOURI MT:MONTANA NE:NEBRASKA NV:NEVADA NH:NEW_HAMPSHIRE
-    NJ:NEW_JERSEY NM:NEW_MEXICO NY:NEW_YORK NC:NORTH_CAROLINA ND:NORTH_DAKOTA OH:OHIO
-    OK:OKLAHOMA OR:OREGON PA:PENNSYLVANIA RI:RHODE_ISLAND SC:SOUTH_CAROLINA SD:SOUTH_DAKOTA
-    TN:TENNESSEE TX:TEXAS UT:UTAH VT:VERMONT VA:VIRGINIA WA:WASHINGTON WV:WEST_VIRGINIA
-    WI:WISCONSIN WY:WYOMING
-"""
-STATES = {pair[:2]: pair[3:].replace("_", " ") for pair in _STATES.split()}
-STATE_CODES = {name: code for code, name in STATES.items()}
+from deepform_dagster.schema.states import STATE_CODES, STATES
+
 ANY_STATE = "|".join([*STATES, *STATE_CODES])
+CODES_THAT_ARE_WORDS = ("IN", "OR", "ME", "HI", "OK", "CO", "DE", "LA")
 STATE_WORDS = frozenset(name.split()[-1] for name in STATE_CODES)
 
 PARTIES = {
@@ -46,6 +37,7 @@ _OFFICES = {
 OFFICES = [(re.compile(rf"\b(?:{text})\b"), frozenset(o.split())) for text, o in _OFFICES.items()]
 ANY_OFFICE = re.compile(rf"\b(?:{'|'.join(_OFFICES)})\b")
 COUNTY_OFFICES = frozenset(["council", "prosecutor", "judge", "sheriff", "official"])
+LOCAL_OFFICES = frozenset(["council", "prosecutor", "sheriff", "mayor"])
 FEDERAL_OFFICES = {"H": "house", "S": "senate", "P": "president"}
 
 # The national parties' committees, which also share the cost of their candidates' ads.
@@ -63,8 +55,11 @@ ABBREVIATIONS = {
     **dict.fromkeys(["ASSN", "ASSOC"], "ASSOCIATION"),
     **dict.fromkeys(["NATL", "NAT"], "NATIONAL"),
     "AMER": "AMERICAN",
-    "FDN": "FOUNDATION",
-    "CTY": "COUNTY",
+    **dict.fromkeys(["FDN", "FNDN"], "FOUNDATION"),
+    **dict.fromkeys(["CTY", "CNTY"], "COUNTY"),
+    "GOVT": "GOVERNMENT",
+    "DEPT": "DEPARTMENT",
+    "INTL": "INTERNATIONAL",
 }
 
 

@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
-from rapidfuzz.distance import OSA, Indel, LCSseq
+from rapidfuzz.distance import OSA, Indel, LCSseq, Prefix
 from rapidfuzz.process import cpdist
 
 from deepform_dagster.ledger.linking.blocking import Integers
@@ -48,6 +48,7 @@ class Wordings:
         self._used = pa.array(every.owners << 32 | every.codes)
         self._text = np.array(self._vocabulary.to_pylist(), dtype=object)
         self._uses = self._each_word(uses.__getitem__)
+        self._length = self._each_word(len)
         self._is_generic = self._each_word(GENERIC_WORDS.__contains__)
         self._is_state = self._each_word(STATE_WORDS.__contains__)
         self._is_number = self._each_word(lambda word: word.isdigit() and len(word) != 4)
@@ -72,6 +73,7 @@ class Wordings:
             "shared_start": _either_way(str.startswith, a, b),
             "shared_end": _either_way(str.endswith, a, b),
             "abridged": self._is_abridged(mine, theirs),
+            "_fewest_dropped": self._fewest_dropped(mine, theirs),
             "earlier_extra": mine.sum(1 - self._is_generic),
             "later_extra": theirs.sum(1 - self._is_generic),
             "earlier_extra_generic": mine.sum(self._is_generic),
@@ -113,13 +115,22 @@ class Wordings:
         result[mine.owners[~fits]] = False
         return result
 
+    def _fewest_dropped(self, mine: _Words, theirs: _Words) -> NDArray[np.float64]:
+        """The least by which an extra word is shorter or longer than the one in its place."""
+        is_even = mine.sizes() == theirs.sizes()
+        mine, theirs = mine.where(is_even[mine.owners]), theirs.where(is_even[theirs.owners])
+        fewest = np.full(mine.pairs, nan)
+        np.fmin.at(fewest, mine.owners, abs(self._length[mine.codes] - self._length[theirs.codes]))
+        return fewest
+
 
 def _abridges(short: str, long: str) -> bool:
-    """MAJ for MAJORITY, or LDRSHP for LEADERSHIP."""
+    """MAJ for MAJORITY, LDRSHP for LEADERSHIP or MGMT for MANAGEMENT."""
     if len(short) < 3 or short[0] != long[0]:
         return False
-    is_skeleton = _VOWELS.isdisjoint(short[1:]) and LCSseq.similarity(short, long) == len(short)
-    return is_skeleton or long.startswith(short)
+    kept = Prefix.similarity(short, long)
+    rest = short[kept:]
+    return _VOWELS.isdisjoint(rest) and LCSseq.similarity(rest, long[kept:]) == len(rest)
 
 
 def _lengths(texts: NDArray[np.object_]) -> Integers:

@@ -10,7 +10,8 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import LCSseq
 
-from deepform_dagster.schema.states import STATES
+from deepform_dagster.errors import DeepformError
+from deepform_dagster.schema.states import STATE_CODES, STATES
 
 _SHORT_FORMS = {"FORT": "FT", "SAINT": "ST"}
 
@@ -78,6 +79,15 @@ def _likeness(market: Market, words: list[str], city_length: int) -> int:
     rest = "".join(words)[city_length:]
     listed = market.letters[len(market.first_city) :]
     return LCSseq.similarity(rest, listed) + 3 * (rest[:2] == listed[:2] != "")
+
+
+def state_code(text: str | None) -> str:
+    """The postal code of a state that a user typed, or nothing for a blank."""
+    name = " ".join((text or "").upper().replace(".", "").split())
+    code = STATE_CODES.get(name, name)
+    if code and not any(code in market.states for market in _markets().values()):
+        raise DeepformError(f"{text!r} is not a state's name or two-letter code")
+    return code
 
 
 def one_spelling(text: str | None, state: str | None) -> str | None:

@@ -1,19 +1,86 @@
 """Gives each buy its party, office and race."""
 
+from collections import defaultdict
+from datetime import date
+
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from deepform_dagster.ledger.distinct import distinct_rows
 from deepform_dagster.ledger.files import conformed
+from deepform_dagster.ledger.places.markets import main_states, states_reached
+from deepform_dagster.ledger.profiles.filings import Folder, folder_hints, product_hints
+from deepform_dagster.ledger.profiles.outside_groups import Expenditures
+from deepform_dagster.ledger.profiles.races import Race, agreed
+from deepform_dagster.ledger.profiles.sponsors import profiles_for
 from deepform_dagster.ledger.references import References
 from deepform_dagster.schema.sponsors import SIDES
+from deepform_dagster.schema.table import Row
+
+_PROFILE = ("sponsor", "party", "party_basis", "fec_committee_id")
+_BUY = ("buy_id", "election_year", "market", "state", "flight_from", "flight_to")
 
 
 def describe_buys(
     buys: pa.Table, documents: pa.Table, profiles: pa.Table, references: References
 ) -> pa.Table:
-    """Gives SIDES for the buys."""
-    keys = [
-        pc.binary_join_element_wise(table["sponsor_id"], table["election_year"], " ")
-        for table in (buys, profiles)
-    ]
-    return conformed(profiles.take(pc.index_in(keys[0], keys[1].combine_chunks())), SIDES)
+    """Gives SIDES for the buys. A candidate's follow its profile; a group's vary buy by buy."""
+    own = profiles_for(buys, profiles)
+    sides = conformed(own, SIDES)
+    is_open = pc.and_(
+        pc.is_in(own["sponsor_type"], pa.array(["outside_group", "party"])), own["office"].is_null()
+    ).combine_chunks()
+    groups = pa.table({n: buys[n] for n in _BUY} | {n: own[n] for n in _PROFILE}).filter(is_open)
+    if not len(groups):
+        return sides
+    filed = documents.filter(pc.is_in(documents["buy_id"], groups["buy_id"].combine_chunks()))
+    folders, products = defaultdict(set), defaultdict(set)
+    columns = ["buy_id", "advertiser", "product", *Folder._fields]
+    for buy_id, advertiser, product, *listed in distinct_rows(filed, columns)[0]:
+        if any(listed) and Folder(*listed).is_of([advertiser or listed[1] or ""]):
+            folders[buy_id].add(Folder(*listed))
+        if product:
+            products[buy_id].add(product)
+    expenditures = Expenditures(references.expenditures, groups["fec_committee_id"])
+    found = SIDES.from_rows(
+        _side(
+            buy, folders.get(buy["buy_id"], set()), products.get(buy["buy_id"], set()), expenditures
+        )
+        for buy in groups.to_pylist()
+    )
+    changed = {
+        name: pc.replace_with_mask(
+            sides[name].combine_chunks(), is_open, found[name].combine_chunks()
+        )
+        for name in ("party", "office", "race")
+    }
+    return conformed(sides, SIDES, **changed)
+
+
+def _side(buy: Row, folders: set[Folder], products: set[str], expenditures: Expenditures) -> Row:
+    """The buy's own papers name its race best, and the FEC's files its side."""
+    place, committee = (
+        (buy["market"], buy["state"]),
+        (buy["fec_committee_id"], buy["election_year"]),
+    )
+    hints = product_hints(products, buy["sponsor"]), folder_hints(folders, buy["sponsor"])
+    reached = states_reached(*place)
+    # A code such as IN-20 is not a race if the station is nowhere near Indiana.
+    printed = [h.race for h in hints if not (h.race.state and reached) or h.race.state in reached]
+    race = Race()
+    for each in *printed, expenditures.race(*committee, reached, _flight(buy)):
+        race = race.completed_by(each)
+    if race.office:
+        race = race.completed_by(Race(state=agreed(main_states(*place))))
+    party = buy["party"] if buy["party_basis"] in ("fec", "name") else None
+    party = party or (race.name and expenditures.party(*committee, race)) or buy["party"]
+    return {
+        "party": party or agreed(h.party for h in hints),
+        "office": race.office,
+        "race": race.name,
+    }
+
+
+def _flight(buy: Row) -> tuple[date, date] | None:
+    first, last = buy["flight_from"] or buy["flight_to"], buy["flight_to"] or buy["flight_from"]
+    return (first, last) if first else None

@@ -8,7 +8,7 @@ from random import Random
 import pyarrow as pa
 
 from deepform_dagster.ledger.linking.people import Person, nicknames_of
-from deepform_dagster.ledger.linking.vocabulary import STATES
+from deepform_dagster.schema.states import STATES
 from deepform_dagster.schema.table import Row
 from deepform_dagster.workshop.names.slips import mistyped
 

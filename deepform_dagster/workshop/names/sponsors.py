@@ -9,7 +9,8 @@ from random import Random
 from deepform_dagster.ledger.fec import Committee
 from deepform_dagster.ledger.linking.people import formal_names, nicknames_of, parse_person, plain
 from deepform_dagster.ledger.linking.sponsor_names import parse_sponsor
-from deepform_dagster.ledger.linking.vocabulary import GENERIC_WORDS, PARTIES, STATES
+from deepform_dagster.ledger.linking.vocabulary import GENERIC_WORDS, PARTIES
+from deepform_dagster.schema.states import STATES
 from deepform_dagster.workshop.names.slips import as_printed
 
 _FEDERAL = {
@@ -84,7 +85,7 @@ def with_some_acronyms(committees: Iterable[Committee], seed: int) -> Iterator[C
     for committee in committees:
         acronym = parse_sponsor(committee.name).acronym
         is_short = not committee.candidate and 3 <= len(acronym) <= 5 and committee.activity == 1
-        yield replace(committee, name=acronym) if is_short and random.random() < 0.05 else committee
+        yield committee._replace(name=acronym) if is_short and random.random() < 0.05 else committee
 
 
 class SponsorGenerator:

@@ -1,0 +1,172 @@
+"""Turns one printed or registered name into a name that a reporter can print."""
+
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+
+from deepform_dagster.ledger.linking.people import Person, plain
+from deepform_dagster.ledger.linking.sponsor_names import Campaign, parse_sponsor
+from deepform_dagster.ledger.linking.sponsor_text import without_codes
+from deepform_dagster.ledger.linking.vocabulary import ANY_OFFICE, CODES_THAT_ARE_WORDS
+from deepform_dagster.schema.states import STATES
+
+_WORD = re.compile(r"[^\W\d_]+(?:['\u2019][^\W\d_]+)?")
+_SMALL_WORDS = frozenset(["A", "AN", "AND", "AT", "BY", "FOR", "IN", "OF", "ON", "OR", "THE", "TO"])
+_CAPITALS = frozenset(["PAC", "US", "USA", "II", "III", "IV", "GOP", "CIO", "DA", "AG", "IE"])
+_SHORTENED = frozenset(["JR", "SR", "MR", "MRS", "MS", "DR", "ST", "FT", "LT", "INC", "GOVT"])
+_UNSAYABLE = re.compile(
+    r"^[^AEIOUY]*$|^(?!MC|SCH|S[CPT]R|SPL|[STCP]HR)[^AEIOUY]{3}|^(?:[NRLM][^AEIOUYHLC]|D[^AEIOUYRWH]|AA.?.$)"
+    r"|^.{0,2}[AEIU]{3}$|^[AEIOU][^AEIOUY][AEIOU]?A$|^[AEIOU][BCFP]+[^AEIOUYCTP]?$(?<!OF)(?<!IF)(?<!UP)|FSC"
+)
+_TAGS = re.compile(
+    r"(?:\s*(?:-\s*(?:[A-Z]|DEM|REP|IND|Dem|Rep|Issue|ISSUE|(?i:Democrat|Republican))|\((?:[A-Z]|DEM|REP|Dem|Rep)\))"
+    r"|(?<=[a-z])-[A-Z]{3,5}|[\s-]+IE|\s+DEM|[\s,(-]+)+$"
+)
+_NOT_PROSE = re.compile(
+    r"[/()]|,(?! ?(?:inc|llc|jr|sr|iii)\b)|\s-|-\s|\d(?<!\b20\d)(?<!\b20)(?<!\b2)", re.I
+)
+_USUAL_BOX = 34  # letters, after which one traffic system cuts a name
+_CUT_WORD = re.compile(r"(?<=[a-z]{4})(?<!Prop)(?<!Measure)(?<!Amendment) (?![JS]r)[A-Z][a-z]?$")
+_SAYS_WHOSE = re.compile(r"\b(?:for|friends|elect|campaign|committee|team|20\d\d)\b", re.I)
+_OFFICE_TITLES = {
+    "president": "President",
+    "senate": "U.S. Senate",
+    "house": "Congress",
+    "senate state_senate": "Senate",
+    "house state_house": "House",
+    "state_senate": "State Senate",
+    "state_house": "State House",
+    "governor": "Governor",
+    "lieutenant_governor": "Lieutenant Governor",
+    "attorney_general": "Attorney General",
+    "secretary_of_state": "Secretary of State",
+    "mayor": "Mayor",
+}
+
+
+def in_readable_case(text: str, as_printed: Iterable[str] = ()) -> str:
+    """Changes only a text that is all in one case. A word in `as_printed` is spelled as there."""
+    if not (text.isupper() or text.islower()):
+        return text
+    if len(text) <= 5 and " " not in text:
+        return text.upper()
+    known = {word.upper(): word for word in as_printed}
+
+    def cased(word: re.Match[str]) -> str:
+        upper, before = word[0].upper(), text[: word.start()].rstrip()
+        is_last = not text[word.end() :].strip(".").strip()
+        if upper in STATES and (is_last or upper not in (*CODES_THAT_ARE_WORDS, "AL", "MO")):
+            return upper
+        if upper in _SMALL_WORDS and before and not is_last and text[word.end()] == " ":
+            return upper.lower()
+        return known.get(upper) or _capitalized(upper)
+
+    return re.sub(
+        r"(?<=\d)(?:St|Nd|Rd|Th|ND|RD|TH)\b", lambda end: end[0].lower(), _WORD.sub(cased, text)
+    )
+
+
+def _capitalized(word: str) -> str:
+    if word in _CAPITALS or (word not in _SHORTENED and len(word) <= 6 and _UNSAYABLE.search(word)):
+        return word
+    return word.lower() if word in ("ORG", "COM") else _capital_first(word)
+
+
+def as_a_name(word: str) -> str:
+    """A word in capitals as a person's name, in which only initials stay so."""
+    return (
+        word
+        if re.fullmatch("[^AEIOUY]{1,2}|[AEO]J", word) and word != "MC"
+        else _capital_first(word)
+    )
+
+
+def _capital_first(word: str) -> str:
+    inner = re.compile(r"(?:(?<=^Mc)|(?<=^[OD]['\u2019])|(?<=-))\w")
+    return inner.sub(lambda letter: letter[0].upper(), word.capitalize())
+
+
+def distinctive_words(printed: str) -> set[str]:
+    """The words whose case a person chose, such as DeWine or the acronym in `RAGA Action Fund`."""
+    text = cleaned(printed)
+    words = _WORD.findall(text)
+    is_typed = 2 * sum(word.isupper() for word in words) <= len(words) or len(words) == 1
+    inner = (word for word in words if is_typed and word[1:] != word[1:].lower())
+    return {word for word in inner if len(word) <= 4 or re.fullmatch("(?:[A-Z][a-z]+)+", word)}
+
+
+@lru_cache(maxsize=65536)
+def cleaned(printed: str) -> str:
+    """Without a traffic system's codes, order numbers, dates and party letters."""
+    text = without_codes(printed)
+    if len(printed) >= _USUAL_BOX and printed.endswith(text[-3:]):
+        text = _CUT_WORD.sub("", text)
+    return _TAGS.sub("", text) or text or printed.strip()
+
+
+@lru_cache(maxsize=65536)
+def printable(printed: str) -> tuple[str, bool]:
+    """A name fit to print, and whether the spelling had to be rewritten to give it."""
+    text, name = cleaned(printed), parse_sponsor(printed)
+    is_campaign = name.campaign > Campaign.NO_SIGN or (name.campaign and _is_surname_first(text))
+    office = _office_title(text, name.traits.get("office", frozenset()), name.person)
+    last_word = text.rpartition(" ")[2].lower()
+    is_cut = office and last_word != office.lower() and office.lower().startswith(last_word)
+    is_prose = _SAYS_WHOSE.search(text) and not _NOT_PROSE.search(text) and not is_cut
+    if not (is_campaign and name.person.last) or is_prose:
+        text = re.sub(r"(?<=\w )For(?= )", "for", in_readable_case(text))
+        return re.sub(r"\b[Pp]ac$", "PAC", text), False
+    person = person_as_printed(name.person, text)
+    return (f"{person} for {office}" if office else person), True
+
+
+def _is_surname_first(text: str) -> bool:
+    return bool(
+        re.fullmatch(r"[^\s,]+, (?!(?:inc|llc|ltd)\b)\w+\.?(?: \w\.?)?", text, re.IGNORECASE)
+    )
+
+
+def person_as_printed(person: Person, text: str) -> str:
+    """The given names and the surname, with the accents and capitals that the text gives them."""
+    letters = [
+        (at, letter) for at, char in enumerate(text) for letter in plain(char) if letter.isalpha()
+    ]
+    joined = "".join(letter for _, letter in letters)
+
+    def printed(part: str) -> tuple[int, int] | None:
+        starts = (found.start() for found in re.finditer(re.escape(part), joined))
+        for start in starts:
+            first, last = letters[start][0], letters[start + len(part) - 1][0] + 1
+            is_whole = not (
+                text[first - 1 : first].isalpha() and text[first - 1 : first + 1].isupper()
+            )
+            if (
+                is_whole
+                and (text[first].isupper() or text.islower())
+                and not text[last : last + 1].islower()
+            ):
+                return first, last
+        return None
+
+    name = ""
+    for part in filter(None, (person.first, *person.middle.split(), person.last)):
+        span = printed(part)
+        word = text[span[0] : span[1]] if span else part
+        if word.isupper() or word.islower():
+            word = " ".join(as_a_name(each.upper()) for each in word.split())
+        is_hyphenated = name and f"{name.split()[-1]}-{word}".upper() in text.upper()
+        name += ("-" if is_hyphenated else " ") + word + "." * (len(word) == 1)
+    generation = {"JR": "Jr.", "SR": "Sr."}.get(person.generation, person.generation)
+    return f"{name} {generation}".strip()
+
+
+def _office_title(text: str, offices: frozenset[str], person: Person) -> str | None:
+    """The usual title, else the part of the text that names the office in full."""
+    if title := _OFFICE_TITLES.get(" ".join(sorted(offices))):
+        return title
+    for part in re.split(r"[/(),]|\s-|-\s|\bfor\b", text, flags=re.IGNORECASE):
+        named = ANY_OFFICE.search(plain(part))
+        if offices and named and len(named[0]) > 3:
+            after_name = re.sub(rf"(?i).*\b{person.last}\b\W*", "", part)
+            return in_readable_case(after_name.strip()) or None
+    return None
