@@ -1,5 +1,5 @@
 BIN := .venv/bin
-INSTALL := $(BIN)/uv pip install --quiet --python .venv --compile-bytecode -c requirements.lock
+INSTALL := $(BIN)/uv pip install --quiet --python .venv -c requirements.lock
 # Neither framework has wheels for every platform. In CI, where both have, a failure counts.
 do-without = { [ -z "$$CI" ] && echo "Without $(1), its tests are skipped."; }
 
@@ -56,17 +56,20 @@ system-packages:
 $(BIN)/uv:
 	@scripts/create-venv
 
+# Bytecode for every package would add 0.3 GB, so only what the commands load is compiled.
 .venv/.installed: pyproject.toml requirements.lock | $(BIN)/uv
-	@echo "Installing Python packages into .venv (about 1.2 GB the first time)"
+	@echo "Installing Python packages into .venv (about 1.3 GB the first time)"
 	@$(INSTALL) -e .
 	@$(BIN)/python -m compileall -q deepform_dagster
+	@PYTHONDONTWRITEBYTECODE= $(BIN)/python -c \
+		'from deepform_dagster.orchestration.assets import ingest; import deepform_dagster.cli'
 	@touch $@
 
 # PyTorch goes through pip, which can be configured to find a build without CUDA.
 .venv/.installed-dev: .venv/.installed
 	@echo "Installing the development tools into .venv"
-	@$(INSTALL) -e '.[deploy,dev]'
-	@$(INSTALL) -e '.[neural]' || $(call do-without,TensorFlow)
+	@$(INSTALL) --compile-bytecode -e '.[deploy,dev]'
+	@$(INSTALL) --compile-bytecode -e '.[neural]' || $(call do-without,TensorFlow)
 	@{ $(BIN)/python -m pip install --quiet --no-compile -c requirements.lock torch && \
-		$(INSTALL) -e '.[bert,ocr-training]'; } || $(call do-without,PyTorch)
+		$(INSTALL) --compile-bytecode -e '.[bert,ocr-training]'; } || $(call do-without,PyTorch)
 	@touch $@

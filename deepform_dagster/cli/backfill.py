@@ -1,6 +1,7 @@
 """`deepform backfill`."""
 
 import time
+from functools import partial
 from typing import Annotated
 
 import typer
@@ -14,7 +15,9 @@ def backfill(
         str | None, typer.Option("--from", help="First upload day: YYYY-MM-DD.")
     ] = None,
     last: Annotated[str | None, typer.Option("--to", help="Last day. Default: the first.")] = None,
-    year: Annotated[int | None, typer.Option(help="Walk the stations' folders of a year.")] = None,
+    year: Annotated[
+        int | None, typer.Option(help="Walk the stations' folders of an election.")
+    ] = None,
     station: Annotated[
         list[str] | None,
         typer.Option(help="With --year, a call sign or facility id. Default: all not yet walked."),
@@ -24,6 +27,7 @@ def backfill(
     started = time.perf_counter()
     if (first is None) == (year is None) or (last and not first) or (station and not year):
         raise DeepformError("give either --from DAY [--to DAY] or --year YEAR [--station NAME]")
+    from deepform_dagster.orchestration.backfill import backfill_election, walk
     from deepform_dagster.orchestration.partitions import days_between
     from deepform_dagster.pipeline import listing, settings
     from deepform_dagster.sources.fcc.source import FccSource
@@ -32,12 +36,10 @@ def backfill(
     year = None if year is None else listing.check_year(year)
     fcc = FccSource.from_environment(settings.home())
     with running() as runner:
-        if year:
-            for service in [] if station else fcc.filters.services:
-                runner.walk(
-                    listing.unwalked_stations(runner.lake, fcc, fcc.stations(service), year), year
-                )
-            runner.walk(station or [], year)
+        if year and station:
+            list(walk(runner, station, year))
+        elif year:
+            backfill_election(runner, fcc, year, partial(typer.echo, err=True))
         runner.ingest(fcc, days)
         runner.catch_up()
         runner.publish()

@@ -75,15 +75,6 @@ class Runner:
 
         self._mending(finish, then=lambda: None)
 
-    def walk(self, stations: Sequence[str], year: int) -> None:
-        config = plan.config_of("station_filings", year=year)
-        for done, station in enumerate(stations):
-            self.progress("Walking stations", done, len(stations))
-            if not self.is_blocked:
-                with self.past_source_faults(f"could not walk {station}: "):
-                    self._do(Work("walk_station", [station], config))
-            self.progress("Walking stations", done + 1, len(stations))
-
     def publish(self) -> None:
         def steps() -> None:
             for _ in range(_MOST_RELEASE_STEPS):

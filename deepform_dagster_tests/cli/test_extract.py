@@ -11,6 +11,7 @@ from deepform_dagster.schema.documents import DOCUMENTS
 from deepform_dagster.schema.fields import FIVE_FIELDS
 from deepform_dagster.tables import read_rows
 from deepform_dagster.workshop.labels.manifests import read_manifests
+from deepform_dagster_tests.sources.helpers import zipped
 
 DEEPFORM = Path(sys.executable).with_name("deepform")
 ORDER = samples.FOLDER / "bridges-kxqw-order.pdf"
@@ -43,6 +44,16 @@ def test_bad_files_are_error_rows_and_the_rest_is_written(tmp_path):
     for file_id, cause in {"empty": "empty", "page": "HTML", "cut": "cut off"}.items():
         assert cause in errors[file_id]
     assert {row["file_id"] for row in read_rows(tmp_path / "lines.jsonl")} == {"Órder one"}
+
+
+def test_other_files_are_counted_and_named_but_are_no_failure(tmp_path):
+    (tmp_path / "orders.zip").write_bytes(zipped({"order": ORDER.read_bytes(), "scan.tif": b""}))
+    (tmp_path / "out.csv").write_text('"file_id","first_page"')  # from an earlier time
+    result = extract(".", "-o", "out.csv", cwd=tmp_path)
+    assert result.returncode == 0
+    assert "Files: 2 (0 failed, 1 not PDF). Documents: 1 " in result.stdout
+    assert "orders.zip/scan.tif: not a PDF: an image" in result.stderr
+    assert [row["file_id"] for row in read_rows(tmp_path / "out.csv")] == ["order", "scan.tif"]
 
 
 def test_it_loads_no_heavy_library_and_keeps_no_state(tmp_path):

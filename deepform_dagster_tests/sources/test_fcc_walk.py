@@ -33,7 +33,7 @@ def is_walked(lake, source, year=2020):
 def test_the_walk_reaches_every_depth_and_skips_empty_folders(fcc, source):
     fcc.upload(PDF, NOON, name="deep", folder=f"{YEAR}/State/Lee/Orders/KAAA")
     fcc.upload(PDF, "2022-01-05T09:00", name="late", folder=YEAR)
-    assert sorted(source.stations("TV")) == ["1001", "1002", "1003"]
+    assert source.stations("TV") == ["1001", "1002", "1003"]
     assert names(walked(source, "1001")) == ["deep.pdf", "late.pdf"]
     assert len(fcc.asked("folder/id")) == 5
 

@@ -1,6 +1,7 @@
 """A past election, listed by walking each station's folders."""
 
 import re
+from typing import cast
 
 import dagster as dg
 import pyarrow.compute as pc
@@ -11,7 +12,7 @@ from deepform_dagster.orchestration import reports
 from deepform_dagster.orchestration.failures import RETRIES, plain_failures
 from deepform_dagster.orchestration.partitions import STATIONS, add_keys, keys_of
 from deepform_dagster.orchestration.resources import Storage
-from deepform_dagster.pipeline import listing, settings
+from deepform_dagster.pipeline import listing
 from deepform_dagster.schema.lake import LISTED_FILES
 from deepform_dagster.sources.fcc.source import FccSource
 
@@ -22,9 +23,9 @@ class WalkConfig(dg.Config):
 
 @dg.asset(group_name="past_elections", pool="sources", retry_policy=RETRIES)
 @plain_failures()
-def fcc_stations(context: dg.AssetExecutionContext) -> reports.Result:
+def fcc_stations(context: dg.AssetExecutionContext, storage: Storage) -> reports.Result:
     """The stations and cable systems that pass the FCC filters, as partitions of the walk."""
-    source, counts = FccSource.from_environment(settings.home()), {}
+    source, counts = cast(FccSource, storage.source(FccSource.name)), {}
     for service in source.filters.services:  # TV's are kept even if a later list fails
         stations = source.stations(service)
         add_keys(context.instance, STATIONS, stations)
@@ -46,7 +47,7 @@ def station_filings(
 ) -> reports.Result:
     """One row per file in a station's folders of an election, added to the listing of its day."""
     [station] = keys_of(context, STATIONS, "WWLP", _check_station)
-    source = FccSource.from_environment(settings.home())
+    source = cast(FccSource, storage.source(FccSource.name))
     new = listing.walk_station(storage.lake(), source, station, listing.check_year(config.year))
     days = pc.min_max(new["day"]).as_py()
     return dg.MaterializeResult(

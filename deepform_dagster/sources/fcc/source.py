@@ -8,7 +8,6 @@ from datetime import date, datetime, time
 from functools import cache
 from pathlib import Path
 from typing import IO, NamedTuple
-from zlib import crc32
 
 from deepform_dagster.schema.table import Row
 from deepform_dagster.sources.contents import kind_by_name
@@ -69,18 +68,11 @@ class FccSource:
             ]
 
     def stations(self, service: str) -> list[str]:
-        """The facility ids of one service that pass the filter, in a fixed but shuffled order.
-
-        So those walked first are a fair sample, from which the rest can be estimated.
-        """
+        """The facility ids of one service that pass the filter."""
         with reporting_unknown_shapes():
             named = [s for name in self.filters.stations for s in self._directory.named(name)]
-            ids = {
-                s.facility_id
-                for s in named or self._directory.listed(service)
-                if s.service == service
-            }
-        return sorted(ids, key=lambda facility_id: (crc32(facility_id.encode()), facility_id))
+            stations = named or self._directory.listed(service)
+        return sorted({station.facility_id for station in stations if station.service == service})
 
     def walk(self, name: str, year: int) -> Iterator[Walk]:
         """An election's files at each station that a facility id or a call sign names."""
