@@ -77,7 +77,7 @@ def plain(text: str) -> str:
     return " ".join(_PLAIN_WORD.findall(text.lower()))
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=16384)
 def role_of(caption: str) -> str | None:
     match = _CAPTION.fullmatch(plain(caption))
     return match and match.lastgroup

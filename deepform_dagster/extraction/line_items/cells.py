@@ -29,7 +29,8 @@ Kind = Literal["date", "day", "money", "number", "length", "time", "slot", "mask
 _MASK = r"(?-i:(?=[^\ ]*--)[-\dMTWFSXhuaoer]{4,14}|(?![\d.]{7}|\d+-\d+\b)[-.\dMTWRFSUXYN]{7})"
 _END = r"(?![\w:%/]|[.,]\d)"
 _CELL = re.compile(
-    rf"""(?=[^\ ])(?:(?P<money>(?=[(-]*\$){AMOUNT}[.,:]?|{AMOUNT}(?![^\ *]))
+    rf"""(?=[^\ ])(?:(?P<name>(?![mtwfs]|noon|page|{MONTH})[a-z]{{3,}}(?![^\ ]))
+      | (?P<money>(?=[(-]*\$){AMOUNT}[.,:]?|{AMOUNT}(?![^\ *]))
       | (?P<mask>{_MASK}(?![^\ ])|(?=[.\d]{{0,5}}\.\.)[.\d]{{7}}(?![.\d]))
       | (?P<slot>{SLOT}
           (?:{_END}|(?={_MASK}(?![^\ ])|(?-i:[A-Z][a-z])|:\d?(?!\d))))
@@ -40,7 +41,7 @@ _CELL = re.compile(
       | (?P<number>\d{{1,6}}(?:x|[wd]|/w(?:k|eek))?(?![^\ *]|\ of\ \d))
       | (?P<days>{DAY_NAME}(?:[-,/]?(?=(?-i:[A-Z])){DAY_NAME}){{0,6}}(?:/|(?![^\ ])))
       | (?P<word>page\ \d+(?:\ of\ \d+)?|\d+\ of\ \d+|-(?=\d\d?/|{MONTH})
-          | \([^\ $]*?\)(?=[A-Z])|[a-z]+(?={SLOT}{_END})|[^\ $]+|\$))""",
+          | \([^\ $]*?\)(?=[A-Z])|[a-z]+(?=\d)(?={SLOT}{_END})|[^\ $]+|\$))""",
     re.IGNORECASE | re.VERBOSE | re.ASCII,
 )
 _MAY_HOLD_DATE = re.compile(r"\d\D+\d\d|\d{4}")
@@ -50,9 +51,9 @@ _LAST_DAY = re.compile(r"-\d\d?")  # of `10/5-9`
 _DIGITS = re.compile(r"\d+")
 
 
-# A cell before it has a place on a page: its kind, text and value, and where it starts and ends,
-# each as a word of the phrase and the share of that word that comes before the place.
-Piece = tuple[Kind, str, Any, int, float, int, float]
+# A cell before it has a place on a page: its kind, text, value, and first and last word. If it
+# takes up only part of those words, it has the shares of their width at which it starts and ends.
+Piece = tuple[Kind, str, Any, int, int, tuple[float, float] | None]
 
 
 @dataclass(eq=False, slots=True)
@@ -71,29 +72,24 @@ class ScheduleCell:
 def cut(phrase: str, is_ocr: bool) -> list[Piece]:
     words = [mend_figures(word) for word in phrase.split(" ")] if is_ocr else phrase.split(" ")
     text = " ".join(words)
-    ends = list(accumulate([len(word) + 1 for word in words]))
-
-    def place(offset: int) -> tuple[int, float]:
-        word = bisect(ends, offset)
-        return word, 1 - (ends[word] - 1 - offset) / len(words[word] or " ")
-
-    pieces: list[Piece] = []
+    found: list[tuple[Kind, Any, int, int]] = []
     position = 0
     for day, start, end in [*_dates_in(text), (None, len(text), len(text))]:
         for match in _CELL.finditer(text, position, start):
             kind, value = _typed(match.lastgroup, match[0])
-            first, last = match.span()
-            if (
-                kind == "word"
-                and pieces
-                and pieces[-1][0] == "day"
-                and _LAST_DAY.fullmatch(match[0])
-            ):
-                kind, value = _typed("day", f"{pieces[-1][2].month}/{match[0][1:]}")
-            pieces.append((kind, match[0], value, *place(first), *place(last)))
+            if found and found[-1][0] == "day" and _LAST_DAY.fullmatch(match[0]):
+                kind, value = _typed("day", f"{found[-1][1].month}/{match[0][1:]}")
+            found.append((kind, value, *match.span()))
         if day:
-            pieces.append(("date", text[start:end], day, *place(start), *place(end)))
+            found.append(("date", day, start, end))
         position = end
+    starts = [0, *accumulate([len(word) + 1 for word in words])]
+    pieces: list[Piece] = []
+    for kind, value, start, end in found:
+        first, last = bisect(starts, start) - 1, bisect(starts, end) - 1
+        left, width = starts[first], starts[last + 1] - 1 - starts[first]
+        part = ((start - left) / width, (end - left) / width) if end - start < width else None
+        pieces.append((kind, text[start:end], value, first, last, part))
     return pieces
 
 
@@ -118,7 +114,7 @@ def _typed(kind: Any, text: str) -> tuple[Kind, Any]:
             value = parse_names(text)
         case "mask":
             return kind, parse_mask(text)
-        case _:
+        case "time" | "slot":
             return kind, None
     return (kind, value) if value is not None else ("word", None)
 

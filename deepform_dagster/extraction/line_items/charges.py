@@ -6,7 +6,7 @@ from datetime import date
 from decimal import Decimal
 
 from deepform_dagster.extraction.line_items.entries import ScheduleEntry
-from deepform_dagster.extraction.line_items.figures import exact_rate, exact_spots, is_one_slip_from
+from deepform_dagster.extraction.line_items.figures import exact_rate, is_one_slip_from
 from deepform_dagster.extraction.line_items.lines import ScheduleLine
 from deepform_dagster.extraction.line_items.remarks import is_makegood, is_withdrawn, missed_days
 
@@ -41,11 +41,7 @@ def line_charges(line: ScheduleLine) -> list[Charge]:
     is_earlier = line.weeks and line.entry.dates and line.entry.dates[-1] < line.weeks[0].dates[0]
     if 0 < first_week == own.amount - total or (is_earlier and printed is None):
         return [replace(own, amount=Decimal(first_week)), *parts]  # its first week is on its row
-    if printed in (None, total):
-        return parts
-    if own.spots is None and (rate := parts[0].rate):
-        own.spots, own.rate = exact_spots(own.amount, rate), rate
-    return [own]
+    return parts if printed in (None, total) else [own]
 
 
 def as_amount(charge: Charge) -> Charge:

@@ -2,6 +2,7 @@
 
 import re
 from datetime import time
+from functools import lru_cache
 
 from deepform_dagster.extraction.line_items import wording
 from deepform_dagster.extraction.line_items.days import Days
@@ -19,15 +20,8 @@ def details_of(entry: ScheduleEntry, air_time: str | None) -> Row:
     line = entry.line
     is_week = entry is not line and not entry.length and not entry.air_times
     slot = _slot(entry) or _slot(line)
-    start, end = (parse_slot(slot) or (parse_time(slot), None)) if slot else (None, None)
-    aired = parse_time(air_time) if air_time else None
-    return {
+    return _times(slot, air_time) | {
         "program": program_of(line if is_week or not entry.program else entry),
-        "air_time": air_time or slot,
-        "time_from": _clock(start),
-        "time_to": _clock(end),
-        "aired_at": _clock(aired),
-        "daypart": daypart_of(aired, None) if aired else start and daypart_of(start, end),
         "time_class": _time_class(entry) or _time_class(line),
         "length_seconds": entry.length or line.length,
         "ad_id": wording.ad_id_of(entry.row.cells, entry.header) if entry.air_times else None,
@@ -36,7 +30,18 @@ def details_of(entry: ScheduleEntry, air_time: str | None) -> Row:
     }
 
 
-def daypart_of(start: time, end: time | None) -> str:
+@lru_cache(maxsize=4096)
+def _times(slot: str | None, air_time: str | None) -> Row:
+    start, end = (parse_slot(slot) or (parse_time(slot), None)) if slot else (None, None)
+    aired = parse_time(air_time) if air_time else None
+    moments = {"time_from": start, "time_to": end, "aired_at": aired}
+    return {name: at and at.isoformat("minutes") for name, at in moments.items()} | {
+        "air_time": air_time or slot,
+        "daypart": _daypart(aired, None) if aired else start and _daypart(start, end),
+    }
+
+
+def _daypart(start: time, end: time | None) -> str:
     """The daypart in which a time, or the middle of a slot, lies."""
     first, last = (moment.hour + moment.minute / 60 for moment in (start, end or start))
     hours = (last - first) % 24
@@ -55,10 +60,6 @@ def days_of(entry: ScheduleEntry) -> Days | None:
                 days: Days = cell.value
                 return days
     return None
-
-
-def _clock(moment: time | None) -> str | None:
-    return moment.isoformat("minutes") if moment else None
 
 
 def _slot(entry: ScheduleEntry) -> str | None:

@@ -79,20 +79,18 @@ class ScheduleEntry:
         return self.dates[-1] - self.dates[0] if self.dates else timedelta.max
 
 
-def read_entry(header: Header | None, *rows: PrintedRow) -> ScheduleEntry | None:
-    """Reads a line of one row or two. None for a row of totals."""
-    row = rows[0] if len(rows) == 1 else rows[0].with_next(rows[1])
+def read_entry(row: PrintedRow, header: Header | None) -> ScheduleEntry | None:
+    """None for a row of totals."""
     cells = row.cells
     # A program can have "Total" in its name, but then the row has a length or a time too.
     if row.says_total and not any(cell.kind in ("length", "slot", "time") for cell in cells):
         return None
     program: list[ScheduleCell] = []
-    for part, captions in zip(rows, (header, header and (header.lower or header)), strict=False):
+    tiers = header, header and (header.lower or header)
+    for part, captions in zip(row.parts or [row], tiers, strict=False):
         if captions:
             captions.label(part.cells)
         program = program or wording.program_cells(part.cells, captions)
-    if row.says_total and not program:
-        return None
     if _is_time_cell(program, cells):
         program = []
     if program:
@@ -123,15 +121,12 @@ def stands_in_table(entry: ScheduleEntry) -> bool:
         return bool(is_described and (entry.is_priced or entry.length))
     if not roles & MONEY_ROLES:
         return entry.is_one_spot and any(cell.role == "air_time" for cell in entry.row.cells)
-    if not (entry.length or entry.has_count or entry.days or entry.row.has_money):
-        return False  # a page number under the column of prices
-    is_described = entry.is_on_air or bool(entry.program and entry.has_count)
     if not entry.dates:
-        return is_described and entry.has_count
+        return entry.has_count and (entry.is_on_air or bool(entry.program))
     is_dated = any(c.role in ("date", "air_time") for c in entry.row.cells if c.kind != "word")
     is_dated |= len(entry.dates) == 2 and entry.has_count
-    is_credit = bool(entry.program) and (entry.figures.amount or 0) < 0
-    return is_dated and (is_described or is_credit or "rate" in roles)
+    is_credit = (entry.figures.amount or 0) < 0
+    return is_dated and (entry.is_on_air or entry.has_count or is_credit or "rate" in roles)
 
 
 def speaks_for_itself(entry: ScheduleEntry) -> bool:
@@ -139,9 +134,7 @@ def speaks_for_itself(entry: ScheduleEntry) -> bool:
     if not entry.dates or not entry.is_priced:
         return False
     kinds = {cell.kind for cell in entry.row.cells}
-    if kinds & {"length", "mask"} or ("slot" in kinds and entry.has_count):
-        return True
-    return {"time", "money"} <= kinds and wording.ad_id_of(entry.row.cells, None) is not None
+    return bool(kinds & {"length", "mask"}) or ("slot" in kinds and entry.has_count)
 
 
 def _is_time_cell(program: list[ScheduleCell], cells: list[ScheduleCell]) -> bool:
@@ -157,8 +150,6 @@ def _dates(cells: list[ScheduleCell]) -> list[date]:
     if len(every) == 2 and every[0].word == every[1].word:
         found = every  # a range, `10/5-10/9` or `10/5-10/9/20`, under any caption
     found = found or [cell for cell in every if cell.role in ("date", "air_time", "")]
-    if len(found) > 1 and found[1].x0 - found[0].x1 > 4 * (found[0].x1 - found[0].x0):
-        found = [cell for cell in found if cell.role == "date"] or found[:1]
     return [cell.value for cell in found[:2]]
 
 
@@ -179,11 +170,7 @@ def _days(cells: list[ScheduleCell], header: Header | None) -> Days | None:
     for cell in cells:
         if cell.kind == "mask":
             mask: Days | None = cell.value
-            return (
-                mask.starting_on(header.first_weekday)
-                if mask and header and len(cell.text) == 7
-                else mask
-            )
+            return mask and mask.starting_on(header.first_weekday if header else 0)
         if header and cell.role == "weekday":
             weekday = header.nearest(cell)[0].weekday
             if cell.kind == "number" and len(cell.text) <= 2:

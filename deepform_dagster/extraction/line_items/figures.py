@@ -106,13 +106,9 @@ def _by_arithmetic(figures: Figures, prices: list[ScheduleCell], counts: list[in
     last = prices[-1]  # can be the amount, under a caption that is not known
     is_amount = figures.amount is None and last.role == "unknown" and last.word == last.phrase
     rate, amount = figures.rate, _dollars(last) if is_amount else figures.amount
-    if (
-        figures.spots is None
-        and rate
-        and amount is not None
-        and exact_spots(amount, rate) is not None
-    ):
-        figures.spots, figures.amount = exact_spots(amount, rate), amount
+    spots = exact_spots(amount, rate) if rate and amount is not None else None
+    if figures.spots is None and spots is not None:
+        figures.spots, figures.amount = spots, amount
 
 
 def is_one_slip_from(printed: Decimal, meant: Decimal) -> bool:

@@ -68,18 +68,17 @@ def _stacked(rows: list[PrintedRow], index: int, step: int) -> list[int]:
     middle = rows[index].middle
     for i in range(index + step, len(rows) if step > 0 else -1, step):
         row = rows[i]
-        is_near = abs(row.middle - middle) <= STACK_HEIGHT
-        is_next = found[-1:] == [i - 1] and len(_grid_columns(row)) > 1
-        if row.has_money or not (is_near or is_next):
+        if row.has_money:
+            break
+        is_far = abs(row.middle - middle) > STACK_HEIGHT
+        if is_far and not (i - 1 in found and len(_grid_columns(row)) > 1):
             break
         if row.is_date_heading and row.box.x0 < rows[index].sheet.x1[rows[index].words[0]]:
             break
         if row.caption_count >= 4 and _has_rate(row) and _has_rate(rows[index]):
             break
-        # A day's name alone belongs to the first line.
-        is_mostly_captions = row.caption_count * 2 >= len(row.words) and (
-            len(row.words) > 1 or role_of(row.text) != "weekday"
-        )
+        is_day = len(row.words) == 1 and role_of(row.text) == "weekday"  # of the first line
+        is_mostly_captions = row.caption_count * 2 >= len(row.words) and not is_day
         if (is_mostly_captions or _is_calendar(row)) and not _holds_values(row):
             found.append(i)
     return found
@@ -135,8 +134,6 @@ def _header(stack: list[PrintedRow]) -> Header | None:
     stack = sorted(stack, key=lambda row: row.middle)
     main = max(stack, key=lambda row: row.caption_count)
     grid = max(map(_grid_columns, reversed(stack)), key=len)
-    if not grid and main.figure_count and any(cell.kind == "date" for cell in main.cells):
-        return None  # a letterhead, with values beside its captions
     height = main.sheet.page.line_height
     top = next(row for row in stack if row.caption_count > 1)
     for index in range(len(stack) - 1, stack.index(main), -1):

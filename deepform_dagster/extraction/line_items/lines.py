@@ -1,12 +1,9 @@
 """Groups a document's entries into ordered lines, with their weeks and changes, and aired spots."""
 
 from dataclasses import dataclass, field
-from datetime import timedelta
 
 from deepform_dagster.extraction.line_items import wording
 from deepform_dagster.extraction.line_items.entries import ScheduleEntry
-
-WEEK = timedelta(days=7)
 
 
 @dataclass(eq=False)
@@ -75,7 +72,6 @@ def _is_week(entry: ScheduleEntry, line: ScheduleEntry) -> bool:
         not (line.is_priced and entry.is_priced)
         or (line.figures.amount is not None and entry.figures.amount is None)
         or entry.roles != line.roles
-        or entry.span < WEEK <= line.span
     )
 
 

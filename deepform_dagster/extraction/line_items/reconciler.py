@@ -42,16 +42,18 @@ def selections(ordered: list[Charge], aired: list[Charge]) -> dict[Decimal, Sele
     """The ways to take the rows, by what they add up to, with the likeliest first."""
     shaped = [*_shaped(aired, is_spot=True), *_shaped(ordered, is_spot=False)]
     shapes, charges = [shape for shape, _ in shaped], aired + ordered
+    counts = Counter(shapes)
     lines = {charge.entry.line for charge in ordered}
     is_invoice = 2 * len(aired) >= len(lines)
     found: dict[Decimal, Selection] = {}
-    for priced in (charges, [*at_usual_prices(aired), *map(as_amount, ordered)]):
+    repriced = [*at_usual_prices(aired), *map(as_amount, ordered)]
+    for priced in [charges] if repriced == charges else [charges, repriced]:
         candidates = list(zip(shapes, priced, strict=True))
         sums: dict[RowShape, Decimal] = defaultdict(Decimal)
         for shape, charge in candidates:
             sums[shape] += charge.amount
         for is_spot in (is_invoice, not is_invoice):
-            for chosen in _choices(Counter(shapes), is_spot):
+            for chosen in _choices(counts, is_spot):
                 total = sum(map(sums.__getitem__, chosen), Decimal("0.00"))
                 found.setdefault(total, Selection(candidates, chosen))
     return found

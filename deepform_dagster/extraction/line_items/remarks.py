@@ -3,6 +3,7 @@
 import re
 from datetime import date
 from itertools import groupby
+from operator import attrgetter
 
 from deepform_dagster.extraction.line_items.entries import ScheduleEntry
 
@@ -21,12 +22,10 @@ _CANCELLED = re.compile(r"CAN|DEL|(?i:cxl|canc|cancell?ed|deleted|void)")
 
 def _remarks(entry: ScheduleEntry) -> str:
     """Its phrases, one to a line, less its program and its ad's title, which can say anything."""
-    named = entry.program
-    own = [
-        c for c in entry.row.cells if c.kind == "word" and c.role not in _NAMES and c not in named
-    ]
-    phrases = (" ".join(c.text for c in run) for _, run in groupby(own, lambda c: c.phrase))
-    return "\n".join([*phrases, *(row.text for row in entry.nearby)])
+    own = [c for c in entry.row.cells if c.kind == "word" and c.role not in _NAMES]
+    phrases = groupby((cell for cell in own if cell not in entry.program), attrgetter("phrase"))
+    texts = [" ".join([cell.text for cell in phrase]) for _, phrase in phrases]
+    return "\n".join(texts + [row.text for row in entry.nearby])
 
 
 def is_withdrawn(entry: ScheduleEntry) -> bool:

@@ -8,6 +8,7 @@ from deepform_dagster.extraction.line_items.captions import MONEY_ROLES, role_of
 from deepform_dagster.extraction.line_items.cells import ScheduleCell, cut
 from deepform_dagster.reading.page import Box, Page
 
+PROSE_WORDS = 18  # in one phrase; no table has so many without a gap
 # A word's traits are powers of this, so that one sum counts each trait over a row.
 _BASE = 1 << 12
 _CAPTION, _FIGURE, _MONEY, _TOTAL, _PRICE = 1, _BASE, _BASE**2, _BASE**3, _BASE**4
@@ -23,8 +24,7 @@ _HAS_MONEY = re.compile(r"\$.?\d|\d[.,]\d\d")
 def _traits(word: str) -> int:
     if _HAS_DIGIT.search(word):
         return _FIGURE + _MONEY * bool(_HAS_MONEY.search(word))
-    parts = {word, *word.split("/"), *word_parts(word)}
-    roles = set(map(role_of, parts))
+    roles = set(map(role_of, {word, *word.split("/"), *word_parts(word)}))
     traits = _CAPTION * (word in ":|" or any(roles)) + _PRICE * bool(roles & {"net", *MONEY_ROLES})
     return traits + _TOTAL * bool(_SAYS_TOTAL.fullmatch(word))
 
@@ -37,10 +37,10 @@ class SchedulePage:
         self.x0, self.y0, self.x1, self.y1 = (edge.data for edge in page.boxes.T)
         starts = page.phrase_starts.tolist()
         self.phrase_end = dict(zip(starts, [*starts[1:], len(page.words)], strict=True))
-        self._traits = list(map(_traits, page.words))
 
     def row(self, words: list[int]) -> "PrintedRow":
-        traits = sum(map(self._traits.__getitem__, words))
+        is_prose = self.phrase_end.get(words[0], 0) - words[0] > PROSE_WORDS
+        traits = 0 if is_prose else sum(map(_traits, map(self.page.words.__getitem__, words)))
         captions, figures = traits % _BASE, traits // _BASE % _BASE
         has_money, says_total = traits % _TOTAL >= _MONEY, traits % _PRICE >= _TOTAL
         return PrintedRow(self, words, captions, figures, has_money, says_total, traits >= _PRICE)
@@ -55,6 +55,7 @@ class PrintedRow:
     has_money: bool
     says_total: bool
     says_price: bool  # a caption such as Rate or Amount
+    parts: tuple["PrintedRow", ...] = ()  # the two rows that it joins
     _cells: list[ScheduleCell] | None = None
 
     @property
@@ -68,16 +69,9 @@ class PrintedRow:
         return " ".join(map(self.sheet.page.words.__getitem__, self.words))
 
     @property
-    def is_prose(self) -> bool:
-        """Many words, few figures and no columns."""
-        if len(self.words) <= 3 + 4 * self.figure_count:
-            return False
-        return sum(word in self.sheet.phrase_end for word in self.words) <= 2
-
-    @property
     def is_date_heading(self) -> bool:
         """`Week of 10/5`, `Monday, October 5` or `10/5 - 10/11`, over rows without dates."""
-        if self.has_money or self.figure_count > 3 or not _DATE_HEADING.match(self.text):
+        if self.has_money or not 0 < self.figure_count <= 3 or not _DATE_HEADING.match(self.text):
             return False
         if len(self.phrases()) > 2 or not self.dates or self.cells[-1].kind == "number":
             return False  # a week with its spots
@@ -99,7 +93,7 @@ class PrintedRow:
     def with_next(self, row: "PrintedRow") -> "PrintedRow":
         """This row and the next as one."""
         both = self.sheet.row(self.words + row.words)
-        both._cells = self.cells + row.cells
+        both.parts, both._cells = (self, row), self.cells + row.cells
         return both
 
     def phrases(self) -> list[tuple[int, str]]:
@@ -115,13 +109,15 @@ class PrintedRow:
 
     def _cut(self) -> list[ScheduleCell]:
         x0, x1, is_ocr = self.sheet.x0, self.sheet.x1, self.sheet.page.is_ocr
-        cells = []
-        for start, phrase in self.phrases():
-            for kind, text, value, first, before, last, upto in cut(phrase, is_ocr):
-                first, last = start + first, start + last
-                left = x0[first] + before * (x1[first] - x0[first]) if before else x0[first]
-                right = x0[last] + upto * (x1[last] - x0[last]) if upto < 1 else x1[last]
-                cells.append(ScheduleCell(kind, text, value, left, right, first, start))
+        words, ends, cells = self.sheet.page.words, self.sheet.phrase_end, []
+        for start in filter(ends.__contains__, self.words):
+            for kind, text, value, first, last, part in cut(
+                " ".join(words[start : ends[start]]), is_ocr
+            ):
+                left, right = x0[start + first], x1[start + last]
+                if part:
+                    left, right = left + part[0] * (right - left), left + part[1] * (right - left)
+                cells.append(ScheduleCell(kind, text, value, left, right, start + first, start))
         return cells
 
 

@@ -43,10 +43,12 @@ def _in_column(entry: ScheduleEntry) -> str | None:
     header = entry.header
     for role, pattern in (("station", _CALL_SIGN), ("system", _SYSTEM_CODE)):
         if header and role in header.roles:
-            for row in (entry.row, *entry.nearby[:1]):
-                text = " ".join(cell.text for cell in row.cells if header.is_under(cell, role))
-                if found := pattern.findall(text):
-                    return str(found[-1])
+            found = pattern.findall(" ".join(c.text for c in entry.row.cells if c.role == role))
+            below = (
+                c for row in entry.nearby[:2] for c in row.cells[:1] if header.is_under(c, role)
+            )
+            if found := found or pattern.findall(" ".join(cell.text for cell in below)):
+                return str(found[-1])
     return None
 
 

@@ -49,26 +49,23 @@ class _Walk:
                 in_force = self._in_force
                 is_in_table = index >= top and bool(in_force) and not in_force[0].is_summary
                 for part, choices in _panes(row, in_force):
-                    if entry := self._entry(choices, part, is_in_table=is_in_table):
+                    if entry := self._entry(part, choices, is_in_table=is_in_table):
                         found[index] = entry
                         self.entries.append(entry)
-                if index and index - 1 not in headers:
+                if index and rows[index - 1].figure_count and index - 1 not in headers:
                     self._join_rows(rows, index, found, is_in_table=is_in_table)
                 if index not in found and row.is_date_heading:
                     self._date_heading = row
         _attach_nearby_rows(rows, found, headers)
 
     def _entry(
-        self, headers: list[Header], *rows: PrintedRow, is_in_table: bool
+        self, row: PrintedRow, headers: list[Header], *, is_in_table: bool
     ) -> ScheduleEntry | None:
-        row = rows[0] if len(rows) == 1 else rows[0].with_next(rows[1])
-        if not is_in_table and row.figure_count < (3 if row.has_money else 5):
-            return None
-        if row.is_prose or not (is_in_table or row.dates):
+        if not is_in_table and (row.figure_count < (3 if row.has_money else 5) or not row.dates):
             return None
         if not row.has_money and not _may_be_unpriced_entry(row):
             return None
-        entry = read_entry(best_fitting([h for h in headers if not h.is_summary], row.cells), *rows)
+        entry = read_entry(row, best_fitting([h for h in headers if not h.is_summary], row.cells))
         if entry is None or speaks_for_itself(entry):
             return entry
         if not is_in_table:  # with no captions yet, arithmetic can still vouch for it
@@ -79,10 +76,8 @@ class _Walk:
         if not entry.dates and not entry.grid:
             is_spot = entry.air_times and entry.is_priced
             heading = self._date_heading
-            if heading and (
-                is_spot
-                or (belongs and (len(heading.dates) > 1 or wording.WEEK.match(heading.text)))
-            ):
+            names_week = heading and (len(heading.dates) > 1 or wording.WEEK.match(heading.text))
+            if heading and (is_spot or (belongs and names_week)):
                 entry.dates, entry.dated_by = [cell.value for cell in heading.dates[:2]], heading
                 return entry
             if is_spot and previous and previous.is_one_spot and previous.header is entry.header:
@@ -102,18 +97,13 @@ class _Walk:
         """A line can take two rows: all do under some headers, and its dates can under any."""
         above, row = rows[index - 1], rows[index]
         upper, lower = found.get(index - 1), found.get(index)
-        if (
-            not above.figure_count
-            or above is self._date_heading
-            or (upper and upper.row is not above)
-        ):
-            return
-        if row.middle - above.middle > WRAP_DISTANCE:
+        if above is self._date_heading or (upper and upper.row is not above):
             return
         has_tiers = is_in_table and _is_second_tier(self._in_force[0], above, row, lower)
-        if not (has_tiers or _is_one_line(above, row, upper, lower)):
+        is_one = has_tiers or _is_one_line(above, row, upper, lower)
+        if not is_one or row.middle - above.middle > WRAP_DISTANCE:
             return
-        entry = self._entry(self._in_force, above, row, is_in_table=is_in_table)
+        entry = self._entry(above.with_next(row), self._in_force, is_in_table=is_in_table)
         if entry and (has_tiers or (entry.has_count and entry.dates)):
             del self.entries[len(self.entries) - bool(upper) - bool(lower) :]
             self.entries.append(entry)
@@ -139,15 +129,13 @@ def _is_one_line(
     if above.has_money == row.has_money:
         return False
     priced, other, dated = (lower, upper, above) if row.has_money else (upper, lower, row)
-    if (other and other.has_count) or (priced is None and dated is row) or dated.is_prose:
+    if (other and other.has_count) or (priced is None and dated is row):
         return False
     if priced and ((len(priced.dates) > (dated is row)) or priced.air_times or priced.grid):
         return False
     dates = dated.dates
     if priced and priced.dates:  # the end date, wrapped under the start date
         return len(dates) == 1 and any(abs(dates[0].x0 - c.x0) < ALIGNED for c in above.dates)
-    if priced and priced.length and any(cell.kind == "length" for cell in dated.cells):
-        return False  # the next line, whose prices OCR has lost
     return len(dates) == 2 or (len(dates) == 1 and bool(wording.WEEK.search(dated.text)))
 
 
@@ -196,9 +184,8 @@ def _attach_nearby_rows(
             row = rows[below]
             if below in claimed or row.middle - rows[below - 1].middle > WRAP_DISTANCE:
                 break
-            if 0 < len(entry.air_times) < (entry.figures.spots or 0) and all(
-                cell.kind == "time" for cell in row.cells
-            ):
+            lacks_times = 0 < len(entry.air_times) < (entry.figures.spots or 0)
+            if lacks_times and all(cell.kind == "time" for cell in row.cells):
                 entry.air_times += [cell.text for cell in row.cells]
             elif row.figure_count >= 3 and len(row.phrases()) >= 3:
                 break  # a row in its own right, whose remarks are its own

@@ -1,4 +1,4 @@
-"""The text of a schedule row: its programme, time, length and Ad-ID."""
+"""The text of a schedule row: its program, time, length and Ad-ID."""
 
 import re
 from functools import lru_cache
@@ -46,13 +46,10 @@ def column_text(cells: list[ScheduleCell], header: Header, role: str) -> list[Sc
     left, right = _edges(header, role)
     inside = [c for c in cells if c.x0 < right and (c.x0 > left or c.role == role)]
     runs = [run for run in _texts(inside) if run[-1].x1 > left]
-    if (
-        role == "program"
-        and len(runs) > 1
-        and runs[-1][-1].x1 < right
-        and all(b[0].x0 - a[-1].x1 < 2 * header.line_height for a, b in pairwise(runs))
-    ):
-        return [cell for run in runs for cell in run]  # parted only by wide spaces
+    if role == "program" and len(runs) > 1 and runs[-1][-1].x1 < right:
+        widest = max(after[0].x0 - run[-1].x1 for run, after in pairwise(runs))
+        if widest < 2 * header.line_height:  # only wide spaces part them
+            return [cell for run in runs for cell in run]
     return runs[0] if len(runs) == 1 else max([[], *runs], key=lambda run: _rank(run, role))
 
 
@@ -61,7 +58,7 @@ def _rank(run: list[ScheduleCell], role: str) -> tuple[bool, int]:
 
 
 def program_cells(cells: list[ScheduleCell], header: Header | None) -> list[ScheduleCell]:
-    """On cable, a network is bought in place of a programme."""
+    """On cable, a network is bought in place of a program."""
     for index, cell in enumerate(cells[:5]):  # `1.0 Contract Line Remarks: The View`
         if cell.text == "Remarks:":
             return cells[index + 1 :]
@@ -72,62 +69,43 @@ def program_cells(cells: list[ScheduleCell], header: Header | None) -> list[Sche
     for run in texts:  # `6A- Wake Up Wisconsin`, in the column of times
         if len(run) > 1 and run[0].kind != "slot" and run[0].text[1:].endswith("-"):
             return run[1:]
-    for run in texts:  # `Erie (WXYZ)Montana Today`, where a station's name runs into the remarks
-        if run[0].role in ("station", "title"):
-            run[:] = run[
-                max((i + 1 for i, c in enumerate(run) if ")" in c.text), default=len(run)) :
-            ]
-    worded = [
-        run
-        for run in texts
-        if run
-        and (run[-1].role in ("", "unknown", "remark") or _is_daypart_name(run))
-        and not (run[0].kind in ("time", "slot") and run[0].text[0].isdigit())
-        and not _AD_ID.fullmatch(run[0].text)
-        and any(_HAS_WORD.search(cell.text) and not role_of(cell.text) for cell in run)
-    ]
-    return max(worded, key=lambda run: (run[0].role == "slot", len(joined(run))), default=[])
+        if run[0].role in ("station", "title"):  # in `Erie (WXYZ)Erie Today`, a remark runs on
+            del run[: max((i + 1 for i, c in enumerate(run) if ")" in c.text), default=len(run))]
+    names = filter(_may_be_name, filter(None, texts))
+    return max(names, key=lambda run: (run[0].role == "slot", len(joined(run))), default=[])
 
 
-def _is_daypart_name(run: list[ScheduleCell]) -> bool:
-    return (
-        run[-1].role != "days"
-        and run[0].role == "slot"
-        and all(cell.kind != "slot" for cell in run)
-    )
+def _may_be_name(run: list[ScheduleCell]) -> bool:
+    """Words under no known caption, in the remarks, or in place of a time."""
+    first, last = run[0], run[-1]
+    is_daypart = first.role == "slot" and last.role != "days" and all(c.kind != "slot" for c in run)
+    if last.role not in ("", "unknown", "remark") and not is_daypart:
+        return False
+    if (first.kind in ("time", "slot") and first.text[0].isdigit()) or _AD_ID.fullmatch(first.text):
+        return False
+    return any(_HAS_WORD.search(cell.text) and not role_of(cell.text) for cell in run)
 
 
 def times_of(cells: list[ScheduleCell], header: Header | None) -> tuple[list[str], str | None]:
     """The times that stand alone, as those aired do, and the time slot ordered."""
-    # A time that follows a word is part of a name: `News at 10p`.
-    times = [
-        cell
-        for before, cell in zip([None, *cells], cells, strict=False)
-        if cell.kind == "time"
-        and not (
-            before
-            and before.phrase == cell.phrase
-            and before.kind == "word"
-            and before.text[-1] not in "-/)"
-        )
-    ]
+    times = [c for i, c in enumerate(cells) if c.kind == "time" and not _ends_name(cells[i - 1], c)]
     slots = [cell for cell in cells if cell.kind == "slot"]
-    slot = next(
-        (cell.text for cell in [*(c for c in slots if c.role in _TIME_ROLES), *slots]), None
-    )
-    if header and "air_time" in header.roles:
+    slot = min(slots, key=lambda cell: cell.role not in _TIME_ROLES).text if slots else None
+    if times and header and "air_time" in header.roles:
         first = next((cell.x0 for cell in times if cell.role in ("air_time", "date")), None)
-        times = [
-            cell
-            for cell in times
-            if cell.role not in ("slot", "program")
-            and (":" in cell.text if first is None else cell.x0 >= first)
-        ]
+        times = [c for c in times if (":" in c.text if first is None else c.x0 >= first)]
+        times = [cell for cell in times if cell.role not in ("slot", "program")]
     elif len(times) == 2:
         return [], f"{times[0].text.rstrip('-')}-{times[1].text}"  # From and To
     if times and times[0].text.endswith("-"):
         return [], slot or times[0].text.rstrip("-")
     return [cell.text for cell in times if not cell.text.isalpha()], slot  # Noon can be a name
+
+
+def _ends_name(before: ScheduleCell, time: ScheduleCell) -> bool:
+    """As in `News at 10p`."""
+    is_word = before.kind == "word" and before.text[-1] not in "-/)"
+    return is_word and before.phrase == time.phrase and before.word < time.word
 
 
 def length_of(cells: list[ScheduleCell]) -> int | None:
