@@ -171,7 +171,7 @@ def _days(cells: list[ScheduleCell], header: Header | None) -> Days | None:
         if cell.kind == "mask":
             mask: Days | None = cell.value
             return mask and mask.starting_on(header.first_weekday if header else 0)
-        if header and cell.role == "weekday":
+        if cell.role == "weekday" and header:
             weekday = header.nearest(cell)[0].weekday
             if cell.kind == "number" and len(cell.text) <= 2:
                 marks[weekday] = cell.value

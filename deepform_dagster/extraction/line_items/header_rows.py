@@ -1,5 +1,6 @@
 """Finds the rows of captions that make a header, which may be stacked over several."""
 
+import re
 from itertools import pairwise
 
 from deepform_dagster.extraction.line_items.captions import (
@@ -14,6 +15,7 @@ from deepform_dagster.extraction.line_items.headers import Header, ScheduleColum
 from deepform_dagster.extraction.line_items.rows import PrintedRow
 from deepform_dagster.values import parse_day_without_year
 
+_RATE = re.compile(r"\brate", re.IGNORECASE)
 STACK_HEIGHT = 2.1  # line heights between the rows of one header
 _GRID_STEPS = {1, 7, 8, 14, 15, 21, 22}  # in days; a date with no year has a leap day
 
@@ -30,9 +32,12 @@ class HeaderFinder:
         captioned = [i for i, row in enumerate(rows) if row.caption_count > 1 and not row.has_money]
         for index in sorted(captioned, key=lambda i: -rows[i].caption_count):
             row = rows[index]
-            near = rows[max(index - 2, 0) : index + 3]
-            is_priced = row.sheet.page.is_ocr or any(other.says_price for other in near)
-            if index in headers or not is_priced or not _may_be_header(row):
+            if index in headers or not _may_be_header(row):
+                continue
+            if not (
+                row.sheet.page.is_ocr
+                or any(r.says_price for r in rows[max(index - 2, 0) : index + 3])
+            ):
                 continue
             stack = [index, *_stacked(rows, index, -1), *_stacked(rows, index, 1)]
             stack = [i for i in stack if i not in headers]
@@ -58,10 +63,6 @@ def _may_be_header(row: PrintedRow) -> bool:
     return is_mostly_captions and not _holds_values(row)
 
 
-def _has_rate(row: PrintedRow) -> bool:
-    return row.says_price and any(column.role == "rate" for column in _caption_columns(row))
-
-
 def _stacked(rows: list[PrintedRow], index: int, step: int) -> list[int]:
     """The rows of captions just above or below; a full header of its own is not one of them."""
     found: list[int] = []
@@ -75,7 +76,7 @@ def _stacked(rows: list[PrintedRow], index: int, step: int) -> list[int]:
             break
         if row.is_date_heading and row.box.x0 < rows[index].sheet.x1[rows[index].words[0]]:
             break
-        if row.caption_count >= 4 and _has_rate(row) and _has_rate(rows[index]):
+        if row.caption_count >= 4 and all(_RATE.search(r.text) for r in (row, rows[index])):
             break
         is_day = len(row.words) == 1 and role_of(row.text) == "weekday"  # of the first line
         is_mostly_captions = row.caption_count * 2 >= len(row.words) and not is_day

@@ -1,9 +1,9 @@
 """The name of the program that a row buys, with the rows that it wraps on to."""
 
 import re
+from functools import lru_cache
 from itertools import takewhile
 
-from deepform_dagster.extraction.line_items.cells import ScheduleCell
 from deepform_dagster.extraction.line_items.entries import ScheduleEntry
 from deepform_dagster.extraction.line_items.rows import PrintedRow
 from deepform_dagster.extraction.line_items.wording import joined
@@ -17,6 +17,7 @@ _CAPTION = re.compile(
 _BOILERPLATE = re.compile(r".*\bTHRU [A-Z]{1,2}\b ?")  # COMMENTS APPLY TO SUB LINES A THRU A
 
 
+@lru_cache(maxsize=4)  # a line's weeks or spots come one after another
 def program_of(entry: ScheduleEntry) -> str | None:
     name = _wrapped(entry) if entry.program else _named_below(entry)
     if caption := _CAPTION.match(name):
@@ -27,17 +28,24 @@ def program_of(entry: ScheduleEntry) -> str | None:
 def _wrapped(entry: ScheduleEntry) -> str:
     """The program with the text above and below it. A line with room to spare does not wrap."""
     program, header = entry.program, entry.header
-    if not entry.nearby or header is None:
+    starts = (program[0].x0, entry.row.sheet.x0[program[0].phrase])
+    aligned = [(row, word) for row in entry.nearby if (word := _word_at(row, starts)) is not None]
+    if not aligned or header is None:
         return joined(program)
-    end = program[-1].x1 - ALIGNED
-    edges = [*(c.x0 for c in header.columns), *(c.x0 for c in entry.row.cells if c.kind != "word")]
-    edges += [c.x0 for c in entry.row.cells if c.phrase > program[-1].phrase]
-    edge = min((x0 for x0 in edges if x0 > end), default=entry.row.sheet.page.width)
+    later = (c for c in entry.row.cells if c.kind != "word" or c.phrase > program[-1].phrase)
+    edges = [*(column.x0 for column in header.columns), *(cell.x0 for cell in later)]
+    edge = min(
+        (x0 for x0 in edges if x0 > program[-1].x1 - ALIGNED), default=entry.row.sheet.page.width
+    )
     lines, room = [program], edge - 1.5 * header.line_height
-    for row in entry.nearby:
-        more = _in_column(row, entry, edge)
-        if not more or row.says_total:
+    for row, word in aligned:
+        more = [
+            cell for cell in row.cells if cell.word >= word and starts[1] - ALIGNED < cell.x0 < edge
+        ]
+        if not more or more[-1].x1 > edge + ALIGNED or more[0].kind == "slot" or row.says_total:
             continue
+        if _CAPTION.match(joined(more).lstrip("(")):
+            break
         if row.middle < entry.row.middle:
             lines.insert(0, more)
         elif _is_printed_again(joined(program), joined(more)):
@@ -60,16 +68,10 @@ def _is_printed_again(name: str, below: str) -> bool:
     return name.startswith(below) or below.startswith(name[: max(len(name) - CUT_OFF, CUT_OFF)])
 
 
-def _in_column(row: PrintedRow, entry: ScheduleEntry, edge: float) -> list[ScheduleCell]:
-    """The text, if any, that starts where the program does and stays in its column."""
-    first = entry.program[0]
-    starts = [c.x0 for c in entry.row.cells if c is first or c.word == first.phrase]
-    aligned = (c for c in row.cells if any(abs(c.x0 - x0) < ALIGNED for x0 in starts))
-    start = next((cell for cell in aligned if cell.word == cell.phrase), None)
-    if start is None or start.kind == "slot" or start.text.startswith("(Program"):
-        return []
-    cells = [start] + [cell for cell in row.cells if start.x0 < cell.x0 < edge]
-    return cells if cells[-1].x1 < edge + ALIGNED else []
+def _word_at(row: PrintedRow, starts: tuple[float, float]) -> int | None:
+    """The first word of the row's phrase that starts at one of these places."""
+    x0, firsts = row.sheet.x0, filter(row.sheet.phrase_end.__contains__, row.words)
+    return next((w for w in firsts if any(abs(x0[w] - start) < ALIGNED for start in starts)), None)
 
 
 def _named_below(entry: ScheduleEntry) -> str:

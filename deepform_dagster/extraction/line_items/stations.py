@@ -3,6 +3,7 @@
 import re
 from bisect import bisect
 from collections import Counter
+from functools import cache
 
 from rapidfuzz.distance import Levenshtein
 
@@ -28,7 +29,8 @@ def stations_of(entries: list[ScheduleEntry], pages: list[Page]) -> list[str | N
 
     They are all None unless the entries are for several.
     """
-    stations = [_in_column(entry) or _in_column(entry.line) for entry in entries]
+    in_column = cache(_in_column)
+    stations = [in_column(entry) or in_column(entry.line) for entry in entries]
     if not any(stations):
         headings = [heading for page in pages for heading in _headings(page)]
         places = [(entry.row.sheet.page.number, entry.row.box.y1, "") for entry in entries]
