@@ -27,12 +27,13 @@ from deepform_dagster.values import (
 Kind = Literal["date", "day", "money", "number", "length", "time", "slot", "mask", "days", "word"]
 
 _MASK = r"(?-i:(?=[^\ ]*--)[-\dMTWFSXhuaoer]{4,14}|(?![\d.]{7}|\d+-\d+\b)[-.\dMTWRFSUXYN]{7})"
+_MAY_BE_TYPED = rf"[mtwrfsuxyn]{{7}}|{DAY_NAME}{{1,7}}\b|noon|mid|page|{MONTH}\b"
 _END = r"(?![\w:%/]|[.,]\d)"
 _CELL = re.compile(
-    rf"""(?=[^\ ])(?:(?P<name>(?![mtwfs]|noon|page|{MONTH})[a-z]{{3,}}(?![^\ ]))
+    rf"""(?=[^\ ])(?:(?P<name>(?=[a-z]{{3}})(?!{_MAY_BE_TYPED})[a-z]+(?![^\ ]))  # a quick way out
       | (?P<money>(?=[(-]*\$){AMOUNT}[.,:]?|{AMOUNT}(?![^\ *]))
       | (?P<mask>{_MASK}(?![^\ ])|(?=[.\d]{{0,5}}\.\.)[.\d]{{7}}(?![.\d]))
-      | (?P<slot>{SLOT}
+      | (?P<slot>(?=[\dnm]){SLOT}
           (?:{_END}|(?={_MASK}(?![^\ ])|(?-i:[A-Z][a-z])|:\d?(?!\d))))
       | (?P<length>(?:(?:00:)?0{{0,2}}:[0-9][05]|0?[12]:[03]0)(?:/:?\d\d)?(?!\ ?[ap]m?\b){_END}
           | \d?\d[05](?:\ ?sec(?:ond)?s?|s|")(?!\w))

@@ -76,7 +76,7 @@ def _own_charge(entry: ScheduleEntry) -> Charge | None:
     figures = entry.figures
     spots, rate, amount = figures.spots, figures.rate, figures.amount
     if spots is None and entry.grid:
-        spots = sum(entry.grid.values())
+        spots = sum(filter(None, entry.grid.values()))
     has_totals = entry.parent is None and "amount" in entry.roles
     if spots is None and amount is None and has_totals:
         return None  # all of its spots were taken out, which leaves the totals blank

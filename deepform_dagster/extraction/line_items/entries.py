@@ -24,7 +24,7 @@ class ScheduleEntry:
     figures: Figures
     dates: list[date]  # none, one, or the first and last
     days: Days | None
-    grid: dict[date, int]  # spots under each dated column
+    grid: dict[date, int | None]  # spots under each dated column, or None for a blank
     program: list[ScheduleCell]
     air_times: list[str]
     slot: str | None
@@ -100,7 +100,8 @@ def read_entry(row: PrintedRow, header: Header | None) -> ScheduleEntry | None:
         ]
     grid = _grid(cells, header) if header and header.grid else {}
     days = _days(cells, header)
-    counted = sum(grid.values()) if grid else sum(days.marks) if days and days.is_counted else None
+    counted = sum(days.marks) if days and days.is_counted else None
+    counted = sum(filter(None, grid.values())) if grid else counted
     figures = read_figures(cells, counted, row.sheet.page)
     air_times, slot = wording.times_of(cells, header)
     if not (slot or air_times or (header and "slot" in header.roles)):
@@ -153,8 +154,8 @@ def _dates(cells: list[ScheduleCell]) -> list[date]:
     return [cell.value for cell in found[:2]]
 
 
-def _grid(cells: list[ScheduleCell], header: Header) -> dict[date, int]:
-    grid = {column.day: 0 for column in header.grid if column.day}
+def _grid(cells: list[ScheduleCell], header: Header) -> dict[date, int | None]:
+    grid: dict[date, int | None] = {column.day: None for column in header.grid if column.day}
     for cell in cells:
         if cell.role == "grid" and (day := header.nearest(cell)[0].day):
             if cell.kind == "number" and cell.value <= MAX_SPOTS:

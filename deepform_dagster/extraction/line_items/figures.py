@@ -41,9 +41,12 @@ def read_figures(cells: list[ScheduleCell], counted: int | None, page: Page) -> 
     """`counted` is the number of spots in the row's grid or day columns, if it has them."""
     prices: list[ScheduleCell] = []
     numbers: list[ScheduleCell] = []
+    dropped = Decimal(0)
     for cell in cells:
         if cell.kind == "money":
-            if cell.role not in NOT_PRICES and (cell.role in MONEY_ROLES or cell.value):
+            if cell.role == "dropped":
+                dropped = abs(cell.value)
+            elif cell.role not in NOT_PRICES and (cell.role in MONEY_ROLES or cell.value):
                 prices.append(cell)
         elif cell.kind == "number" and cell.text != "00":  # the cents of a rate that wrapped
             is_small = bool(prices) and 0 < cell.value < prices[0].value
@@ -61,16 +64,20 @@ def read_figures(cells: list[ScheduleCell], counted: int | None, page: Page) -> 
             _repair(figures, counted, {c.role: float(page.confidences[c.word]) for c in prices})
         if not figures.multiplies:
             _by_arithmetic(figures, prices, [figures.spots, counted, *reversed(counts)])
-    rate, amount = figures.rate, figures.amount
-    if figures.spots in YEARS and not (amount and figures.multiplies):
+    if figures.spots in YEARS and not (figures.amount and figures.multiplies):
         figures.spots = None
-    if rate and amount and amount < 0 < rate:  # spots taken out, or a rebate on each
+    _take_out(figures, dropped)
+    return figures
+
+
+def _take_out(figures: Figures, dropped: Decimal) -> None:
+    """Allows for dropped spots, and for a negative amount: spots taken out, or a rebate on each."""
+    rate, amount = figures.rate, figures.amount
+    if rate and amount and dropped:
+        figures.spots, figures.amount = exact_spots(amount - dropped, rate), amount - dropped
+    elif rate and amount and amount < 0 < rate:
         figures.spots = figures.spots or exact_spots(-amount, rate)
         figures.rate = exact_rate(amount, figures.spots or 0)
-    dropped = next((abs(c.value) for c in cells if c.role == "dropped" and c.kind == "money"), 0)
-    if dropped and rate and amount:
-        figures.spots, figures.amount = exact_spots(amount - dropped, rate), amount - dropped
-    return figures
 
 
 def _dollars(cell: ScheduleCell) -> Decimal:

@@ -1,5 +1,6 @@
 """A table's header: its columns, and which of them a cell stands under."""
 
+from bisect import bisect
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
@@ -50,6 +51,7 @@ class Header:
         self.grid = [column for column in self.columns if column.role == "grid"]
         self.roles = frozenset(column.role for column in columns)
         self.is_summary = not self.roles & (_DETAIL_ROLES | _DAY_ROLES)  # such as a bill plan
+        self._lefts = [column.x0 for column in self.columns]
         self._found: dict[tuple[int, int, bool], tuple[ScheduleColumn, float]] = {}
 
     @cached_property
@@ -107,7 +109,8 @@ class Header:
         if (found := self._found.get(key)) is None:
             x0, x1 = cell.x0, cell.x1
             least, best = inf, self.columns[0]
-            for column in self.columns:
+            # Captions more than three to the left of it are never the nearest.
+            for column in self.columns[max(bisect(self._lefts, x0) - 3, 0) :]:
                 left, right = column.x0, column.x1
                 gap = (x0 if x0 > left else left) - (x1 if x1 < right else right)
                 # An amount is wider than its caption and may lie under a neighbour's.

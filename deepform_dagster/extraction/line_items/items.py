@@ -3,13 +3,12 @@
 from calendar import SUNDAY
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
-from itertools import pairwise
 
 from deepform_dagster.extraction.line_items import wording
 from deepform_dagster.extraction.line_items.charges import Charge
 from deepform_dagster.extraction.line_items.details import days_of, details_of
 from deepform_dagster.extraction.line_items.entries import ScheduleEntry
-from deepform_dagster.extraction.line_items.weeks import Share, by_week, spread
+from deepform_dagster.extraction.line_items.weeks import Share, by_week, spread, with_lost_count
 from deepform_dagster.schema.table import Row
 from deepform_dagster.values import NO_YEAR, monday_of
 
@@ -80,11 +79,9 @@ def rows_of(charge: Charge, flight: Flight) -> list[Row]:
 
 def _shares(charge: Charge, flight: Flight) -> list[Share]:
     entry, spots = charge.entry, charge.spots or 0
-    if any(entry.grid.values()):
-        shares = _grid_shares(entry, flight)
-        if shares and sum(share.spots for share in shares) != spots:
-            return [Share(shares[0].first, shares[-1].last, spots)]
-        return shares
+    if shares := _grid_shares(entry, spots, flight):
+        is_right = sum(share.spots for share in shares) == spots
+        return shares if is_right else [Share(shares[0].first, shares[-1].last, spots)]
     dates = _dates(entry, flight)
     if not dates:
         return []
@@ -95,6 +92,11 @@ def _shares(charge: Charge, flight: Flight) -> list[Share]:
     if charge.missed and days and days.is_counted:
         missed = [day for day in map(flight.dated, charge.missed) if day and first <= day <= last]
         days = days.less(missed)
+    if entry.row.sheet.page.is_ocr and days and days.is_counted and (last - first).days < 7:
+        week = [first + timedelta(days=step) for step in range((last - first).days + 1)]
+        counts = with_lost_count({day: days.marks[day.weekday()] or None for day in week}, spots)
+        by_weekday = {day.weekday(): count for day, count in counts.items()}
+        days = days._replace(marks=tuple(by_weekday.get(weekday) or 0 for weekday in range(7)))
     whole = Share(first, last, spots)
     if (
         len(listed := _listed_weeks(entry, flight)) * (per_week := entry.figures.per_week or 0)
@@ -152,12 +154,14 @@ def _names_a_week(entry: ScheduleEntry) -> bool:
     return any(map(wording.WEEK.search, [(entry.dated_by or entry.row).text, *captions]))
 
 
-def _grid_shares(entry: ScheduleEntry, flight: Flight) -> list[Share]:
+def _grid_shares(entry: ScheduleEntry, total: int, flight: Flight) -> list[Share]:
     """A column is a day if the next one is the day after, else a week."""
-    columns = sorted((day, n) for d, n in entry.grid.items() if (day := flight.dated(d)))
-    is_daily = any((b - a).days == 1 for (a, _), (b, _) in pairwise(columns))
+    counts = {day: count for column, count in entry.grid.items() if (day := flight.dated(column))}
+    if counts and entry.row.sheet.page.is_ocr:
+        counts = with_lost_count(counts, total)
+    is_daily = any(day + timedelta(days=1) in counts for day in counts)
     shares = []
-    for day, spots in columns:
+    for day, spots in sorted(counts.items()):
         if spots:
             first, last = (day, day) if is_daily else flight.week_named(day)
             first, last = _within(first, last, flight.first, flight.last)

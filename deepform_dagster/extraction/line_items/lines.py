@@ -19,7 +19,7 @@ def group(entries: list[ScheduleEntry]) -> tuple[list[ScheduleLine], list[Schedu
     spots: list[ScheduleEntry] = []
     for entry in _join_grid_blocks(entries):
         line = lines[-1] if lines else None
-        if line and entry.number and _is_printed_again(entry, line.entry):
+        if line and _is_printed_again(entry, line.entry) and entry.number:
             line.entry.program = line.entry.program or entry.program
             continue
         # Beside a column of amounts, a lone price is a line whose other figures are blank.

@@ -81,7 +81,13 @@ def _shaped(charges: list[Charge], *, is_spot: bool) -> Iterator[tuple[RowShape,
         page = entry.row.sheet.page
         # Where spots have times, one without did not air, unless OCR just missed its time.
         is_untimed = are_timed and not entry.air_times and not (page.is_ocr and entry.length)
-        said = (*entry.dates, *entry.air_times, *entry.grid.values(), line.slot, line.number)
+        said = (
+            *entry.dates,
+            *entry.air_times,
+            *entry.grid.values(),
+            line.slot,
+            entry.row.cells[0].text,
+        )
         shape = RowShape(
             entry.roles,
             is_spot,

@@ -29,6 +29,15 @@ def by_week(shares: list[Share]) -> list[Share]:
     return [Share(g[0].first, g[-1].last, sum(share.spots for share in g)) for g in groups]
 
 
+def with_lost_count(counts: dict[date, int | None], spots: int) -> dict[date, int | None]:
+    """OCR loses lone digits. If all the blanks are in one week, the missing spots are too."""
+    blanks = [day for day, count in counts.items() if count is None]
+    lost = spots - sum(filter(None, counts.values()))
+    if lost > 0 and len(set(map(monday_of, blanks))) == 1:
+        return counts | {blanks[0]: lost}
+    return counts
+
+
 @lru_cache(maxsize=4096)
 def spread(whole: Share, days: Days | None, per_week: int | None) -> list[Share]:
     """One share for the whole if nothing says which week its spots are in."""

@@ -242,3 +242,25 @@ PAC 10/5-10/9  Political  786.52  09/23/20 at 4:45PM
 """
     rows = typed_rows(letterhead, SAME_TWO_WEEKS["year given once"], gross="700")
     assert brief(rows) == TWO_WEEKS
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        """
+Program  Time   Rate     10/5  10/12  10/19  Spots
+News     6a-7a  $100.00  4            0      7
+""",
+        """
+Program  Dates              M  T  W  T  F  S  S  Spots     Rate    Total
+News     10/06/20-10/12/20  3  1     1  1  0  0      7  $100.00  $700.00
+""",
+    ],
+)
+def test_a_count_that_ocr_lost_goes_to_the_only_week_that_can_have_it(text):
+    rows = typed_rows(text, flight=OCTOBER, is_ocr=True)
+    assert [(row["date_from"].isocalendar().week, row["spots"]) for row in rows] == [
+        (41, 4),
+        (42, 3),
+    ]
+    assert len(typed_rows(text, flight=OCTOBER)) == 1
