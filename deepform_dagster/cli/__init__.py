@@ -19,7 +19,7 @@ from deepform_dagster.cli.run import run
 from deepform_dagster.cli.sql import sql
 from deepform_dagster.cli.tagger import tagger
 from deepform_dagster.cli.train import promote, train
-from deepform_dagster.errors import DeepformError
+from deepform_dagster.errors import in_one_line
 
 # By who needs them.
 _COMMANDS: dict[str, list[Callable[..., None] | typer.Typer]] = {
@@ -83,8 +83,7 @@ def _options(
 def main() -> None:
     try:
         app()
-    except (DeepformError, OSError) as error:
-        message = str(error)
-        if isinstance(error, OSError) and error.filename:
-            message = f"{error.strerror}: {error.filename}"
-        sys.exit(f"deepform: {' '.join(message.splitlines())}")
+    except Exception as error:
+        if (message := in_one_line(error)) is None:
+            raise
+        sys.exit(f"deepform: {message}")

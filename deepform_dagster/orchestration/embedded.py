@@ -79,9 +79,10 @@ class EmbeddedDagster:
                 else ["stations", "ingest", "references", "release"]
             )
             modules = [import_module(f"{__package__}.assets.{each}") for each in names]
+            job = next(job for job in jobs.JOBS if job.name == name)
             self._jobs[name] = dg.Definitions(
                 dg.load_assets_from_modules(modules),
-                jobs=[job for job in jobs.JOBS if job.name == name],
+                jobs=[jobs.release_alone if job is jobs.release else job],
                 resources=self._resources,
             ).resolve_job_def(name)
         return self._jobs[name]

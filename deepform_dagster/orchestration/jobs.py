@@ -13,6 +13,7 @@ ASSETS_TO_FINISH = {
     "read_fetched": _FROM_READING,
     "reextract": ["extracted_documents"],
 }
+_RELEASE = dg.AssetSelection.groups("release")
 _LINKING = ["facility_table", "fec_tables", "sponsors"]
 _TRAINING = ["label_manifest", "training_tokens", "token_vocabulary", "labeled_tokens"]
 
@@ -29,9 +30,9 @@ read_fetched = _job("read_fetched", _FROM_READING, "Reads and extracts, and asks
 reextract = _job("reextract", ["extracted_documents"], "Runs the champion on stored tokens.")
 make_searchable = _job("make_searchable", ["searchable_pdfs"], "Makes searchable copies of scans.")
 link = _job("link", _LINKING, "Links sponsors, and finds which election years there are.")
-release = dg.define_asset_job(
-    "release", dg.AssetSelection.groups("release"), description="Publishes election years."
-)
+release = dg.define_asset_job("release", _RELEASE, description="Publishes election years.")
+# For the `deepform` command, which has just linked the sponsors.
+release_alone = dg.define_asset_job("release", _RELEASE - dg.AssetSelection.assets(*_LINKING))
 train = _job("train", [*_TRAINING, "trained_model"], "Reads a manifest and trains on all labels.")
 retrain = _job("retrain", ["trained_model"], "Trains on the labels and corrections in the lake.")
 list_stations = _job("list_stations", ["fcc_stations"], "Asks the FCC which stations there are.")

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 SECONDS_BETWEEN_RELEASES = 15 * 60  # while a long backfill goes on
 _FAULTS_IN_AN_OUTAGE = 5  # one after another
+_MOST_PLANS = 3
 _MOST_MENDS = 50
 _MOST_RELEASE_STEPS = 4  # link and release, twice: files that keep arriving wait for a later run
 
@@ -65,12 +66,14 @@ class Runner:
         """Finishes what earlier runs left. After a block, it reads what was fetched."""
 
         def finish() -> None:
-            due = plan.to_finish(self.lake, self._champion(), self._started, not self.is_blocked)
-            for work in self._with_progress(due):
-                with self.past_source_faults():
-                    self._do(work)
-                if self.is_blocked and work.job == "catch_up":
-                    finish()  # with a new plan, which asks no source
+            for _ in range(_MOST_PLANS):  # a block or a damaged PDF changes what is due
+                may_fetch = not self.is_blocked
+                due = plan.to_finish(self.lake, self._champion(), self._started, may_fetch)
+                for work in self._with_progress(due):
+                    if not (may_fetch and self.is_blocked):
+                        with self.past_source_faults():
+                            self._do(work)
+                if not due:
                     break
 
         self._mending(finish, then=lambda: None)

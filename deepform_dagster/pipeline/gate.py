@@ -3,13 +3,13 @@
 from pathlib import Path
 from typing import NamedTuple
 
-import duckdb
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.dataset as ds
 
 from deepform_dagster.errors import DeepformError
 from deepform_dagster.ledger.build import Ledger
+from deepform_dagster.ledger.files import query
 from deepform_dagster.pipeline.release_folder import ReleaseFolder
 from deepform_dagster.schema.ledger import RELEASED_DOCUMENTS, RELEASED_TABLES
 
@@ -73,11 +73,8 @@ class RefusedError(DeepformError):
 
 def failed_checks(folder: Path) -> list[Check]:
     """Checks the files themselves, so that a fault in writing them is caught too."""
-    with duckdb.connect() as database:
-        for table in RELEASED_TABLES:
-            # As Arrow, because DuckDB would take a `*` or `[` in the folder's path for a pattern.
-            database.register(table.name, ds.dataset([str(folder / f"{table.name}.parquet")]))
-        return [c for c in CHECKS if c.query and database.sql(f"select {c.query}").fetchall()[0][0]]
+    tables = {t.name: ds.dataset([str(folder / f"{t.name}.parquet")]) for t in RELEASED_TABLES}
+    return [c for c in CHECKS if c.query and query(f"select {c.query}", **tables)[0][0].as_py()]
 
 
 def loses_files(listing: pa.Table, ledger: Ledger, published: ReleaseFolder) -> bool:

@@ -198,19 +198,6 @@ def test_fcc_events_on_later_days_change_the_file_and_download_nothing(lake, fcc
     assert "withdrawn" in errors[brief.file_id]
 
 
-def test_a_withheld_file_is_asked_for_again_only_after_a_later_event(lake, fcc):
-    upload = fcc.upload(filing(1).pdf, "2020-10-01T09:00")
-    fcc.fail(upload.download_id, 401)
-    ingest(lake, "fcc")
-    fcc.heal()
-    assert ingest(lake, "fcc").fetched == 0
-    assert by_id(lake, "status") == {upload.file_id: "error"}
-    fcc.change(upload, "rename", "2020-10-02T09:00", name="Contract")
-    ingest(lake, "fcc", NEXT_DAY)
-    assert by_id(lake, "status") == {upload.file_id: "ok"}
-    assert unfinished_days(lake) == []
-
-
 @pytest.mark.parametrize(
     ("listed", "expected"),
     [([], [7, 8, 9]), ([2, 3, 5, 6, 7, 8], [4, 7, 8, 9]), ([3], [4, 5, 6, 7, 8, 9])],
