@@ -68,7 +68,8 @@ class Directory:
         if service == "CABLE":
             names = {str(row["psid"]): "" for row in self._api.cable_systems()}
         else:
-            names = {str(row["id"]): row.get("callSign") for row in self._api.facilities(service)}
+            rows = self._api.facilities(service)
+            names = {str(row["id"]): row.get("callSign") or "" for row in rows}
         self._keep(service, {key: name for key, name in names.items() if key.isdigit()})
         return self._kept(service)
 
