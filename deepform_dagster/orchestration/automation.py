@@ -16,7 +16,7 @@ from deepform_dagster.orchestration.runs import is_running
 from deepform_dagster.pipeline import corrections, labels, listing, plan, release
 from deepform_dagster.pipeline.builds import last_builds
 from deepform_dagster.pipeline.current import lake_version
-from deepform_dagster.sources.fcc.source import EASTERN, eastern_day
+from deepform_dagster.sources.fcc.times import EASTERN, eastern_day
 
 REVIEW_PAUSE = timedelta(hours=1)  # training waits for a pause, not for each correction
 

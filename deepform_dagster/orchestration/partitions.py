@@ -10,7 +10,7 @@ from deepform_dagster.errors import DeepformError
 from deepform_dagster.pipeline.listing import FIRST_DAY, today
 from deepform_dagster.pipeline.plan import Work
 from deepform_dagster.pipeline.release import is_year
-from deepform_dagster.sources.fcc.source import EASTERN
+from deepform_dagster.sources.fcc.times import EASTERN
 
 DAYS = dg.DailyPartitionsDefinition(
     start_date=FIRST_DAY.isoformat(), timezone=EASTERN.key, end_offset=1

@@ -13,7 +13,8 @@ from deepform_dagster.pipeline.stage import Progress, no_progress
 from deepform_dagster.schema.lake import COMPLETE_LISTINGS, DOWNLOADS, LISTED_FILES
 from deepform_dagster.schema.listing import WALKS
 from deepform_dagster.schema.table import Row
-from deepform_dagster.sources.fcc.source import FccSource, eastern_day
+from deepform_dagster.sources.fcc.source import FccSource
+from deepform_dagster.sources.fcc.times import eastern_day
 from deepform_dagster.sources.fcc.walk import last_invoices_by
 from deepform_dagster.sources.source import Source, SourceError
 

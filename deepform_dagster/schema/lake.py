@@ -26,8 +26,8 @@ LISTED_FILES = Table(
 
 COMPLETE_LISTINGS = Table(
     "complete_listings",
-    "One row each time that a finished day, or a station's year, was listed to its end.",
-    (Column("scope", "text", "The day, or the year and the station."), _LISTED_AT),
+    "One row each time that a finished day was listed to its end.",
+    (Column("scope", "text", "The day."), _LISTED_AT),
 )
 
 

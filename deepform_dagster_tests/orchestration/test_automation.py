@@ -14,7 +14,7 @@ from deepform_dagster.pipeline import listing, reading
 from deepform_dagster.pipeline.corrections import record
 from deepform_dagster.pipeline.current import current
 from deepform_dagster.pipeline.plan import config_of, day_ranges
-from deepform_dagster.sources.fcc.source import EASTERN
+from deepform_dagster.sources.fcc.times import EASTERN
 from deepform_dagster.sources.opening import open_source
 from deepform_dagster.workshop.evaluation import Report
 from deepform_dagster.workshop.recipe import Trained

@@ -8,7 +8,7 @@ from typer.testing import CliRunner
 from deepform_dagster.cli import app
 from deepform_dagster.sources.fcc.api import PAGE_SIZE
 from deepform_dagster.sources.fcc.probe import probe
-from deepform_dagster.sources.fcc.source import eastern_day
+from deepform_dagster.sources.fcc.times import eastern_day
 from deepform_dagster.sources.source import SourceError
 
 PDF = b"%PDF-1.4\n%%EOF\n"

@@ -10,7 +10,7 @@ from deepform_dagster.schema.listing import LISTING
 from deepform_dagster.schema.states import STATES
 from deepform_dagster.sources.fcc import api, folder_paths
 from deepform_dagster.sources.fcc.connection import ATTEMPTS
-from deepform_dagster.sources.fcc.source import eastern_day
+from deepform_dagster.sources.fcc.times import eastern_day
 from deepform_dagster.sources.file_ids import file_ids
 from deepform_dagster.sources.opening import open_source
 from deepform_dagster.sources.source import SourceError

@@ -3,12 +3,10 @@
 import json
 import re
 from collections.abc import Callable
-from contextlib import suppress
-from datetime import UTC, date, datetime
+from datetime import date
 from pathlib import PurePosixPath
 from typing import Any
 from urllib.parse import quote, urlsplit
-from zoneinfo import ZoneInfo
 
 import httpx
 
@@ -20,7 +18,6 @@ from deepform_dagster.sources.source import SourceError, WithheldError
 
 Record = dict[str, Any]
 
-EASTERN = ZoneInfo("America/New_York")
 PAGE_SIZE = 500  # Larger pages draw 503s.
 SUSPECTED_PAGING_CAP = 10_000
 WITHHELD = "removed or withheld by the FCC"
@@ -121,16 +118,6 @@ class FccApi:
 
         url = httpx.URL(f"{self._settings.api_url}/api/{path}", params=query)
         return self._connection.get(url, payload)
-
-
-def timestamps(file: Record) -> list[datetime]:
-    """A file's creation and last update, leaving out what is blank or the text `Invalid date`."""
-    moments = []
-    for key in ("create_ts", "last_update_ts"):
-        with suppress(ValueError):
-            moment = datetime.fromisoformat(file.get(key) or "")
-            moments.append(moment.replace(tzinfo=moment.tzinfo or EASTERN).astimezone(UTC))
-    return moments
 
 
 def _segment(text: str) -> str:

@@ -8,11 +8,11 @@ from deepform_dagster.sources.fcc.api import PAGE_SIZE, FccApi, Record
 from deepform_dagster.sources.fcc.settings import FccSettings
 from deepform_dagster.sources.fcc.source import (
     FccSource,
-    eastern_day,
     reporting_unknown_shapes,
     station_of,
 )
 from deepform_dagster.sources.fcc.stations import Station
+from deepform_dagster.sources.fcc.times import eastern_day
 from deepform_dagster.sources.source import SourceError, WithheldError
 
 DAYS_SEARCHED = 7

@@ -3,7 +3,7 @@
 import io
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import date, datetime, time
 from functools import cache
 from pathlib import Path
@@ -12,21 +12,16 @@ from typing import IO, NamedTuple
 from deepform_dagster.schema.table import Row
 from deepform_dagster.sources.contents import kind_by_name
 from deepform_dagster.sources.fcc import folder_paths
-from deepform_dagster.sources.fcc.api import EASTERN, WITHHELD, FccApi, Record, timestamps
+from deepform_dagster.sources.fcc.api import WITHHELD, FccApi, Record
 from deepform_dagster.sources.fcc.connection import ATTEMPTS, Connection
 from deepform_dagster.sources.fcc.pace import FileGate, RedisGate
 from deepform_dagster.sources.fcc.settings import FccSettings
 from deepform_dagster.sources.fcc.stations import Directory, Station
+from deepform_dagster.sources.fcc.times import EASTERN, timestamps
 from deepform_dagster.sources.fcc.walk import walk_election
 from deepform_dagster.sources.source import SourceError, WithheldError
 
-__all__ = ["EASTERN", "FccSource", "eastern_day"]
-
 _KEY = "fcc/"
-
-
-def eastern_day(moment: datetime) -> date:
-    return moment.astimezone(EASTERN).date()
 
 
 class Walk(NamedTuple):
@@ -91,13 +86,15 @@ class FccSource:
             return io.BytesIO(self._download(listed["version"], listed["file_name"]))
         except WithheldError:
             # A file that was processed again has a new download id, and no event to say so.
-            newer = self.api.download_id(listed["facility_id"], listed["key"].removeprefix(_KEY))
+            newer, file_id = None, listed["key"].removeprefix(_KEY)
+            with suppress(SourceError), reporting_unknown_shapes():
+                newer = self.api.download_id(listed["facility_id"], file_id)
             if not newer or newer == listed["version"]:
                 raise
             return io.BytesIO(self._download(newer, listed["file_name"]))
 
     def _download(self, download_id: str, file_name: str) -> bytes:
-        """Users of the FCC disagree on whether another kind of upload keeps its extension."""
+        """Tries `.pdf` and then the upload's own extension, since the FCC's users disagree."""
         if not download_id:
             raise WithheldError(WITHHELD)
         try:
@@ -167,7 +164,7 @@ def station_of(event: Record) -> Station:
 
 @contextmanager
 def reporting_unknown_shapes() -> Iterator[None]:
-    """If the API changes, a listing must fail rather than come back empty."""
+    """Turns a reply of an unknown shape into an error, so that no listing comes back empty."""
     try:
         yield
     except (AttributeError, LookupError, TypeError, ValueError) as error:

@@ -2,9 +2,10 @@
 
 from datetime import datetime
 
-from deepform_dagster.sources.fcc.api import EASTERN, FccApi, Record, timestamps
+from deepform_dagster.sources.fcc.api import FccApi, Record
 from deepform_dagster.sources.fcc.folder_paths import ROOT
 from deepform_dagster.sources.fcc.stations import Station
+from deepform_dagster.sources.fcc.times import EASTERN, timestamps
 from deepform_dagster.sources.source import SourceError
 
 DEEPEST_LEVEL = 7  # of the paths seen at the FCC, and of an empty folder that we look into
