@@ -52,7 +52,7 @@ _WORDINGS = {
     "program": rf"(?:{any_word('program')}|show)(?: (?:name|title|description))?"
     r"|(?:buy line )?descriptions?|desc|inventory(?: code)?|(?:selling )?title|selling name",
     "remark": rf"{any_word('remark')}|reasons?|reconciliation",
-    "line": rf"(?:buy )?(?:{any_word('line')}|item)(?: (?:#|no))?|#|no",
+    "line": rf"(?:(?:buy|order|ordered) )?(?:{any_word('line')}|item)(?: (?:#|no))?|#|no",
     "weekday": DAY_NAME,
     "month": MONTH,
 }

@@ -99,7 +99,9 @@ def read_entry(row: PrintedRow, header: Header | None) -> ScheduleEntry | None:
             c for c in cells if c not in program or c.kind in kept or c.kind == c.role == "slot"
         ]
     grid = _grid(cells, header) if header and header.grid else {}
-    days = _days(cells, header)
+    dates, days = _dates(cells), _days(cells, header)
+    if dates and not any(grid.values()):  # a title's dates can stand over the captions
+        grid = {}
     counted = sum(days.marks) if days and days.is_counted else None
     counted = sum(filter(None, grid.values())) if grid else counted
     figures = read_figures(cells, counted, row.sheet.page)
@@ -107,7 +109,6 @@ def read_entry(row: PrintedRow, header: Header | None) -> ScheduleEntry | None:
     if not (slot or air_times or (header and "slot" in header.roles)):
         slot = next((cell.text for cell in program if cell.kind == "slot"), None)
     length = wording.length_of(cells)
-    dates = _dates(cells)
     if air_times and (len(set(dates)) > 1 or grid):  # of many days, so it is when a slot starts
         air_times, slot = [], slot or air_times[0]
     return ScheduleEntry(row, header, figures, dates, days, grid, program, air_times, slot, length)

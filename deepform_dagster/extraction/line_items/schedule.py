@@ -66,7 +66,7 @@ class Schedule:
         flight = Flight(flight_from, flight_to, around)
         charges = [c for c in selection.charges if c.amount or (c.spots and c.rate is not None)]
         charges = without_misread_dates(charges, flight)
-        stations = stations_of([charge.entry for charge in charges], self.pages)
+        stations = stations_of(charges, self.pages)
         rows = [
             row | {"station": station}
             for charge, station in zip(charges, stations, strict=True)

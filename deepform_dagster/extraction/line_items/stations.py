@@ -2,43 +2,47 @@
 
 import re
 from bisect import bisect
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from decimal import Decimal
 from functools import cache
 
 from rapidfuzz.distance import Levenshtein
 
+from deepform_dagster.extraction.line_items.charges import Charge
 from deepform_dagster.extraction.line_items.entries import ScheduleEntry
 from deepform_dagster.reading.page import Page
+from deepform_dagster.values import find_amounts
 from deepform_dagster.vocabulary import any_word
+
+Stations = list[str | None]  # one for each charge
+Place = tuple[int, float]  # a page's number, and a height on it
 
 _LETTERS = r"[KW][A-Z]{2,3}"
 _CALL_SIGN = re.compile(rf"\b(?:{_LETTERS}\+)*{_LETTERS}(?:-[AF]M)?(?![A-Za-z+])")
-_SYSTEM_CODE = re.compile(r"(?<![\d/.,$-])\d{4}(?![\d/.,])|(?<=[A-Z]-)\d{4}(?!\d)")
+_SYSTEM_CODE = re.compile(r"(?:(?<![\d/.,$-])|(?<=[A-Z]-))(?!20[0-3]\d)\d{4}(?![\d/.,])")
+_SYSTEM = re.compile(rf"\b(?:{any_word('system')}|sys code)", re.IGNORECASE)
 # `KQKV-TV`, `Station: KXDX-FM`, `Zone: Dunlevy, PA (3998)` or `Summary for syscode 5557`.
 _HEADING = re.compile(
-    rf"(?P<alone>{_LETTERS}(?:-[AF]M|(?=-TV)))"
-    rf"|(?i:{any_word('station')})\W+(?P<station>{_CALL_SIGN.pattern})"
-    rf"|(?i:.*\bsys ?code\W+|{any_word('system')}\b.*\()(?P<system>\d{{4}})\b"
+    rf"({_LETTERS}(?:-[AF]M|(?=-TV)))(?!.*\d\.\d\d)"
+    rf"|(?i:{any_word('station')})\W+({_CALL_SIGN.pattern})"
+    rf"|(?i:.*\bsys ?code\W+|{any_word('system')}\b.*\()(\d{{4}})\b(?!,)"
 )
-_MAY_HEAD = re.compile(rf"{_LETTERS}\b|\(?\d{{4}}\)?$")
+_MAY_NAME = re.compile(rf"\(?(?:{_LETTERS}|\d{{4}})\b(?![/.,])")
 _LOOKALIKES = str.maketrans("QDTJLY", "OOIIIV")
 
 
-def stations_of(entries: list[ScheduleEntry], pages: list[Page]) -> list[str | None]:
-    """Each entry's station: the one in its own column, else in the last heading above it.
-
-    They are all None unless the entries are for several.
-    """
+def stations_of(charges: list[Charge], pages: list[Page]) -> Stations:
+    """Each one's station, by its column, its subtotal or its heading. All None if there is one."""
     in_column = cache(_in_column)
-    stations = [in_column(entry) or in_column(entry.line) for entry in entries]
-    if not any(stations):
-        headings = [heading for page in pages for heading in _headings(page)]
-        places = [(entry.row.sheet.page.number, entry.row.box.y1, "") for entry in entries]
-        above = [bisect(headings, place) for place in places]
-        stations = [headings[count - 1][2] if count else None for count in above]
+    stations = [in_column(each.entry) or in_column(each.entry.line) for each in charges]
+    if not any(stations) and len(charges) > 1:
+        taken = {_place(entry) for each in charges for entry in (each.entry, each.entry.line)}
+        rows = [row for row in _rows_with_stations(pages) if row[0] not in taken]
+        stations = _by_subtotals(charges, rows, pages) or _by_headings(charges, rows)
     if any(page.is_ocr for page in pages):
         stations = _without_misreadings(stations)
-    return stations if len(set(stations) - {None}) > 1 else [None] * len(entries)
+    return stations if len(set(stations) - {None}) > 1 else [None] * len(charges)
 
 
 def _in_column(entry: ScheduleEntry) -> str | None:
@@ -46,34 +50,57 @@ def _in_column(entry: ScheduleEntry) -> str | None:
     for role, pattern in (("station", _CALL_SIGN), ("system", _SYSTEM_CODE)):
         if header and role in header.roles:
             found = pattern.findall(" ".join(c.text for c in entry.row.cells if c.role == role))
-            below = (
-                c for row in entry.nearby[:2] for c in row.cells[:1] if header.is_under(c, role)
-            )
+            below = (c for r in entry.nearby[:2] for c in r.cells[:1] if header.is_under(c, role))
             if found := found or pattern.findall(" ".join(cell.text for cell in below)):
                 return str(found[-1])
     return None
 
 
-def _headings(page: Page) -> list[tuple[int, float, str]]:
-    """The page, height and station of each row that announces one."""
-    headings = []
-    for row in page.rows:
-        words = [page.words[word] for word in row[:8]]
-        if any(map(_MAY_HEAD.match, words)) and (match := _HEADING.match(" ".join(words))):
-            station = match["alone"] or match["station"] or match["system"]
-            headings.append((page.number, float(page.boxes[row[0], 1]), station))
-    return headings
+def _rows_with_stations(pages: list[Page]) -> Iterator[tuple[Place, str]]:
+    for page in pages:
+        for row in page.rows:
+            if any(_MAY_NAME.match(page.words[word]) for word in row[:6]):
+                place = page.number, float(page.boxes[row[0], 1])
+                yield place, " ".join(page.words[word] for word in row)
 
 
-def _without_misreadings(stations: list[str | None]) -> list[str | None]:
+def _by_subtotals(
+    charges: list[Charge], rows: list[tuple[Place, str]], pages: list[Page]
+) -> Stations:
+    """Parts the lines into runs that add up to each station's subtotal in turn, if they all do."""
+    has_systems = any(_SYSTEM.search(" ".join(page.words)) for page in pages)
+    subtotals: dict[str, set[Decimal]] = defaultdict(set)
+    for _, text in rows:
+        if named := _CALL_SIGN.search(text) or (has_systems and _SYSTEM_CODE.search(text)):
+            for amount, _, _ in find_amounts(text):
+                subtotals[named[0]].add(amount)
+    stations: Stations = []
+    total = Decimal(0)
+    for count, charge in enumerate(charges, 1):
+        total += charge.amount
+        if total and total in subtotals.get(station := next(iter(subtotals), ""), ()):
+            stations += [station] * (count - len(stations))
+            total = Decimal(0)
+            del subtotals[station]
+    return stations if len(stations) == len(charges) and len(set(stations)) > 1 else []
+
+
+def _by_headings(charges: list[Charge], rows: list[tuple[Place, str]]) -> Stations:
+    headings = {place: match for place, text in rows if (match := _HEADING.match(text))}
+    stations = [None, *("".join(match.groups("")) for match in headings.values())]
+    places = list(headings)
+    return [stations[bisect(places, _place(charge.entry))] for charge in charges]
+
+
+def _place(entry: ScheduleEntry) -> Place:
+    return entry.row.sheet.page.number, entry.row.sheet.y0[entry.row.words[0]]
+
+
+def _without_misreadings(stations: Stations) -> Stations:
     """Of spellings that OCR could confuse, the commonest stands for all."""
-    counts = Counter(filter(None, stations))
-
-    def meant(station: str) -> str:
-        return next(other for other, _ in counts.most_common() if _may_be_misread(station, other))
-
-    spellings = {station: meant(station) for station in counts}
-    return [station and spellings[station] for station in stations]
+    spellings = [station for station, _ in Counter(filter(None, stations)).most_common()]
+    meant = {each: next(s for s in spellings if _may_be_misread(each, s)) for each in spellings}
+    return [station and meant[station] for station in stations]
 
 
 def _may_be_misread(station: str, other: str) -> bool:

@@ -97,6 +97,13 @@ Station  Dates              Time   Spots    Rate   Total
 KXDX-FM  10/05/20-10/09/20  6a-9a      1  $90.00  $90.00
 KXDX-AM  10/05/20-10/09/20  6a-9a      1  $50.00  $50.00
 """,
+    "subtotals": """
+Dates              Time   Spots    Rate   Total
+10/05/20-10/09/20  6a-9a      1  $90.00  $90.00
+Total for KXDX-FM             1          $90.00
+10/05/20-10/09/20  6a-9a      1  $50.00  $50.00
+Total for KXDX-AM             1          $50.00
+""",
     "headings": """
 Dates              Time   Spots    Rate   Total
 KXDX-FM
