@@ -58,6 +58,7 @@ def histories(sponsors: list[list[str]], random: Random) -> Iterator[Row]:
             "flight_to": start + timedelta(random.choice([6, 13, 20])),
             "contract_num": str(number),
             "linked_num": str(number + 25_000_000),
+            "estimate_num": str(random.randrange(10_000)),
             "gross_amount": Decimal(120 * random.randint(1, 400)),
         }
         yield from history(buy | {"buyer": buy["advertiser"]}, random)
@@ -73,7 +74,12 @@ def history(buy: Row, random: Random) -> Iterator[Row]:
         stamp = {"revision_num": str(revision), "revision_date": day + timedelta(revision)}
         yield buy | stamp | {"kind": "contract"}
     if random.random() < 0.7:
-        yield buy | {"kind": "invoice", "invoice_num": f"{buy['contract_num']}-1"}
+        bill = buy | {"kind": "invoice", "invoice_num": f"{buy['contract_num']}-1"}
+        if random.random() < 0.3:  # for only the first days of the flight
+            period = buy["flight_from"], buy["flight_from"] + timedelta(3)
+            bill |= {"billing_from": period[0], "billing_to": period[1]}
+            bill["gross_amount"] = buy["gross_amount"] / 2
+        yield bill
     if random.random() < 0.5:
         yield buy | {"kind": "disclosure", "contract_num": None, "gross_amount": None}
 
@@ -99,6 +105,7 @@ def generate(rows: list[Row], lines: int) -> tuple[pa.Table, pa.Table]:
         SELECT sha256, first_page, 'Evening News at 6' AS program, 1 AS spots, 1 AS page,
             flight_from + (line % 7)::INT AS date_from, date_from AS date_to, '6:00 PM' AS air_time,
             (gross_amount / {lines})::DECIMAL(18, 2) AS amount, amount AS rate,
+            '18:00' AS time_from, '18:30' AS time_to, 'early_fringe' AS daypart,
             30 AS length_seconds, printf('31.2 %.1f 580.7 411.9', 400 * random()) AS box
         FROM rows, range({lines}) AS lines(line) WHERE gross_amount IS NOT NULL
         ORDER BY sha256, line
@@ -109,9 +116,12 @@ def generate(rows: list[Row], lines: int) -> tuple[pa.Table, pa.Table]:
 
 
 _FILES_AT_ONCE = 5_000
-_BLANKS = dict.fromkeys(["invoice_num", "revision_num", "revision_date"]) | {
+_BLANKS = dict.fromkeys(
+    ["invoice_num", "revision_num", "revision_date", "billing_from", "billing_to"]
+) | {
     "uploaded_at": datetime(2020, 10, 1, tzinfo=UTC),
     "agency": "Example Media Buyers",
+    "product": "General Election",
 }
 
 
@@ -153,7 +163,8 @@ def link(_: argparse.Namespace) -> None:
 
 def publish(_: argparse.Namespace) -> None:
     lake = settings.open_lake()
-    years = release.update_releases(lake, release.known_years(lake))
+    release.update_releases(lake, release.known_years(lake))
+    years = release.summaries(lake, release.known_years(lake))
     print(f"Count and publish {sum(year['buys'] for year in years.values()):,} buys")
 
 
