@@ -1,8 +1,9 @@
-"""Writes one election year's release into a folder. The lake then makes it appear at once."""
+"""Writes one election year's release into a folder."""
 
 import hashlib
 import json
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from datetime import date
 from pathlib import Path
 
@@ -33,21 +34,32 @@ def write_release(
     """Writes a year's ledger, and the line items of its `files_with_lines`, into a new folder."""
     released_on = released_on or date.today()
     streamed = {LINE_ITEMS.name: ledger.own_lines, SPOTS.name: ledger.spots}
-    for table in RELEASED_TABLES:
-        pick = streamed.get(table.name)
-        parts = map(pick, line_items()) if pick else [ledger.tables[table.name]]
-        path = folder / f"{table.name}.parquet"
-        write_table(pa.RecordBatchReader.from_batches(table.arrow, _even_batches(parts)), path)
-        with parquet.ParquetFile(path) as file:
-            rows = pa.RecordBatchReader.from_batches(table.arrow, file.iter_batches(BATCH_ROWS))
-            write_table(rows, path.with_suffix(".csv"))
-    (folder / "data-dictionary.md").write_text(data_dictionary(), "utf-8")
-    with replacing(folder / WORKBOOK) as file:
-        write_workbook({name: ledger.tables[name] for name in _IN_WORKBOOK}, file)
-    write_report(folder, ledger, year, released_on)
+    # Arrow and DuckDB let go of the interpreter, so a second core writes the CSV files meanwhile.
+    second_core, copies = ThreadPoolExecutor(1), []
+    try:
+        for table in RELEASED_TABLES:
+            pick = streamed.get(table.name)
+            parts = map(pick, line_items()) if pick else [ledger.tables[table.name]]
+            path = folder / f"{table.name}.parquet"
+            write_table(pa.RecordBatchReader.from_batches(table.arrow, _even_batches(parts)), path)
+            copies.append(second_core.submit(_copy_to_csv, path))
+        (folder / "data-dictionary.md").write_text(data_dictionary(), "utf-8")
+        with replacing(folder / WORKBOOK) as file:
+            write_workbook({name: ledger.tables[name] for name in _IN_WORKBOOK}, file)
+        write_report(folder, ledger, year, released_on)
+        for copy in copies:
+            copy.result()
+    finally:
+        second_core.shutdown(cancel_futures=True)
     package = describe_package(folder, ledger, year, released_on)
     (folder / "datapackage.json").write_text(json.dumps(package, indent=2) + "\n", "utf-8")
     return coverage_of(ledger)
+
+
+def _copy_to_csv(path: Path) -> None:
+    with parquet.ParquetFile(path) as file:
+        rows = pa.RecordBatchReader.from_batches(file.schema_arrow, file.iter_batches(BATCH_ROWS))
+        write_table(rows, path.with_suffix(".csv"))
 
 
 def content_hash(ledger: Ledger, line_items: Parts) -> str:

@@ -22,6 +22,9 @@ def count_orders(
     orders: Sequence[Entry], *, invoiced: Decimal | None, is_part_of_rep_order: bool
 ) -> Tally:
     tally = Tally()
+    if len(orders) == 1 and (total := orders[0].total) and total > 0:  # the commonest case
+        tally.count(orders[0], total, Reason.LATEST, ())
+        return tally
     versions = still_filed(orders, tally)
     priced = [entry for entry in versions if entry.total is not None]
     blank = [entry for entry in versions if entry.total is None]
