@@ -11,11 +11,15 @@ IN_ZIP = "!/"  # joins a ZIP's key and a member's path; any other `!` in a key i
 
 def file_ids(keys: Iterable[str]) -> dict[str, str]:
     """Each key's stem, with as many of its folders in front as it takes to be unique."""
-    pending = set(keys)
+    paths = {key: readable(key.replace(IN_ZIP, "/")) for key in keys}
+    stems = Counter(map(_stem, paths.values()))
+    # No folder tells `a.pdf` from `a` or `a.PDF` beside it, so those keep their extensions.
+    paths = {key: path if stems[_stem(path)] > 1 else _stem(path) for key, path in paths.items()}
+    pending = set(paths)
     ids: dict[str, str] = {}
     depth = 1
     while pending:
-        names = {key: _name(key, depth) for key in pending}
+        names = {key: _last_parts(paths[key], depth) or key for key in pending}
         uses = Counter([*names.values(), *ids.values()])
         ids |= {key: name for key, name in names.items() if uses[name] == 1}
         pending -= ids.keys()
@@ -47,9 +51,10 @@ def split_key(key: str) -> tuple[str, str]:
     return holder, unquote(path)
 
 
-def _name(key: str, depth: int) -> str:
-    parts = readable(key.replace(IN_ZIP, "/")).split("/")
-    if depth > len(parts):  # `a.pdf` beside `a.PDF`: no folder tells them apart.
-        return key
-    name = "/".join(parts[-depth:])
-    return name[: -len(".pdf")] if name.lower().endswith(".pdf") else name
+def _last_parts(path: str, count: int) -> str | None:
+    parts = path.split("/")
+    return "/".join(parts[-count:]) if count <= len(parts) else None
+
+
+def _stem(path: str) -> str:
+    return path[: -len(".pdf")] if path.lower().endswith(".pdf") else path

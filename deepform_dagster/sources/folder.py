@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 from typing import IO
 from urllib.parse import unquote_to_bytes
 
-from deepform_dagster.errors import DeepformError
+from deepform_dagster.errors import DeepformError, UnreadableFileError
 from deepform_dagster.schema.listing import FoundFile
 from deepform_dagster.schema.table import Row
 from deepform_dagster.sources.contents import (
@@ -33,6 +33,7 @@ from deepform_dagster.sources.source import SourceError
 Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 
 _NAMES_SHOWN = 5
+_BROKEN_LINK = "missing"  # as a version
 
 
 class FolderSource:
@@ -48,7 +49,13 @@ class FolderSource:
         return [_listed(path) for path in _files(self._root, self._home)]
 
     def open(self, listed: Row) -> IO[bytes]:
-        return _open(Path(os.fsdecode(unquote_to_bytes(listed["key"].removeprefix("file://")))))
+        path = Path(os.fsdecode(unquote_to_bytes(listed["key"].removeprefix("file://"))))
+        try:
+            return _open(path)
+        except SourceError as error:
+            if listed["version"] == _BROKEN_LINK:  # once it is mended, it has another version
+                raise UnreadableFileError(str(error)) from error
+            raise
 
     def check_for_pdfs(self) -> None:
         """Refuses a folder that was surely named by mistake."""
@@ -166,7 +173,7 @@ def _may_be_a_filing(path: Path) -> bool:
 
 
 def _listed(path: Path) -> Row:
-    version = "missing"
+    version = _BROKEN_LINK
     with suppress(OSError):
         stat = path.stat()
         version = f"{stat.st_size}-{stat.st_mtime_ns}"

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from deepform_dagster.errors import DeepformError
+from deepform_dagster.errors import DeepformError, UnreadableFileError
 from deepform_dagster.schema.documents import DOCUMENTS
 from deepform_dagster.schema.listing import LISTING
 from deepform_dagster.sources.file_ids import file_ids
@@ -40,6 +40,11 @@ def test_only_clashing_stems_get_their_folders(tmp_path):
     write(tmp_path, "KAAA/order.pdf", "KBBB/order.pdf", "KBBB/invoice.pdf")
     expected = ["KAAA/order", "KBBB/order", "invoice"]
     assert ids(tmp_path) == ids(tmp_path / "KBBB", tmp_path / "KAAA") == expected
+
+
+def test_names_that_differ_only_in_their_extension_keep_it():
+    keys = ["file:///x/a", "file:///x/a.pdf", "file:///x/a.PDF", "file:///x/b.pdf"]
+    assert [file_ids(keys)[key] for key in keys] == ["a", "a.pdf", "a.PDF", "b"]
 
 
 def test_a_file_reached_twice_is_found_once(tmp_path):
@@ -102,7 +107,7 @@ def test_a_rewritten_file_has_a_new_version(tmp_path):
 def test_a_broken_link_is_listed_and_fails_with_its_cause(tmp_path):
     (tmp_path / "a.pdf").symlink_to(tmp_path / "gone.pdf")
     source = FolderSource(tmp_path)
-    with pytest.raises(SourceError, match="No such file"):
+    with pytest.raises(UnreadableFileError, match="No such file"):
         fetch(source, source.list_files(DAY)[0])
 
 
