@@ -100,8 +100,6 @@ def read_entry(row: PrintedRow, header: Header | None) -> ScheduleEntry | None:
         ]
     grid = _grid(cells, header) if header and header.grid else {}
     dates, days = _dates(cells), _days(cells, header)
-    if dates and not any(grid.values()):  # a title's dates can stand over the captions
-        grid = {}
     counted = sum(days.marks) if days and days.is_counted else None
     counted = sum(filter(None, grid.values())) if grid else counted
     figures = read_figures(cells, counted, row.sheet.page)

@@ -17,6 +17,7 @@ from deepform_dagster.values import parse_day_without_year
 
 _RATE = re.compile(r"\brate", re.IGNORECASE)
 STACK_HEIGHT = 2.1  # line heights between the rows of one header
+_OVER_GRIDS = ("unknown", "weekday", "weeks", "month", "spots")
 _GRID_STEPS = {1, 7, 8, 14, 15, 21, 22}  # in days; a date with no year has a leap day
 
 
@@ -135,6 +136,8 @@ def _header(stack: list[PrintedRow]) -> Header | None:
     stack = sorted(stack, key=lambda row: row.middle)
     main = max(stack, key=lambda row: row.caption_count)
     grid = max(map(_grid_columns, reversed(stack)), key=len)
+    if len(grid) == 1 and (under := _overlapping(_caption_columns(main), grid[0])):
+        grid = grid if under.role in _OVER_GRIDS else []  # a title's dates can stand over captions
     height = main.sheet.page.line_height
     top = next(row for row in stack if row.caption_count > 1)
     for index in range(len(stack) - 1, stack.index(main), -1):
