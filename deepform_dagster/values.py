@@ -67,21 +67,6 @@ _AMOUNT = re.compile(
     re.IGNORECASE | re.VERBOSE | re.ASCII,
 )
 _THOUSANDS_SPACE = re.compile(r"(?<=\d) (?=,?\d{3}\b)")
-# What OCR makes of a table's rules, dashes, the spaces around a date, a dollar sign, 0 and 1.
-_MISREADINGS = (
-    (re.compile(r"[|\[\]{}_~\u2018\u201c]"), " "),
-    (re.compile(r"[\u2014\u2013]"), "-"),
-    (re.compile(r"^1(?=\d\d/\d\d/\d\d)"), ""),
-    (re.compile(r"^\d+(?=[01]\d/\d\d/\d\d)"), r"\g<0> "),
-    (re.compile(r"/\d\d/(?:20)?\d\d(?=\d\d?:\d\d|\d\d/\d\d/)"), r"\g<0> "),
-    (re.compile(r"(?<=[A-Z])\$(?=\d+[A-Z])"), "S"),
-    (re.compile(r"(?<=\d)\$(?=\d*\.\d\d$)"), "5"),
-    (re.compile(r"^(\$\d+)/(?=\d+\.\d\d$)"), r"\1"),
-    (re.compile(r"(?<=\d)[.,]{2}(?=\d\d)"), "."),
-    (re.compile(r"(?<!\w)[S\u00a7](?=[\d,]+[.,]\d\d\b)"), "$"),
-    (re.compile(r"(?<=[\d$,./])[Oo](?=[\dOo,./]|\b)|\b[Oo](?=\d/)|^O$"), "0"),
-    (re.compile(r"(?<=[\d$/])[lI](?=[\d,./])|^[lI]$"), "1"),
-)
 _NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
 
 
@@ -190,14 +175,6 @@ def parse_amount(text: str) -> Decimal | None:
     is_bracketed = match["close"] and (match["open"] or match["inner"] == "(")
     is_credit = is_bracketed or match["minus"] or match["inner"] == "-" or match["credit"]
     return -amount if is_credit and amount else amount
-
-
-@lru_cache(maxsize=32768)
-def mend_figures(word: str) -> str:
-    """Undoes OCR's usual slips in a word that may hold a date, a time or an amount."""
-    for misreading, meant in _MISREADINGS:
-        word = misreading.sub(meant, word)
-    return word
 
 
 def comparable(value: Value | None) -> str:

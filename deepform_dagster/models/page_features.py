@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from rapidfuzz.distance import Levenshtein
 
+from deepform_dagster.misreadings import as_digits
 from deepform_dagster.models.boosters import FeatureTable
 from deepform_dagster.models.cells import TRAIT, TRAITS, Sheet
 from deepform_dagster.values import comparable
@@ -63,7 +64,7 @@ def page_numbering(sheet: Sheet) -> tuple[int, int]:
     for index in np.flatnonzero(sheet.traits[:, TRAIT["page"]]).tolist():
         first = sheet.first_words[index]
         if match := _PAGE_NUMBER.search(" ".join(sheet.page.words[first : first + 8])):
-            number = int(match[1]) if match[1].isdigit() else 1  # OCR reads a lone 1 as a letter
+            number = int(as_digits(match[1]))
             return number, int(match[2] or 0)
     boxed = [cell for cell in sheet.cells[:HEADER_CELLS] if cell.shape == "9 of 9"]
     margins = " ".join([cell.text for cell in sheet.cells[:TITLE_CELLS] + sheet.cells[-4:] + boxed])

@@ -4,7 +4,6 @@ Boxes only say what may be hidden. Each suspect is drawn alone, which shows wher
 whatever its shape, clipping, transparency or blend mode.
 """
 
-import ctypes
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -13,6 +12,7 @@ import pypdfium2.raw as raw
 from numpy.typing import NDArray
 
 from deepform_dagster.reading import native
+from deepform_dagster.reading.characters import Characters
 from deepform_dagster.reading.drawing import Drawing, Shape
 from deepform_dagster.reading.images import render_region
 from deepform_dagster.reading.page import Box
@@ -22,98 +22,85 @@ MAX_SIDE_PIXELS = 1600
 MIN_SIDE_POINTS = 2.5  # anything thinner is a rule
 OPAQUE = 25  # of 255: how little of what lies beneath may show
 INK_CONTRAST = 100
-MIN_HEIGHT_SHARE = 0.5  # of a line of text, for a cover to be suspected of hiding it
-_COVERS_AT_ONCE = 256
+_SUSPECTS_AT_ONCE = 256
 
 
 class Cover(NamedTuple):
-    objects: list[int]  # itself, or none if it is an annotation
-    box: Box  # on the page as displayed
-    is_opaque: NDArray[np.bool_]  # by pixel of the box
-    beneath: list[int]  # the text objects that were painted before it, and that it overlaps
+    shape: Shape  # an annotation's has no address, and comes after all objects
+    is_opaque: NDArray[np.bool_]  # by pixel of its box
     has_marks: bool  # it is not all of one shade, so it may show words of its own
 
-    def lies_on(self, cells: NDArray[np.float32]) -> NDArray[np.bool_]:
-        """Which characters have their middle covered, from rows of x0, y0, x1 and y1."""
-        height, width = self.is_opaque.shape
-        x0, y0, x1, y1 = self.box
-        columns = np.floor((0.5 * (cells[0] + cells[2]) - x0) * width / (x1 - x0)).astype(int)
-        is_hidden: NDArray[np.bool_] = (columns >= 0) & (columns < width)
-        for share in 0.35, 0.5, 0.7:  # a line struck through the text hides only one of these
-            y = cells[1] + share * (cells[3] - cells[1])
-            rows = np.floor((y - y0) * height / (y1 - y0)).astype(int)
-            is_hidden &= (rows >= 0) & (rows < height)
-            is_hidden[is_hidden] = self.is_opaque[rows[is_hidden], columns[is_hidden]]
-        return is_hidden
 
-
-def find_covers(drawing: Drawing) -> list[Cover]:
+def find_covers(drawing: Drawing, characters: Characters) -> list[Cover]:
     """The opaque things that lie over text."""
     covers = []
-    for address, box, beneath in _suspects(drawing):
-        objects = [address] if address else []
-        with drawing.only(objects):
-            scale = min(SCALE, MAX_SIDE_PIXELS / max(box.x1 - box.x0, box.y1 - box.y0))
+    for shape in _over_text(_patches(drawing), drawing, characters):
+        box = shape.box
+        scale = min(SCALE, MAX_SIDE_PIXELS / max(box.x1 - box.x0, box.y1 - box.y0))
+        with drawing.only([shape]):
             on_white, on_black = (
-                render_region(drawing, drawing.frame, box, scale, paper, not address)
-                for paper in (255, 0)
+                render_region(drawing, drawing.frame, box, scale, backdrop, not shape.address)
+                for backdrop in (255, 0)
             )
-        is_opaque = on_white.astype(int) - on_black < OPAQUE
+        is_opaque = on_white.astype(np.int16) - on_black < OPAQUE
         if is_opaque.any():
-            has_marks = bool(np.ptp(on_white[is_opaque]) > INK_CONTRAST)
-            covers.append(Cover(objects, box, is_opaque, beneath, has_marks))
+            covers.append(Cover(shape, is_opaque, bool(np.ptp(on_white[is_opaque]) > INK_CONTRAST)))
     return covers
 
 
-def patches_over(shapes: list[Shape], drawing: Drawing) -> list[int]:
-    """The boxes painted after those shapes, which may hide words in them."""
+def are_hidden(characters: Characters, drawing: Drawing, covers: list[Cover]) -> NDArray[np.bool_]:
+    """Which characters have their middle under a cover that was painted after them."""
+    left, top, right, bottom = drawing.frame.cells(characters.rects)
+    positions = drawing.positions_of(characters.objects())
+    is_hidden = np.zeros(len(positions), bool)
+    for (position, _, (x0, y0, x1, y1)), is_opaque, _ in covers:
+        height, width = is_opaque.shape
+        columns = np.floor(((left + right) / 2 - x0) * width / (x1 - x0)).astype(int)
+        is_under = (positions < position) & (columns >= 0) & (columns < width)
+        for share in 0.35, 0.5, 0.7:  # a line struck through the text hides only one of these
+            rows = np.floor((top + share * (bottom - top) - y0) * height / (y1 - y0)).astype(int)
+            is_under &= (rows >= 0) & (rows < height)
+            is_under[is_under] = is_opaque[rows[is_under], columns[is_under]]
+        is_hidden |= is_under
+    return is_hidden
+
+
+def patches_over(shapes: list[Shape], drawing: Drawing) -> list[Shape]:
+    """The boxes and small pictures painted after those shapes, which may hide words in them."""
     last = max(shape.position for shape in shapes)
-    return [
-        path.address
-        for path in drawing.shapes(raw.FPDF_PAGEOBJ_PATH)
-        if path.position > last
-        and min(path.box.x1 - path.box.x0, path.box.y1 - path.box.y0) > MIN_SIDE_POINTS
-        and _is_solid(path.address)
-    ]
+    return [patch for patch in _patches(drawing) if patch.position > last]
 
 
-def _is_solid(address: int) -> bool:
-    """Whether an object paints an area, as all do but paths that are only thin lines."""
-    if native.object_type(address) != raw.FPDF_PAGEOBJ_PATH:
-        return True
-    path = native.as_object(address)
-    fill, is_stroked, width = ctypes.c_int(), ctypes.c_int(), ctypes.c_float()
-    raw.FPDFPath_GetDrawMode(path, fill, is_stroked)
-    raw.FPDFPageObj_GetStrokeWidth(path, width)
-    return bool(fill.value or width.value > 2 * MIN_SIDE_POINTS)
-
-
-def _suspects(drawing: Drawing) -> Iterator[tuple[int, Box, list[int]]]:
-    """Each one's address (0 for an annotation), its box, and the earlier text that it overlaps."""
-    is_text = np.frombuffer(drawing.kinds, np.uint8) == raw.FPDF_PAGEOBJ_TEXT
-    texts = np.flatnonzero(is_text)
-    if not len(texts) or drawing.has_old_ocr:
-        return
-    later = texts[0] + np.flatnonzero(~is_text[texts[0] :])
-    annotations = drawing.annotation_boxes
-    boxes = np.concatenate([drawing.boxes(later), np.reshape(annotations, (-1, 4))])
-    positions = np.append(later, np.full(len(annotations), len(is_text)))
+def _patches(drawing: Drawing) -> list[Shape]:
+    """All that paints an area large enough to hide a letter."""
+    positions, boxes = drawing.paths
     is_thick = (boxes[:, 2:] - boxes[:, :2]).min(axis=1) > MIN_SIDE_POINTS
-    boxes, positions = boxes[is_thick].astype(np.float32), positions[is_thick]
-    if not len(boxes):
+    paths = [
+        Shape(position, drawing.addresses[position], Box(*box))
+        for position, box in zip(
+            positions[is_thick].tolist(), boxes[is_thick].tolist(), strict=True
+        )
+        if native.paints_area(drawing.addresses[position], 2 * MIN_SIDE_POINTS)
+    ]
+    others = drawing.pictures + drawing.shapes(raw.FPDF_PAGEOBJ_SHADING) + drawing.annotations
+    return paths + [shape for shape in others if shape.area > MIN_SIDE_POINTS**2]
+
+
+def _over_text(patches: list[Shape], drawing: Drawing, characters: Characters) -> Iterator[Shape]:
+    """Those whose box holds the middle of a character that was painted before them."""
+    first_text = drawing.kinds.find(raw.FPDF_PAGEOBJ_TEXT)
+    patches = [patch for patch in patches if patch.position > first_text]
+    if not patches or not len(characters.indexes):
         return
-    texts = texts[texts < positions[-1]]
-    left, top, right, bottom = drawing.boxes(texts).T
-    least = MIN_HEIGHT_SHARE * np.minimum(right - left, bottom - top)
-    for start in range(0, len(boxes), _COVERS_AT_ONCE):
-        batch = slice(start, start + _COVERS_AT_ONCE)
-        x0, y0, x1, y1 = boxes[batch].T[:, :, None]
-        across = np.minimum(x1, right) - np.maximum(x0, left)
-        down = np.minimum(y1, bottom) - np.maximum(y0, top)
-        is_beneath = (np.minimum(across, down) > least) & (texts < positions[batch, None])
-        for row in np.flatnonzero(is_beneath.any(axis=1)).tolist():
-            position = positions[start + row]
-            address = drawing.addresses[position] if position < len(is_text) else 0
-            if not address or _is_solid(address):
-                beneath = [drawing.addresses[text] for text in texts[is_beneath[row]].tolist()]
-                yield address, Box(*boxes[start + row].tolist()), beneath
+    left, top, right, bottom = drawing.frame.cells(characters.rects)
+    x, y = (left + right) / 2, (top + bottom) / 2
+    is_in_word = np.diff(characters.indexes) == 1
+    for start in range(0, len(patches), _SUSPECTS_AT_ONCE):
+        batch = patches[start : start + _SUSPECTS_AT_ONCE]
+        x0, y0, x1, y1 = np.array([patch.box for patch in batch], np.float32).T[:, :, None]
+        is_inside = (x0 < x) & (x < x1) & (y0 < y) & (y < y1)
+        is_inside[:, 1:] &= ~(is_inside[:, :-1] & is_in_word)  # one character tells of its word
+        rows, columns = np.divmod(np.flatnonzero(is_inside), len(x))
+        positions = drawing.positions_of(characters.only(columns).objects())
+        is_over = positions < np.array([patch.position for patch in batch])[rows]
+        yield from (batch[row] for row in sorted(set(rows[is_over].tolist())))

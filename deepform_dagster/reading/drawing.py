@@ -85,29 +85,24 @@ class Drawing:
         run = bisect(self._run_starts, shape.position) - 1
         return _own_matrix(shape.address).multiply(self._run_matrices[run])
 
-    def boxes(self, positions: NDArray[np.intp]) -> NDArray[np.float32]:
-        """The part of the page as displayed that each of those objects covers."""
-        rects = native.object_rects([self.addresses[each] for each in positions.tolist()])
-        runs = np.searchsorted(self._run_starts, positions, "right") - 1
-        matrices = np.array([matrix.get() for matrix in self._run_matrices], np.float32)
-        across, down, shift = matrices[runs].T.reshape(3, 2, -1)
-        x, y = (rects[:2] + rects[2:]) / 2
-        width, height = np.abs(rects[2:] - rects[:2]) / 2
-        middle = across * x + down * y + shift
-        reach = np.abs(across) * width + np.abs(down) * height
-        corner = np.array([self.frame.width, self.frame.height] * 2, np.float32)
-        return np.concatenate([middle - reach, middle + reach]).T.clip(0, corner)
+    def positions_of(self, addresses: Iterable[int | None]) -> NDArray[np.intp]:
+        """In painting order. What is no object counts as painted last of all."""
+        last = len(self.addresses)
+        return np.fromiter(map(self._positions.get, addresses, repeat(last)), np.intp)
 
     def shapes(self, kind: int) -> list[Shape]:
         if kind not in self.kinds:
             return []
-        positions = np.flatnonzero(np.frombuffer(self.kinds, np.uint8) == kind)
+        positions, boxes = self.paths if kind == raw.FPDF_PAGEOBJ_PATH else self._boxes(kind)
         return [
             Shape(position, self.addresses[position], Box(*box))
-            for position, box in zip(
-                positions.tolist(), self.boxes(positions).tolist(), strict=True
-            )
+            for position, box in zip(positions.tolist(), boxes.tolist(), strict=True)
         ]
+
+    @cached_property
+    def paths(self) -> tuple[NDArray[np.intp], NDArray[np.float32]]:
+        """Their positions and boxes, since a page has too many to make a `Shape` of each."""
+        return self._boxes(raw.FPDF_PAGEOBJ_PATH)
 
     def share(self, shapes: list[Shape]) -> float:
         return sum(shape.area for shape in shapes) / (self.frame.width * self.frame.height)
@@ -124,20 +119,18 @@ class Drawing:
     @cached_property
     def outlines(self) -> list[Shape]:
         """The letter-sized paths, if enough of them are as intricate as letters."""
-        paths = self.of_kind(raw.FPDF_PAGEOBJ_PATH)
-        counts = list(map(native.segment_count, paths))
-        if sum(filter(MIN_LETTER_SEGMENTS.__le__, counts)) < MIN_OUTLINE_SEGMENTS:
-            return []
+        positions, boxes = self.paths
         limit = MAX_LETTER_HEIGHT * max(self.frame.width, self.frame.height)
-        letters, plain, segment_count = [], [], 0
-        for shape, count in zip(self.shapes(raw.FPDF_PAGEOBJ_PATH), counts, strict=True):
-            thin, long = sorted([shape.box.x1 - shape.box.x0, shape.box.y1 - shape.box.y0])
-            if count >= MIN_LETTER_SEGMENTS and 0.05 * limit < thin < limit:
-                letters.append(shape)
-                segment_count += count
-            elif long < limit / 2:
-                plain.append(shape)  # such as "l", "-" and "."
-        return letters + plain if segment_count >= MIN_OUTLINE_SEGMENTS else []
+        width, height = (boxes[:, 2:] - boxes[:, :2]).T
+        thin = np.minimum(width, height)
+        is_letter = (thin > 0.05 * limit) & (thin < limit)
+        addresses = [self.addresses[position] for position in positions[is_letter].tolist()]
+        counts = np.fromiter(map(native.segment_count, addresses), int)
+        if counts[counts >= MIN_LETTER_SEGMENTS].sum() < MIN_OUTLINE_SEGMENTS:
+            return []
+        is_letter[is_letter] = counts >= MIN_LETTER_SEGMENTS
+        is_plain = np.maximum(width, height) < limit / 2  # such as "l", "-" and "."
+        return list(compress(self.shapes(raw.FPDF_PAGEOBJ_PATH), is_letter | is_plain))
 
     @cached_property
     def is_scan(self) -> bool:
@@ -154,10 +147,10 @@ class Drawing:
         return self.share(stamps) >= PASTED_SHARE
 
     @cached_property
-    def annotation_boxes(self) -> list[Box]:
-        """Where annotations lie that may hide what is under them."""
+    def annotations(self) -> list[Shape]:
+        """Those that may hide what is under them."""
         return [
-            self.frame.box(rect)
+            Shape(len(self.addresses), 0, self.frame.box(rect))
             for annotation, rect in shown_annotations(self.pdf_page)
             if raw.FPDFAnnot_GetSubtype(annotation) not in SEE_THROUGH_ANNOTATIONS
         ]
@@ -187,7 +180,7 @@ class Drawing:
     def sole_scan(self) -> Picture | None:
         """The picture, if the page shows nothing else."""
         is_sole = self.is_scan and len(self.addresses) - len(self.hidden_texts) == 1
-        return self._picture(self.pictures[0]) if is_sole and not self.annotation_boxes else None
+        return self._picture(self.pictures[0]) if is_sole and not self.annotations else None
 
     def damaged_picture(self) -> str | None:
         """Names the first that is large enough to hold text."""
@@ -195,9 +188,9 @@ class Drawing:
         return next((f"a {each.format} picture" for each in pictures if each.is_damaged), None)
 
     @contextmanager
-    def only(self, addresses: list[int]) -> Iterator[None]:
+    def only(self, shapes: list[Shape]) -> Iterator[None]:
         """Leaves all other objects out of what is rendered meanwhile."""
-        others = set(self.addresses).difference(addresses)
+        others = set(self.addresses).difference(shape.address for shape in shapes)
         native.set_are_drawn(others, False)
         try:
             yield
@@ -212,6 +205,26 @@ class Drawing:
             raw.FPDFPageObj_GetFillColor(path, *channels)
             if min(channel.value for channel in channels) > LIGHT:
                 raw.FPDFPageObj_SetFillColor(path, 0, 0, 0, 255)
+
+    @cached_property
+    def _positions(self) -> dict[int | None, int]:
+        return dict(zip(self.addresses, range(len(self.addresses)), strict=True))
+
+    def _boxes(self, kind: int) -> tuple[NDArray[np.intp], NDArray[np.float32]]:
+        """The positions of those objects, and the part of the page that each covers."""
+        positions = np.flatnonzero(np.frombuffer(self.kinds, np.uint8) == kind)
+        rects = native.object_rects(self.of_kind(kind))
+        runs = np.searchsorted(self._run_starts, positions, "right") - 1
+        matrices = np.array([matrix.get() for matrix in self._run_matrices], np.float32)
+        across, down, shift = matrices[runs].T.reshape(3, 2, len(runs))
+        x, y = (rects[:2] + rects[2:]) / 2
+        width, height = np.abs(rects[2:] - rects[:2]) / 2
+        middle = across * x + down * y + shift
+        reach = np.abs(across) * width + np.abs(down) * height
+        corner = np.array([self.frame.width, self.frame.height] * 2, np.float32)
+        return positions, np.minimum(
+            np.maximum(np.concatenate([middle - reach, middle + reach]).T, 0), corner
+        )
 
     def _add(self, objects: Iterable[int], matrix: PdfMatrix) -> None:
         addresses = list(objects)

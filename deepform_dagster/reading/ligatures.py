@@ -6,19 +6,19 @@ from itertools import product
 
 from rapidfuzz.distance import Levenshtein
 
+from deepform_dagster.reading.characters import UNKNOWN
 from deepform_dagster.reading.drawing import Drawing
 from deepform_dagster.reading.frame import Frame
 from deepform_dagster.reading.images import render_region
 from deepform_dagster.reading.ocr.engine import read_word
 from deepform_dagster.reading.ocr.english import plausibility
 from deepform_dagster.reading.page import Box, Page
-from deepform_dagster.reading.text_layer import UNKNOWN
 
 LIGATURES = "fi fl ff ffi ffl ft ti tt tti tf st ct fj Th".split()  # noqa: SIM905
 MAX_UNKNOWN = 2  # in a word; with more, OCR's spelling is taken as it is
 LINE_PIXELS = 48
 UNSURE = 0.5
-EDIT_COST = 3.0  # against `plausibility`, for each letter that differs from what OCR saw
+EDIT_COST = 2.5  # against `plausibility`, for each letter that differs from what OCR saw
 
 _MARK = chr(UNKNOWN)
 _LETTERS = re.compile(r"[A-Za-z]+")

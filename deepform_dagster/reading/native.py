@@ -29,9 +29,13 @@ segment_count = _bind(raw.FPDFPath_CountSegments, c_int, c_void_p)
 text_mode = _bind(raw.FPDFTextObj_GetTextRenderMode, c_int, c_void_p)
 _set_is_drawn = _bind(raw.FPDFPageObj_SetIsActive, c_int, c_void_p, c_int)
 _character_object = _bind(raw.FPDFText_GetTextObject, c_void_p)
+_draw_mode = _bind(raw.FPDFPath_GetDrawMode, c_int, *[c_void_p] * 3)
+_pen_width = _bind(raw.FPDFPageObj_GetStrokeWidth, c_int, c_void_p, c_void_p)
 _object_rect = _bind(raw.FPDFPageObj_GetBounds, c_int, *[c_void_p] * 5)
 _character_rect = _bind(raw.FPDFText_GetLooseCharBox, c_int)
 
+_fill = c_int()
+_fill_reference = ctypes.byref(_fill)
 _BATCH = 2048
 _rects = (ctypes.c_float * (4 * _BATCH))()
 _rect_rows = np.ctypeslib.as_array(_rects).reshape(-1, 4).T
@@ -46,6 +50,13 @@ def reference(helper: Any) -> Any:
 def as_object(address: int) -> Any:
     """An object's address, as an argument of pypdfium2's own bindings."""
     return ctypes.cast(address, raw.FPDF_PAGEOBJECT)
+
+
+def paints_area(path: int, least_width: float) -> bool:
+    """Whether a path is filled, or drawn with a pen wider than that."""
+    _draw_mode(path, _fill_reference, _edges[0][0])
+    _pen_width(path, _edges[0][0])
+    return bool(_fill.value or _rects[0] > least_width)
 
 
 def set_are_drawn(addresses: Iterable[int], are_drawn: bool) -> None:

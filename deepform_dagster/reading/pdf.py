@@ -6,7 +6,6 @@ import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
 from deepform_dagster.errors import UnreadableFileError
-from deepform_dagster.reading.covers import Cover, find_covers
 from deepform_dagster.reading.drawing import Drawing
 from deepform_dagster.reading.form_fields import add_form_fields
 from deepform_dagster.reading.gibberish import is_gibberish
@@ -42,9 +41,7 @@ def _read_sheet(sheet: OpenPage, number: int) -> Page:
     try:
         with sheet.load() as pdf_page:
             drawing = Drawing(pdf_page)
-            covers = find_covers(drawing)
-            page = add_form_fields(_read_drawing(drawing, number, covers), pdf_page)
-            page = add_cover_words(page, drawing, covers)
+            page = _read_drawing(drawing, number)
             corrupt_part = drawing.damaged_picture() or sheet.corrupt_part
     except pdfium.PdfiumError as error:
         raise UnreadableFileError(f"page {number} of the PDF is damaged") from error
@@ -53,20 +50,23 @@ def _read_sheet(sheet: OpenPage, number: int) -> Page:
     return page
 
 
-def _read_drawing(drawing: Drawing, number: int, covers: list[Cover]) -> Page:
-    has_unread_shapes = drawing.large_pictures or drawing.outlines
-    if drawing.has_old_ocr:
-        return read_scan(drawing, number)
-    page = read_text_layer(drawing, number, covers)
-    if not page.words:
-        is_blank = not drawing.addresses and not raw.FPDFPage_GetAnnotCount(drawing.pdf_page)
-        return page if is_blank else read_scan(drawing, number)
-    if is_gibberish(page.words) or (
-        len(page.words) < MIN_WORDS_OVER_SCAN and drawing.has_pasted_page
-    ):
-        return read_scan(drawing, number)
+def _read_drawing(drawing: Drawing, number: int) -> Page:
+    if not drawing.has_old_ocr:
+        page, covers = read_text_layer(drawing, number)
+        if _is_sound(page, drawing):
+            page = spell_unknown_glyphs(page, drawing)
+            if drawing.large_pictures or drawing.outlines:
+                page = add_unread_words(page, drawing)
+            return add_cover_words(add_form_fields(page, drawing.pdf_page), drawing, covers)
+    return add_form_fields(read_scan(drawing, number), drawing.pdf_page)
+
+
+def _is_sound(page: Page, drawing: Drawing) -> bool:
+    """Whether the text layer holds the page's words, or else the whole page needs OCR."""
+    count = len(page.words)
+    if not count:
+        return not drawing.addresses and not raw.FPDFPage_GetAnnotCount(drawing.pdf_page)
+    if is_gibberish(page.words) or (count < MIN_WORDS_OVER_SCAN and drawing.has_pasted_page):
+        return False
     least = MIN_WORDS_OVER_SCAN if drawing.is_scan else MIN_WORDS_BESIDE_PICTURE
-    if has_unread_shapes and len(page.words) < least:
-        return read_scan(drawing, number)
-    page = spell_unknown_glyphs(page, drawing)
-    return add_unread_words(page, drawing) if has_unread_shapes else page
+    return count >= least or not (drawing.large_pictures or drawing.outlines)

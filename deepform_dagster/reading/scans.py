@@ -35,18 +35,18 @@ def add_unread_words(page: Page, drawing: Drawing) -> Page:
     """Reads pictures and outlines alone, with the text and rules around them left undrawn."""
     shapes = drawing.large_pictures + drawing.outlines
     drawing.darken_outlines()
-    with drawing.only([shape.address for shape in shapes] + patches_over(shapes, drawing)):
+    with drawing.only(shapes + patches_over(shapes, drawing)):
         return _add_words_of(box_around(shapes), page, drawing)
 
 
 def add_cover_words(page: Page, drawing: Drawing, covers: list[Cover]) -> Page:
     """Reads what pictures and stamps show in place of the text that they hide."""
-    frame = Frame.of(drawing.pdf_page, page.angle)
-    for cover in covers:
-        region = frame.box(drawing.frame.inverse.on_rect(*cover.box))
-        if cover.has_marks and not has_word_in(page, region):
-            with drawing.only(cover.objects):
-                image = render_region(drawing, frame, region, OCR_SCALE, None, not cover.objects)
+    for shape, _, has_marks in covers:
+        frame = Frame.of(drawing.pdf_page, page.angle)
+        region = frame.box(drawing.frame.inverse.on_rect(*shape.box))
+        if has_marks and not has_word_in(page, region):
+            with drawing.only([shape]):
+                image = render_region(drawing, frame, region, OCR_SCALE, None, not shape.address)
             page = merge_words(page, _with_text(page, read_image(image, is_upright=True), region))
     return page
 

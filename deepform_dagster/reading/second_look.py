@@ -11,9 +11,9 @@ import numpy as np
 import pypdfium2 as pdfium
 
 from deepform_dagster.errors import DeepformError
+from deepform_dagster.misreadings import mend
 from deepform_dagster.reading.frame import Frame
 from deepform_dagster.reading.ocr.deskew import Image
-from deepform_dagster.reading.ocr.lookalikes import settle
 from deepform_dagster.reading.opening import open_sheets
 from deepform_dagster.reading.page import Box, Page
 from deepform_dagster.workers import report_progress
@@ -95,4 +95,4 @@ def _recognize(image: Image, is_one_line: bool) -> str:
         raise DeepformError(f"Tesseract failed: {error.message}") from error
     except RuntimeError as error:
         raise TimeoutError(f"Tesseract timed out after {TIMEOUT_SECONDS} seconds") from error
-    return " ".join(map(settle, text.split()))
+    return " ".join(map(mend, text.split()))

@@ -14,6 +14,7 @@ NARROW_GAP = 0.4
 LETTER_GAP = 1.05
 WIDE_LETTERS = 0.53  # the median on a page; other type stays under 0.5 or so
 _BROKEN_FIGURE = re.compile(r"(?:\S*[\d/]|O|\S*\d[.,]) (?:[\d/]\S*|O|[.,]\d\S*)")
+_LOOSE_CENTS = re.compile(r"\$?[\d,]{2,}\d\. \d\d-?")
 _LOST_POINT = re.compile(r"\$?[\d,]*\d\d [0O]{2}-?")
 
 
@@ -22,7 +23,7 @@ def with_whole_figures(page: Page) -> Page:
         return page
     if _is_typewritten(page):
         page = _joined(page, NARROW_GAP, _BROKEN_FIGURE, "")
-    return _joined(page, LETTER_GAP, _LOST_POINT, ".")
+    return _joined(_joined(page, LETTER_GAP, _LOOSE_CENTS, ""), LETTER_GAP, _LOST_POINT, ".")
 
 
 def _is_typewritten(page: Page) -> bool:

@@ -25,7 +25,7 @@ def test_the_copy_is_upright_and_holds_just_the_words_read(kind, contract):
     pages = read_pdf(data)
     copy = searchable_copy(data, pages)
     for page, pdf_page in zip(pages, pdfium.PdfDocument(copy), strict=True):
-        layer = read_text_layer(Drawing(pdf_page), page.number, [])
+        layer, _ = read_text_layer(Drawing(pdf_page), page.number)
         assert layer.angle == pytest.approx(0, abs=0.1)
         assert sorted(layer.words) == sorted(page.words)
         longest = max(page.words, key=len)

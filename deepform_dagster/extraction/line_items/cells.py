@@ -10,6 +10,7 @@ from itertools import accumulate
 from typing import Any, Literal
 
 from deepform_dagster.extraction.line_items.days import DAY_NAME, parse_mask, parse_names
+from deepform_dagster.misreadings import in_a_table
 from deepform_dagster.values import (
     AMOUNT,
     DAY_WITHOUT_YEAR,
@@ -18,7 +19,6 @@ from deepform_dagster.values import (
     TIME,
     find_dates,
     find_short_ranges,
-    mend_figures,
     parse_amount,
     parse_day_without_year,
 )
@@ -71,7 +71,7 @@ class ScheduleCell:
 
 @lru_cache(maxsize=32768)
 def cut(phrase: str, is_ocr: bool) -> list[Piece]:
-    words = [mend_figures(word) for word in phrase.split(" ")] if is_ocr else phrase.split(" ")
+    words = [in_a_table(word) for word in phrase.split(" ")] if is_ocr else phrase.split(" ")
     text = " ".join(words)
     found: list[tuple[Kind, Any, int, int]] = []
     position = 0

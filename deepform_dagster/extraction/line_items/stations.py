@@ -11,6 +11,7 @@ from rapidfuzz.distance import Levenshtein
 
 from deepform_dagster.extraction.line_items.charges import Charge
 from deepform_dagster.extraction.line_items.entries import ScheduleEntry
+from deepform_dagster.misreadings import alike_capitals
 from deepform_dagster.reading.page import Page
 from deepform_dagster.values import find_amounts
 from deepform_dagster.vocabulary import any_word
@@ -29,7 +30,6 @@ _HEADING = re.compile(
     rf"|(?i:.*\bsys ?code\W+|{any_word('system')}\b.*\()(\d{{4}})\b(?!,)"
 )
 _MAY_NAME = re.compile(rf"\(?(?:{_LETTERS}|\d{{4}})\b(?![/.,])")
-_LOOKALIKES = str.maketrans("QDTJLY", "OOIIIV")
 
 
 def stations_of(charges: list[Charge], pages: list[Page]) -> Stations:
@@ -107,4 +107,4 @@ def _may_be_misread(station: str, other: str) -> bool:
     """Radio stations and cable systems of one owner are often one character apart."""
     if station.isalpha() and Levenshtein.distance(station, other) <= 1:
         return True
-    return station.translate(_LOOKALIKES) in other.translate(_LOOKALIKES)
+    return alike_capitals(station) in alike_capitals(other)

@@ -5,6 +5,7 @@ from functools import lru_cache
 
 from rapidfuzz.distance import Levenshtein
 
+from deepform_dagster.misreadings import as_digits
 from deepform_dagster.values import comparable
 
 # Stations put the name of the rep's system, or zeros, in front of the rep's number.
@@ -12,7 +13,6 @@ _PREFIX = re.compile(r"^(?:[a-z]{2,4}(?=\d{6,}$))?0*")
 _REVISION = re.compile(r"(?<=\d{4})(?: ?[/|] ?\d\d?|[ -]*R(?:EV)?[ .]*\d?\d?)$", re.IGNORECASE)
 _REISSUE = re.compile(r"(?<=\d)[ -]*(r(?:ev)?)$|(?<=-\d)([a-h])$|(?<=-\d\d)([a-h])$")
 _PADDING = re.compile(r"(?<!\d)0+(?=\d)")
-_LOOKALIKES = str.maketrans("oil", "011")
 _SLASH_AS_DIGIT = re.compile(r"[17]\d?\d?")
 
 
@@ -21,14 +21,14 @@ def number_key(printed: str | None) -> str:
     if not printed or printed.isdecimal():
         return (printed or "").lstrip("0")
     key = _PREFIX.sub("", comparable(_REVISION.sub("", printed.strip())))
-    return key.translate(_LOOKALIKES) if any(map(str.isdigit, key)) else ""
+    return as_digits(key) if any(map(str.isdigit, key)) else ""
 
 
 @lru_cache(maxsize=4096)
 def invoice_key(printed: str | None) -> str:
     """Gives one key for `507337-1`, `507337-01` and the reissues `507337-1R` and `507337-1B`."""
     text = _PADDING.sub("", (printed or "").strip().lower())
-    return comparable(_REISSUE.sub("", text)).translate(_LOOKALIKES)
+    return as_digits(comparable(_REISSUE.sub("", text)))
 
 
 def reissue_mark(invoice_num: str | None) -> str:

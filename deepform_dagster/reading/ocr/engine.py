@@ -1,23 +1,27 @@
 """A grey page image in, upright words out. docs/ocr.md explains the method."""
 
+from collections.abc import Iterator
+from functools import partial
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from deepform_dagster.misreadings import mend
 from deepform_dagster.reading.ocr.deskew import Image, turn
-from deepform_dagster.reading.ocr.ink import Boxes, flatten, invert_dark_bands, without_dither
+from deepform_dagster.reading.ocr.ink import Boxes, find_ink, without_dither
 from deepform_dagster.reading.ocr.layout import find_phrases
 from deepform_dagster.reading.ocr.phrases import legibility, read_phrases
-from deepform_dagster.reading.ocr.recognizer import Crop, Phrase, recognize
+from deepform_dagster.reading.ocr.recognizer import CAREFUL, Crop, Phrase, Word, recognize
 from deepform_dagster.reading.ocr.survey import Lie, Survey
 
-ENGINE_VERSION = "3"  # change it with the weights, or with anything else that changes the words
+ENGINE_VERSION = "4"  # change it with the weights, or with anything else that changes the words
 TEXT_HEIGHTS = (12, 22)  # pixels; a page with smaller or larger text is rescaled
 MAX_ENLARGED_PIXELS = 16_000_000
 SMALLEST_SIDE = 8
 LEGIBLE = 0.4  # a trial this good settles which way the lines run
+UPRIGHT = 0.6  # and one this good, which way up they are
 
 
 class ImageText(NamedTuple):
@@ -61,7 +65,7 @@ def read_word(image: Image) -> list[str]:
     """A few opinions on a clean picture of one word that is as high as its line."""
     ink = np.asarray(cv2.absdiff(image, np.full_like(image, np.median(image))), np.uint8)
     crops = [Crop(0, 0, ink.shape[1], len(ink), stretch) for stretch in (1.1, 1.35, 1.6)]
-    return [phrase.text.replace(" ", "") for phrase in recognize(ink, crops)]
+    return [phrase.text.replace(" ", "") for phrase in recognize(ink, crops, CAREFUL)]
 
 
 def _is_print(phrases: list[Phrase]) -> bool:
@@ -80,7 +84,9 @@ def _upright_sheet(image: Image, is_upright: bool) -> _Sheet | None:
     best, best_score = None, -1.0
     for quarter_turn in quarter_turns:
         sheet = _prepare(image, survey.lie(quarter_turn, is_level=False))
-        as_it_lies, flipped = legibility(sheet.ink, sheet.boxes, sheet.text_height)
+        trial = partial(legibility, sheet.ink, sheet.boxes, sheet.text_height)
+        as_it_lies = trial(is_flipped=False)
+        flipped = trial(is_flipped=True) if as_it_lies < UPRIGHT else 0.0
         if quarter_turn == 0:
             as_it_lies += 0.05  # what cannot be read either way stays as it is
         if max(as_it_lies, flipped) > best_score:
@@ -101,7 +107,7 @@ def _prepare(image: Image, lie: Lie) -> _Sheet:
         method = cv2.INTER_AREA if scale <= 0.5 else cv2.INTER_LINEAR
         image = np.asarray(cv2.resize(image, None, fx=scale, fy=scale, interpolation=method))
     text_height = lie.text_height * scale
-    ink = flatten(invert_dark_bands(turn(image, lie.angle), text_height), text_height)
+    ink = find_ink(turn(image, lie.angle), text_height)
     return _Sheet(ink, find_phrases(ink, text_height), text_height, scale, lie.angle)
 
 
@@ -115,6 +121,15 @@ def _in_reading_order(phrases: list[Phrase]) -> list[Phrase]:
     return [phrase for row in rows for phrase in sorted(row, key=lambda p: p.words[0].x0)]
 
 
+def _mended(word: Word) -> Iterator[Word]:
+    """The word, or the words that it turns out to be."""
+    text, x0 = mend(word.text), word.x0
+    pitch = (word.x1 - word.x0) / len(text)
+    for part in text.split():
+        yield Word(part, x0, x0 + pitch * len(part), word.confidence)
+        x0 += pitch * (len(part) + 1)
+
+
 def _image_text(phrases: list[Phrase], scale: float, angle: float, image: Image) -> ImageText:
     height, width = image.shape[:: -1 if round(angle / 90) % 2 else 1]
     words, boxes = [], []
@@ -122,8 +137,9 @@ def _image_text(phrases: list[Phrase], scale: float, angle: float, image: Image)
         # As high as a text layer's boxes: a font's ascent and descent, measured in capitals.
         cap = phrase.baseline - phrase.cap_top
         y0, y1 = phrase.baseline - 1.26 * cap, phrase.baseline + 0.3 * cap
-        words += phrase.words
-        boxes += [(word.x0, y0, word.x1, y1) for word in phrase.words]
+        mended = [part for word in phrase.words for part in _mended(word)]
+        words += mended
+        boxes += [(word.x0, y0, word.x1, y1) for word in mended]
     scaled = np.array(boxes).reshape(-1, 4) / scale
     return ImageText(
         [word.text for word in words],

@@ -3,33 +3,47 @@
 import gzip
 from functools import cache, lru_cache
 from pathlib import Path
+from string import ascii_lowercase
 
 import numpy as np
-from numpy.typing import NDArray
 
 WORD_LIST = Path(__file__).with_name("english.txt.gz")
-LISTED_BONUS = 8.0  # natural logarithms, as are the scores
+LISTED_BONUS = 5.0  # a natural logarithm, as the scores are
+LETTER_WEIGHT = 0.5  # rare names break the habits of common ones
 _SYMBOLS = 27  # the letters, and the edge of a word
+_CODES = bytes(ascii_lowercase.find(chr(byte)) + 1 for byte in range(256))
 
 
 @lru_cache(maxsize=16384)
 def plausibility(letters: str) -> float:
-    """A score for comparing spellings of one word, which must be of ASCII letters."""
+    """A score for comparing spellings of one word, which must be ASCII."""
     word = letters.lower().encode()
     words, log_odds = _language()
-    return float(log_odds[_triples(b"\n\n%b\n" % word)].sum()) + LISTED_BONUS * (word in words)
+    triple, score = 0, LISTED_BONUS * (word in words)
+    for code in word.translate(_CODES) + b"\0":
+        triple = (triple * _SYMBOLS + code) % _SYMBOLS**3
+        score += LETTER_WEIGHT * log_odds[triple]
+    return score
+
+
+@lru_cache(maxsize=16384)
+def is_listed(word: str) -> bool:
+    """Whether it is a listed word of some length, in ordinary case."""
+    word = word.rstrip(".,:")
+    is_ordinary = word.islower() or word.istitle() or word.isupper()
+    return len(word) > 3 and is_ordinary and word.lower().encode() in _language()[0]
 
 
 @cache
-def _language() -> tuple[frozenset[bytes], NDArray[np.float64]]:
-    """The listed words, and the log probability of each letter after each two."""
+def _language() -> tuple[frozenset[bytes], list[float]]:
+    """The listed words, and the log probability of each letter after each two in a name.
+
+    A word that is not listed is most often a name, so the letters' odds are those of names.
+    """
     text = gzip.decompress(WORD_LIST.read_bytes())
-    counts = np.bincount(_triples(text.replace(b"\n", b"\n\n")), minlength=_SYMBOLS**3) + 0.5
-    counts = counts.reshape(-1, _SYMBOLS)
-    return frozenset(text.split()), np.log(counts / counts.sum(axis=1, keepdims=True)).ravel()
-
-
-def _triples(text: bytes) -> NDArray[np.int16]:
-    codes = (np.frombuffer(text, np.uint8).astype(np.int16) - ord("`")).clip(0)
-    triples: NDArray[np.int16] = (codes[:-2] * _SYMBOLS + codes[1:-1]) * _SYMBOLS + codes[2:]
-    return triples
+    names = text[: text.index(b"\na")].lower()  # capitals sort first
+    codes = np.frombuffer(names.replace(b"\n", b"\n\n").translate(_CODES), np.uint8)
+    counts = np.full((_SYMBOLS,) * 3, 0.5)
+    np.add.at(counts, (codes[:-2], codes[1:-1], codes[2:]), 1)
+    log_odds = np.log(counts / counts.sum(axis=2, keepdims=True))
+    return frozenset(text.lower().split()), log_odds.ravel().tolist()

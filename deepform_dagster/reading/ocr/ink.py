@@ -9,6 +9,7 @@ from deepform_dagster.reading.ocr.deskew import Image
 Boxes = NDArray[np.int32]  # a row of x0, y0, x1, y1 for each
 FAINTEST = 42  # of 255: anything lighter is paper
 DARK = 140
+WHITE = 232
 # Of a page's dark pixels, those that begin a run: at most 0.37 on the corpus, 0.7 if dithered.
 DITHER_GRAIN = 0.55
 MIN_DITHER_SHARE = 0.05
@@ -56,17 +57,44 @@ def without_dither(image: Image) -> Image:
     return np.asarray(cv2.GaussianBlur(image, (0, 0), 1.1))
 
 
-def flatten(image: Image, text_height: float) -> Image:
-    """How much darker than its surroundings each pixel is: 0 on white and on shading alike."""
-    small = shrink(shrink(image, 2), 2)
+def quarter(image: Image) -> Image:
+    return shrink(shrink(image, 2), 2)
+
+
+def flatten(image: Image, small: Image, text_height: float) -> Image:
+    """How much darker than its surroundings each pixel is: 0 on white and on shading alike.
+
+    `small` is the image's `quarter`.
+    """
     paper = cv2.morphologyEx(small, cv2.MORPH_CLOSE, kernel(text_height / 2.5, text_height / 2.5))
-    paper = cv2.resize(np.maximum(paper, 60), image.shape[::-1])
-    return np.asarray(cv2.bitwise_not(cv2.divide(image, paper, scale=255)))
+    ink = np.asarray(cv2.bitwise_not(image), np.uint8)
+    # Most of a page is white, and needs no dividing.
+    is_shaded = cv2.dilate((paper < WHITE).view(np.uint8), kernel(9, 3))
+    patches = blob_boxes(np.asarray(is_shaded))
+    if np.prod(patches[:, 2:] - patches[:, :2], axis=1).sum() > small.size:
+        patches = np.array([[0, 0, *small.shape[::-1]]])
+    for x0, y0, x1, y1 in patches.tolist():
+        # The last few rows and columns were left out of `small`.
+        bottom, right = (
+            None if end == side else 4 * end
+            for end, side in zip((y1, x1), small.shape, strict=True)
+        )
+        part = image[4 * y0 : bottom, 4 * x0 : right]
+        shade = cv2.resize(np.maximum(paper[y0:y1, x0:x1], 60), part.shape[::-1])
+        ink[4 * y0 : bottom, 4 * x0 : right] = cv2.bitwise_not(cv2.divide(part, shade, scale=255))
+    return ink
 
 
-def invert_dark_bands(image: Image, text_height: float) -> Image:
+def find_ink(image: Image, text_height: float) -> Image:
+    """Light on black, whatever the shades of the paper and the print."""
+    small = quarter(image)
+    dark_on_light = _invert_dark_bands(image, small, text_height)
+    small = small if dark_on_light is image else quarter(dark_on_light)
+    return flatten(dark_on_light, small, text_height)
+
+
+def _invert_dark_bands(image: Image, small: Image, text_height: float) -> Image:
     """With light text on dark bands made dark on light."""
-    small = shrink(shrink(image, 2), 2)
     unit = text_height / 4
     dark = cv2.morphologyEx((small < DARK).view(np.uint8), cv2.MORPH_CLOSE, kernel(2.5 * unit, 1))
     dark = cv2.morphologyEx(dark, cv2.MORPH_OPEN, kernel(3 * unit, 1.1 * unit))
@@ -89,8 +117,17 @@ def _is_reversed(band: Image) -> bool:
     return bool(lightest - usual > usual - darkest + 30)
 
 
-def ink_mask(ink: Image) -> Image:
-    """Strokes, judged against the darkest nearby so that faint print stays and bold stays apart."""
-    smooth = cv2.GaussianBlur(ink, (3, 3), 0)
-    least = cv2.convertScaleAbs(cv2.dilate(smooth, kernel(7, 7)), alpha=0.4, beta=FAINTEST / 2)
-    return np.asarray(cv2.compare(smooth, cv2.max(least, FAINTEST), cv2.CMP_GT))
+def ink_masks(ink: Image) -> tuple[Image, Image]:
+    """Strokes, judged against the darkest nearby so that faint print stays and bold stays apart.
+
+    A mask has one column for two of `ink`: lines lie close, but the gaps that matter along them
+    are wide. The first has ink where either column does, and the second where both do.
+    """
+    pairs = ink[:, : ink.shape[1] // 2 * 2].reshape(len(ink), -1, 2)
+    left, right = cv2.split(cv2.GaussianBlur(pairs, (1, 3), 0))
+    either = cv2.addWeighted(left, 0.5, right, 0.5, 0)
+    least = cv2.max(cv2.convertScaleAbs(cv2.dilate(either, kernel(3, 7)), alpha=0.45), FAINTEST)
+    return (
+        np.asarray(cv2.compare(either, least, cv2.CMP_GT)),
+        np.asarray(cv2.compare(cv2.min(left, right), least, cv2.CMP_GT)),
+    )

@@ -1,28 +1,32 @@
-"""Reading phrases with our own small network (see training/recognizer)."""
+"""Reads phrases with one of our two small networks (see training/recognizer)."""
 
 from collections.abc import Iterator
 from functools import cache
-from itertools import zip_longest
-from math import exp, prod
+from itertools import pairwise
+from math import prod
 from pathlib import Path
-from statistics import fmean
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import cv2
 import numpy as np
-import onnxruntime
+from numpy.typing import NDArray
 
 from deepform_dagster.reading.ocr.deskew import Image
-from deepform_dagster.reading.ocr.lookalikes import settle
-from deepform_dagster.reading.ocr.spelling import spell
+from deepform_dagster.reading.ocr.spelling import Frames, spell
 from deepform_dagster.reading.ocr.strip import ALPHABET, FRAME, GAP, GAP_SHADE, HEIGHT, STRIDE
+from deepform_dagster.reading.ocr.strokes import weigh_strokes
 
-WEIGHTS = Path(__file__).with_name("recognizer.onnx")
-STRIP_WIDTH = 1500  # short enough that the network's layers stay in the processor's cache
-SPACE = ALPHABET.index(" ")
+if TYPE_CHECKING:
+    import onnxruntime
+
+QUICK = Path(__file__).with_name("quick.onnx")
+CAREFUL = Path(__file__).with_name("careful.onnx")
+STRIP_WIDTH = 2000  # short enough that the network's layers stay in the processor's cache
+SPACE, ZERO, ONE, NINE = map(ALPHABET.index, " 019")
 SPACE_WIDTH = 0.4  # of a capital's height
 NARROWEST_SPACE = 0.5  # likewise, of the paper between the digits of two numbers
 INK = 110  # of 255
+_CHARACTERS = np.frombuffer(ALPHABET.encode(), np.uint8)
 
 
 class Crop(NamedTuple):
@@ -39,7 +43,7 @@ class Word(NamedTuple):
     text: str
     x0: float
     x1: float
-    confidence: float  # the network's probability that every character is right
+    confidence: float  # the probability that every character is right
 
 
 class Phrase(NamedTuple):
@@ -49,114 +53,153 @@ class Phrase(NamedTuple):
 
     @property
     def confidence(self) -> float:
-        return prod(word.confidence for word in self.words)
+        return prod([word.confidence for word in self.words])
 
     @property
     def text(self) -> str:
-        return " ".join(word.text for word in self.words)
+        return " ".join([word.text for word in self.words])
 
 
-class _Frames(NamedTuple):
-    codes: list[int]  # into ALPHABET, where a new character starts
-    doubts: list[float]
-    cap_tops: list[float]
-    baselines: list[float]
-    piece: Image  # that the network saw
+class _Strip(NamedTuple):
+    """Crops scaled to one height and laid end to end, with gaps before, between and after."""
+
+    image: Image
+    crops: list[Crop]
+    starts: NDArray[np.intp]  # each crop's first column, and where another would start
+    margins: NDArray[np.intp]  # shown on either side of each crop, in the page's pixels
+
+
+def recognize(
+    ink: Image, crops: list[Crop], network: Path, *, is_flipped: bool = False
+) -> list[Phrase]:
+    """A phrase for each crop. `is_flipped` turns each by 180 degrees, and spoils the positions."""
+    if not crops:
+        return []
+    strip = _lay_out(ink, crops, is_flipped)
+    parts = zip(*_frames(strip, network), strict=True)
+    return _decode(Frames(*map(np.concatenate, parts)), strip)
+
+
+def run_network(network: Path, image: Image) -> NDArray[np.float32]:
+    """The outputs for each frame of a strip."""
+    feed = {"strips": image[None, None] * np.float32(1 / 255)}
+    outputs: NDArray[np.float32] = _session(network).run(None, feed)[0][0]
+    return outputs
 
 
 @cache
-def _session() -> onnxruntime.InferenceSession:
+def _session(network: Path) -> "onnxruntime.InferenceSession":
+    import onnxruntime
+
     onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = options.inter_op_num_threads = 1
     options.enable_mem_pattern = False  # it would keep a plan for every width of strip
-    return onnxruntime.InferenceSession(WEIGHTS, options, providers=["CPUExecutionProvider"])
+    return onnxruntime.InferenceSession(network, options, providers=["CPUExecutionProvider"])
 
 
-def recognize(ink: Image, crops: list[Crop], *, is_flipped: bool = False) -> list[Phrase]:
-    """A phrase for each crop. `is_flipped` turns each by 180 degrees, and spoils the positions."""
-    pieces = [_cut(ink, crop) for crop in crops]
-    if is_flipped:
-        pieces = [piece[::-1, ::-1] for piece in pieces]
-    outputs = (output for group in _groups(pieces) for output in _run(group))
-    return [_decode(output, crop) for output, crop in zip(outputs, crops, strict=True)]
+def _lay_out(ink: Image, crops: list[Crop], is_flipped: bool) -> _Strip:
+    lefts, tops, rights, bottoms, stretches = np.array(crops).T
+    heights = bottoms - tops
+    margins = np.maximum(np.rint(heights / 9), 1).astype(np.intp)
+    widths = (rights - lefts + 2 * margins) * HEIGHT / heights * stretches
+    widths = np.maximum(np.rint(widths / STRIDE), 1).astype(np.intp) * STRIDE
+    starts = np.cumsum(np.append(0, widths) + GAP)
+    image = np.full((HEIGHT, starts[-1]), GAP_SHADE, np.uint8)
+    places = zip(crops, margins.tolist(), starts.tolist(), widths.tolist(), strict=False)
+    for (x0, top, x1, bottom, _), margin, start, width in places:
+        piece = _cut(ink, x0 - margin, top, x1 + margin, bottom, width)
+        image[:, start : start + width] = piece[::-1, ::-1] if is_flipped else piece
+    return _Strip(image, crops, starts, margins)
 
 
-def _margin(crop: Crop) -> int:
-    return max(round((crop.bottom - crop.top) / 9), 1)
-
-
-def _cut(ink: Image, crop: Crop) -> Image:
-    x0, x1 = crop.x0 - _margin(crop), crop.x1 + _margin(crop)
-    piece = ink[max(crop.top, 0) : crop.bottom, max(x0, 0) : x1]
-    if piece.shape != (crop.bottom - crop.top, x1 - x0):
-        outside = [-crop.top, crop.bottom - len(ink)], [-x0, x1 - ink.shape[1]]
+def _cut(ink: Image, x0: int, top: int, x1: int, bottom: int, width: int) -> cv2.typing.MatLike:
+    piece = ink[max(top, 0) : bottom, max(x0, 0) : x1]
+    if piece.shape != (bottom - top, x1 - x0):
+        outside = [-top, bottom - len(ink)], [-x0, x1 - ink.shape[1]]
         piece = np.pad(piece, np.maximum(outside, 0))
-    scale = HEIGHT / len(piece)
-    width = max(round((x1 - x0) * scale * crop.stretch / STRIDE), 1) * STRIDE
-    method = cv2.INTER_AREA if scale < 0.65 else cv2.INTER_LINEAR
-    piece = np.asarray(cv2.resize(piece, (width, HEIGHT), interpolation=method))
-    darkest = max(cv2.minMaxLoc(piece)[1], 100)
-    return np.asarray(cv2.convertScaleAbs(piece, alpha=255 / darkest))
+    method = cv2.INTER_AREA if 0.65 * len(piece) > HEIGHT else cv2.INTER_LINEAR
+    scaled = cv2.resize(piece, (width, HEIGHT), interpolation=method)
+    return cv2.convertScaleAbs(scaled, alpha=255 / max(cv2.norm(scaled, cv2.NORM_INF), 100))
 
 
-def _groups(pieces: list[Image]) -> Iterator[list[Image]]:
-    start = width = 0
-    for end, piece in enumerate(pieces, 1):
-        width += piece.shape[1] + GAP
-        if width > STRIP_WIDTH or end == len(pieces):
-            yield pieces[start:end]
-            start, width = end, 0
+def _frames(strip: _Strip, network: Path) -> Iterator[Frames]:
+    """Of the strip's parts in turn. Each is cut in a gap, which both neighbors are shown."""
+    first = 0
+    for start in strip.starts[1:].tolist():
+        is_last = start == strip.starts[-1]
+        if start - first > STRIP_WIDTH or is_last:
+            frames = spell(run_network(network, strip.image[:, first:start]))
+            shared = GAP // 2 // FRAME
+            own = slice(shared if first else 0, None if is_last else -shared)
+            yield Frames(*(each[own] for each in frames))  # type: ignore[arg-type]
+            first = start - GAP
 
 
-def _run(pieces: list[Image]) -> Iterator[_Frames]:
-    """The frames of each piece, with one frame of the gap on either side."""
-    gap = np.full((HEIGHT, GAP), GAP_SHADE, np.uint8)
-    strip = np.hstack([gap, *(part for piece in pieces for part in (piece, gap))])
-    outputs = _session().run(None, {"strips": strip[None, None] * np.float32(1 / 255)})[0][0]
-    outputs = np.ascontiguousarray(outputs.T)
-    odds = np.exp(outputs[:-2] - outputs[:-2].max(axis=0))
-    codes, doubts = spell(odds / odds.sum(axis=0))
-    cap_tops, baselines = outputs[-2:].tolist()
-    start = GAP // FRAME
-    for piece in pieces:
-        end = start + piece.shape[1] // FRAME
-        span = slice(start - 1, end + 1)
-        yield _Frames(codes[span], doubts[span], cap_tops[span], baselines[span], piece)
-        start = end + GAP // FRAME
+def _decode(frames: Frames, strip: _Strip) -> list[Phrase]:
+    # A crop owns its frames and one of the gap on either side.
+    firsts, ends = strip.starts[:-1] // FRAME - 1, (strip.starts[1:] - GAP) // FRAME + 1
+    letters = np.flatnonzero(frames.codes > SPACE)
+    owners = np.searchsorted(firsts, letters, "right") - 1
+    is_owned = (owners >= 0) & (letters < ends[owners])
+    letters, owners = letters[is_owned], owners[is_owned]
+    if not len(letters):
+        return [Phrase([], crop.top, crop.bottom) for crop in strip.crops]
 
+    lefts, tops, rights, bottoms, _ = np.array(strip.crops).T
+    counts = np.maximum(np.bincount(owners, minlength=len(firsts)), 1)
+    cap_tops, baselines = (
+        tops + (bottoms - tops) * np.bincount(owners, line, len(firsts)) / counts
+        for line in frames.lines[letters].T
+    )
+    caps = np.maximum(baselines - cap_tops, (bottoms - tops) / 4)
 
-def _decode(frames: _Frames, crop: Crop) -> Phrase:
-    letters = [frame for frame, code in enumerate(frames.codes) if code > SPACE]
-    if not letters:
-        return Phrase([], crop.top, crop.bottom)
-    height, margin = crop.bottom - crop.top, _margin(crop)
-    baseline = crop.top + height * fmean([frames.baselines[frame] for frame in letters])
-    cap_top = crop.top + height * fmean([frames.cap_tops[frame] for frame in letters])
-    cap = max(baseline - cap_top, height / 4)
-    step = (crop.x1 - crop.x0 + 2 * margin) / (len(frames.codes) - 2)
+    starts = _word_starts(frames, strip, letters, owners)
+    owner = owners[starts]
+    is_first = np.diff(owner, prepend=-1) > 0
+    is_last = np.append(is_first[1:], True)
+    # Words part midway between their nearest letters.
+    middles = (letters[starts - 1] + letters[starts] + 1) / 2
+    step = ((rights - lefts + 2 * strip.margins) / (ends - firsts - 2))[owner]
+    parting = (lefts - strip.margins)[owner] + step * (middles - firsts[owner] - 1)
+    half_space = SPACE_WIDTH * caps[owner] / 2
+    x0 = np.where(is_first, lefts[owner], parting + half_space)
+    x1 = np.maximum(np.where(is_last, rights[owner], np.roll(parting, -1) - half_space), x0 + 1)
+    opening = np.where(is_first, firsts[owner], middles.astype(np.intp))
+    closing = np.where(is_last, ends[owner], np.roll(opening, -1))
+    doubt_before = np.append(0, np.cumsum(frames.doubts, dtype=np.float64))
+    confidences = np.exp(doubt_before[opening] - doubt_before[closing])
+
+    text = _CHARACTERS[frames.codes[letters]].tobytes().decode()
+    strokes = frames.strokes[letters]
     words = []
-    text, first, x0 = "", 0, float(crop.x0)
-    for frame, following in zip_longest(letters, letters[1:]):
-        text += ALPHABET[frames.codes[frame]]
-        if following is None:
-            last, x1 = len(frames.codes), float(crop.x1)
-        elif SPACE in frames.codes[frame:following] and not _is_unspaced(frames, frame, following):
-            last = (frame + following + 1) // 2
-            x1 = crop.x0 - margin + step * (frame + following - 1) / 2 - SPACE_WIDTH * cap / 2
-        else:
-            continue
-        words.append(Word(settle(text), x0, max(x1, x0 + 1), exp(-sum(frames.doubts[first:last]))))
-        text, first, x0 = "", last, x1 + SPACE_WIDTH * cap
-    return Phrase(words, baseline - cap, baseline)
+    spans = pairwise([*starts.tolist(), len(text)])
+    for (a, b), left, right, sure in zip(
+        spans, x0.tolist(), x1.tolist(), confidences.tolist(), strict=True
+    ):
+        spelling, sure = weigh_strokes(text[a:b], strokes[a:b], sure)
+        words.append(Word(spelling, left, right, sure))
+    bounds = pairwise(np.searchsorted(owner, np.arange(len(firsts) + 1)).tolist())
+    lines = zip(strip.crops, bounds, baselines.tolist(), caps.tolist(), strict=True)
+    return [
+        Phrase(words[a:b], baseline - cap, baseline) if a < b else Phrase([], crop.top, crop.bottom)
+        for crop, (a, b), baseline, cap in lines
+    ]
 
 
-def _is_unspaced(frames: _Frames, left: int, right: int) -> bool:
-    """A 1 is narrower than its place, and the network can take the rest for a space."""
-    pair = ALPHABET[frames.codes[left]] + ALPHABET[frames.codes[right]]
-    if "1" not in pair or not pair.isdigit():
-        return False
-    top, bottom = round(HEIGHT * frames.cap_tops[left]), round(HEIGHT * frames.baselines[left])
-    between = frames.piece[max(top, 0) : bottom, max(left - 1, 0) * FRAME : right * FRAME]
-    blank_columns = np.count_nonzero(between.max(axis=0, initial=0) < INK)
-    return bool(blank_columns < NARROWEST_SPACE * (bottom - top))
+def _word_starts(
+    frames: Frames, strip: _Strip, letters: NDArray[np.intp], owners: NDArray[np.intp]
+) -> NDArray[np.intp]:
+    """Positions among the letters."""
+    is_spaced = np.diff(np.cumsum(frames.codes == SPACE)[letters]) > 0
+    # A 1 is narrower than its place, and the network can take the rest for a space.
+    codes = frames.codes[letters]
+    is_digit, is_one = (codes >= ZERO) & (codes <= NINE), codes == ONE
+    is_suspect = is_spaced & is_digit[:-1] & is_digit[1:] & (is_one[:-1] | is_one[1:])
+    for index in np.flatnonzero(is_suspect).tolist():
+        left, right = letters[index : index + 2].tolist()
+        top, bottom = (round(HEIGHT * line) for line in frames.lines[left].tolist())
+        between = strip.image[max(top, 0) : bottom, left * FRAME : (right + 1) * FRAME]
+        blank_columns = np.count_nonzero(between.max(axis=0, initial=0) < INK)
+        is_spaced[index] = blank_columns >= NARROWEST_SPACE * (bottom - top)
+    return np.flatnonzero(np.append(True, is_spaced | (np.diff(owners) > 0)))

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from deepform_dagster.reading.ocr.deskew import Image, find_skew, turn
-from deepform_dagster.reading.ocr.ink import Boxes, blob_boxes, flatten, kernel, shrink
+from deepform_dagster.reading.ocr.ink import Boxes, blob_boxes, flatten, kernel, quarter, shrink
 
 SIDE = 850  # pixels across the page: about 100 dpi
 
@@ -19,7 +19,8 @@ class Lie(NamedTuple):
 class Survey:
     def __init__(self, image: Image) -> None:
         self._factor = max(1, round(min(image.shape) / SIDE))
-        ink = flatten(shrink(image, self._factor), 12)
+        image = shrink(image, self._factor)
+        ink = flatten(image, quarter(image), 12)
         level, _ = cv2.threshold(ink[::2, ::2], 0, 255, cv2.THRESH_OTSU)
         self._mask = (ink > max(level, 35)).view(np.uint8)
 
@@ -28,10 +29,9 @@ class Survey:
         if cv2.countNonZero(self._mask) < 10:
             return []
         across, down = (
-            len(_letter_like(np.asarray(cv2.dilate(self._mask, shape))))
-            for shape in (kernel(3, 1), kernel(1, 3))
+            _piece_count(cv2.dilate(self._mask, shape)) for shape in (kernel(3, 1), kernel(1, 3))
         )
-        return [0, 90] if across <= down * 1.1 else [90, 0]
+        return [0, 90] if across <= down else [90, 0]
 
     def lie(self, quarter_turn: int, *, is_level: bool) -> Lie:
         mask = turn(self._mask, quarter_turn)
@@ -49,6 +49,15 @@ class Survey:
         height = np.quantile(heights, 0.6, weights=weights, method="inverted_cdf")
         tallest = max(*mask.shape, 1100) / 45  # larger marks are handwriting or a logo
         return Lie(quarter_turn + skew, float(np.clip(height, 4, tallest)) * self._factor)
+
+
+def _piece_count(mask: cv2.typing.MatLike) -> int:
+    """Its blobs less their holes (the Euler number), which takes no tracing of outlines."""
+    upright = cv2.bitwise_and(mask[1:], mask[:-1])
+    level = cv2.bitwise_and(mask[:, 1:], mask[:, :-1])
+    squares = cv2.bitwise_and(level[1:], level[:-1])
+    pixels, uprights, levels, both = map(cv2.countNonZero, (mask, upright, level, squares))
+    return pixels - uprights - levels + both
 
 
 def _letter_like(mask: Image) -> Boxes:

@@ -1,10 +1,11 @@
-"""The recogniser's network, and its export as an 8-bit ONNX file."""
+"""The recognizers' network, and its export as an 8-bit ONNX file."""
 
 import copy
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from types import SimpleNamespace
+from typing import Any
 
 import torch
 from onnxruntime import quantization
@@ -13,8 +14,10 @@ from torch import Tensor, nn
 from deepform_dagster.reading.ocr.strip import ALPHABET, FRAME, HEIGHT, STRIDE
 
 Pair = tuple[int, int]
-CHANNELS = 160
 OUTPUTS = len(ALPHABET) + 2
+# The channels of each layer that sees shapes, and the dilations of those that see context.
+FULL = (32, 64, 64, 96, 160), (1, 2, 4, 6, 1)
+SLIM = (16, 48, 48, 64, 96), (1, 2, 4, 6, 1)
 
 
 def _layer(
@@ -27,19 +30,25 @@ def _layer(
 class PhraseNetwork(nn.Module):
     """Convolutions only, so one call reads a strip of any length and 8-bit arithmetic is safe."""
 
-    def __init__(self) -> None:
+    def __init__(self, channels: Sequence[int], dilations: Sequence[int]) -> None:
         super().__init__()
+        a, b, c, d, e = channels
         self.shapes = nn.Sequential(
-            _layer(1, 32, (4, 4), (2, 2), (1, 1)),
-            _layer(32, 64, (3, 3), (2, 2), (1, 1)),
-            _layer(64, 64, (3, 3), (1, 1), (1, 1)),
-            _layer(64, 96, (3, 3), (2, 1), (1, 1)),
-            _layer(96, CHANNELS, (3, 1), (1, 1), (0, 0)),
+            _layer(1, a, (4, 4), (2, 2), (1, 1)),
+            _layer(a, b, (3, 3), (2, 2), (1, 1)),
+            _layer(b, c, (3, 3), (1, 1), (1, 1)),
+            _layer(c, d, (3, 3), (2, 1), (1, 1)),
+            _layer(d, e, (3, 1), (1, 1), (0, 0)),
         )
         self.context = nn.ModuleList(
-            _layer(CHANNELS, CHANNELS, (1, 3), (1, 1), (0, step), step) for step in (1, 2, 4, 6, 1)
+            _layer(e, e, (1, 3), (1, 1), (0, step), step) for step in dilations
         )
-        self.outputs = nn.Conv2d(CHANNELS, STRIDE // FRAME * OUTPUTS, 1)
+        self.outputs = nn.Conv2d(e, STRIDE // FRAME * OUTPUTS, 1)
+
+    @property
+    def layers(self) -> list[Any]:
+        """Each is a convolution, its normalization and a ReLU."""
+        return [*self.shapes, *self.context]
 
     def forward(self, strips: Tensor) -> Tensor:
         """Outputs by strip and frame."""

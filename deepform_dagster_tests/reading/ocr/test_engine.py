@@ -159,6 +159,21 @@ def test_prose_is_cut_short_but_schedule_lines_among_it_are_not():
     assert "$640.00" in words
 
 
+def test_fine_print_is_cut_short_on_any_page(page):
+    image = page.copy()
+    write(image, 50, 1400, 2 * PROSE + "promptly", size=18)
+    words = read_image(image).words
+    assert "station" in words
+    assert "promptly" not in words
+
+
+def test_a_faint_lone_figure_is_not_taken_for_specks(page):
+    image = page.copy()
+    for row, figure in enumerate("2774"):
+        write(image, 1500, 1300 + 60 * row, figure, size=19, shade=130)
+    assert read_image(image).words[-4:] == list("2774")
+
+
 def test_a_short_letter_is_read_in_full():
     image = blank()
     for row in range(8):

@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 from deepform_dagster.reading.ocr import recognizer
-from deepform_dagster.reading.ocr.strip import ALPHABET, FRAME, HEIGHT
+from deepform_dagster.reading.ocr.spelling import Frames
+from deepform_dagster.reading.ocr.strip import ALPHABET, FRAME, GAP, HEIGHT
 
 
 @pytest.mark.parametrize(
@@ -10,11 +11,13 @@ from deepform_dagster.reading.ocr.strip import ALPHABET, FRAME, HEIGHT
     [("7 1", 4, ["71"]), ("1 7", 4, ["17"]), ("7 1", 10, ["7", "1"]), ("7 2", 4, ["7", "2"])],
 )
 def test_the_paper_beside_a_1_is_no_space_unless_it_is_as_wide_as_one(text, gap_pixels, words):
-    piece = np.full((HEIGHT, 32), 255, np.uint8)
-    piece[:, 16 - gap_pixels // 2 : 16 + gap_pixels // 2] = 0
-    count = piece.shape[1] // FRAME + 2
-    codes = [0] * count
-    codes[3], codes[9], codes[14] = map(ALPHABET.index, text)
-    frames = recognizer._Frames(codes, [0.0] * count, [0.15] * count, [0.8] * count, piece)
-    phrase = recognizer._decode(frames, recognizer.Crop(0, 0, 32, HEIGHT, 1.0))
+    image = np.full((HEIGHT, 32 + 2 * GAP), 255, np.uint8)
+    image[:, 24 - gap_pixels // 2 : 24 + gap_pixels // 2] = 0
+    count = image.shape[1] // FRAME
+    codes = np.zeros(count, int)
+    codes[[6, 12, 17]] = list(map(ALPHABET.index, text))
+    frames = Frames(codes, np.zeros(count), np.tile([0.15, 0.8], (count, 1)), np.zeros((count, 4)))
+    crops = [recognizer.Crop(0, 0, 32, HEIGHT, 1.0)]
+    strip = recognizer._Strip(image, crops, np.array([GAP, image.shape[1]]), np.array([0]))
+    [phrase] = recognizer._decode(frames, strip)
     assert [word.text for word in phrase.words] == words

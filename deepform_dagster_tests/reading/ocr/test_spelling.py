@@ -4,12 +4,15 @@ import numpy as np
 import pytest
 
 from deepform_dagster.reading.ocr.spelling import spell
+from deepform_dagster.reading.ocr.strip import ALPHABET
 
 NOTHING = [1.0, 0.0, 0.0]
 
 
 def spelled(*frames):
-    codes, doubts = spell(np.array([NOTHING, *frames, NOTHING], np.float32).T)
+    outputs = np.full((len(frames) + 2, len(ALPHABET) + 2), -50, np.float32)
+    outputs[:, :3] = np.log(np.array([NOTHING, *frames, NOTHING]) + 1e-20)
+    codes, doubts, *_ = spell(outputs)
     return [code for code in codes if code], pytest.approx(exp(-sum(doubts)))
 
 

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from deepform_dagster.reading.ocr.lookalikes import settle
+from deepform_dagster.misreadings import mend
 
 
 @pytest.mark.parametrize(
@@ -20,21 +20,28 @@ from deepform_dagster.reading.ocr.lookalikes import settle
         ("HAWAll", "HAWAII"),
         ("POLlTICAL", "POLITICAL"),
         ("C0NTRACT", "CONTRACT"),
+        ("POLIBlake", "POL/Blake"),
+        ("S1,250.00", "$1,250.00"),
+        ("$2O0", "$200"),
+        ("110/05/20", "10/05/20"),
+        ("1410/05/20", "14 10/05/20"),
+        ("10/05/206:59", "10/05/20 6:59"),
     ],
 )
 def test_neighbours_decide(read, meant):
-    assert settle(read) == meant
+    assert mend(read) == meant
 
 
 @pytest.mark.parametrize(
     "word",
     ["McIntyre", "WOC12390987", "AB3001OH", "Illinois", "Al", "III", "Oct10/12",
-     "No.10", "TVIowa", "RadioInvoices", "POL/Ill", "I/O/II", "JUL04/12", "NBCUniversal"],
+     "No.10", "TVIowa", "RadioInvoices", "POL/Ill", "I/O/II", "JUL04/12", "NBCUniversal",
+     "POLITICAL", "I-95", "C/O", "2020O1H"],
 )  # fmt: skip
 def test_real_mixtures_stay(word):
-    assert settle(word) == word
+    assert mend(word) == word
 
 
-@given(st.text("0123456789$,./-:()"))
+@given(st.from_regex(r"\$?\d{1,3}(,\d{3})*\.\d\d|\d\d?/\d\d?/\d\d|\d+(-\d)?", fullmatch=True))
 def test_figures_stay(word):
-    assert settle(word) == word
+    assert mend(word) == word
