@@ -15,7 +15,7 @@ from deepform_dagster.schema.table import Table
 
 
 def _even(year: str) -> str:
-    """SQL for an election year: an odd year counts toward the next."""
+    """Gives SQL for an election year: an odd year counts toward the next."""
     return f"({year} + {year} % 2)"
 
 
@@ -37,7 +37,7 @@ def query(sql: str, **tables: pa.Table) -> pa.Table:
 
 
 def conformed(table: pa.Table, declared: Table, **columns: Any) -> pa.Table:
-    """The declared columns, taken from `columns`, else from the table, else null."""
+    """Gives the declared columns, taken from `columns`, else from the table, else blank."""
     found = columns_of(table) | columns
     return pa.table(
         [
@@ -51,7 +51,7 @@ def conformed(table: pa.Table, declared: Table, **columns: Any) -> pa.Table:
 
 
 def rows_for(file_ids: pa.ChunkedArray, table: pa.Table) -> pa.Table:
-    """The table's row for each file id in turn, all null where it has none."""
+    """Gives the table's row for each file id in turn, all blank where it has none."""
     return table.take(pc.index_in(file_ids, table["file_id"].combine_chunks()))
 
 

@@ -62,6 +62,11 @@ AMOUNTS = {
         410,
         "mixed",
     ),
+    "a billing period whose start was not read": (
+        [ORDER, bill(400, 5, 25, billing_from=None)],
+        400,
+        "invoiced",
+    ),
     "an invoice with no dates": (
         [ORDER, invoice(60, flight_from=None, flight_to=None)],
         420,

@@ -98,14 +98,17 @@ def _is_same_bill(one: Entry, other: Entry) -> bool:
 
 
 def _are_for_two_stations(one: Entry, other: Entry) -> bool:
-    """The stations of a joint order can each bill their part under one number."""
+    """Tells whether two bills print different call signs.
+
+    The stations of a joint order can each bill their part under one number.
+    """
     mine, theirs = call_signs(one.station), call_signs(other.station)
     is_read_well = not (one.is_scanned or other.is_scanned)
     return bool(mine and theirs) and mine.isdisjoint(theirs) and is_read_well
 
 
 def _are_two_credits(one: Entry, other: Entry) -> bool:
-    """Copies of a credit have one date, and are not in one file."""
+    """Tells two credits from copies of one, which have one date and are not in one file."""
     dates = {one.revision_date, other.revision_date}
     is_in_one_file = one.content == other.content and one.first_page != other.first_page
     return is_in_one_file or len(dates - {None}) == 2

@@ -86,7 +86,10 @@ def _is_for_airtime(group: Group) -> bool:
 
 
 def _in_doubt(tally: Tally, doubts: Sequence[BuyDoubt]) -> list[Entry]:
-    """A credit shares the doubt of its invoices, or the part would exceed the whole."""
+    """Lists the documents whose dollars need review.
+
+    A credit shares the doubt of its invoices, or the part would exceed the whole.
+    """
     unchecked = [entry for entry in tally.amounts if doubts_about_document(entry)]
     is_all = doubts or (unchecked and min(tally.amounts.values()) < 0)
     return list(tally.amounts) if is_all else unchecked

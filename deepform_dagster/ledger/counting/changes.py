@@ -72,7 +72,7 @@ def _events(purchases: list[Entry]) -> list[_Event]:
 
 
 def _in_time(event: _Event) -> tuple[date, bool, bool, bool, date, bool, int]:
-    """Within a day, documents come in the order in which they were probably issued."""
+    """Sorts events by day, and within a day as their documents were probably issued."""
     entry = event.entry
     return (
         event.day or date.min,

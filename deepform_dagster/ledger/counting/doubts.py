@@ -5,10 +5,10 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import combinations, product
 
-from deepform_dagster.ledger.counting.clues import may_be_one_buy
 from deepform_dagster.ledger.counting.entries import Entry, call_signs, days_apart, stems
 from deepform_dagster.ledger.counting.groups import Group, print_other_stations
 from deepform_dagster.ledger.counting.numbers import are_neighbors, number_key
+from deepform_dagster.ledger.counting.ties import may_be_one_buy
 from deepform_dagster.schema.counting import BuyDoubt
 from deepform_dagster.schema.kinds import BILLS, ORDERS
 
@@ -28,7 +28,7 @@ class Suspects:
             for measure, kinds in (("ordered", ORDERS), ("invoiced", BILLS))
         }
         self.parts_of_rep_orders = _sharing(groups, _rep_number) | _parts_of_estimates(groups)
-        """Stations can split a rep's order between channels. Its total is then none of theirs."""
+        """The buys that share one rep's order, whose total is then none of theirs."""
 
     def doubts(self, group: Group, measure: str) -> list[BuyDoubt]:
         sponsors = {entry.sponsor_id for entry in group.entries if entry.is_purchase} - {None}
@@ -59,7 +59,10 @@ def doubts_about_document(entry: Entry) -> list[BuyDoubt]:
 
 
 def lacks_shares(entry: Entry) -> bool:
-    """TV stations that are sold as one have one price, but a radio group's each have their own."""
+    """Tells whether a document names several stations, whose shares matter.
+
+    TV stations that are sold as one have one price, but a radio group's each have their own.
+    """
     is_joint = bool(entry.total) and len(call_signs(entry.station)) > 1
     return is_joint and (entry.is_radio or not entry.lines_add_up)
 
@@ -104,7 +107,10 @@ def _own_number(entry: Entry) -> list[Hashable]:
 
 
 def _number_in_group(entry: Entry) -> list[Hashable]:
-    """One system may file an order, and another only its revision."""
+    """Gives a cable or radio order's number, which may stand in another filer's buy.
+
+    One system may file an order, and another only its revision.
+    """
     if not (entry.is_filed_by_group and entry.number and entry.kind in ORDERS):
         return []
     return [(entry.sponsor_id, entry.number, entry.election_year, call_signs(entry.station))]
@@ -177,7 +183,10 @@ def _is_unlinked_rep_order(group: Group) -> bool:
 
 
 def _has_joint_rep_order(group: Group) -> bool:
-    """One station's invoice can join it, while another's stays a buy of its own."""
+    """Tells whether an agency's order in the group covers several stations.
+
+    One station's invoice can join it, while another's stays a buy of its own.
+    """
     return any(entry.kind == "rep_order" and entry.has_stations for entry in group.entries)
 
 

@@ -23,7 +23,7 @@ _RADIO = " radio"  # after a call sign, which a TV station may share
 
 @dataclass(slots=True, eq=False)
 class Entry:
-    """Never changed once it is made. It is not frozen only because that is much slower."""
+    """One document's values. It is never changed, though not frozen, which is much slower."""
 
     row: int
     file_id: str
@@ -94,7 +94,11 @@ class Entry:
         self.number, self.link = number_key(self.contract_num), number_key(self.linked_num)
         self.revision = _revision(self.revision_num)
         self.flight = flight = _period(self.flight_from, self.flight_to)
-        self.billing = billing = _period(self.billing_from, self.billing_to) if is_bill else None
+        # Half of a billing period says less than a flight.
+        has_billing = is_bill and (bool(self.billing_from and self.billing_to) or not flight)
+        self.billing = billing = (
+            _period(self.billing_from, self.billing_to) if has_billing else None
+        )
         self.period = billing or flight
         if flight and billing and not days_apart(flight, billing):
             self.period = _period(max(flight[0], billing[0]), min(flight[1], billing[1]))
@@ -125,7 +129,7 @@ class Entry:
 
     @property
     def lines_add_up(self) -> bool:
-        """Checked here, not taken from extraction, because a person may have corrected it."""
+        """Whether its lines come to its total, which a person may have corrected."""
         return bool(self.lines_amount and abs(self.lines_amount) == abs(self.total or 0))
 
     @property
@@ -140,7 +144,7 @@ class Entry:
 
     @property
     def is_filed_by_group(self) -> bool:
-        """Cable systems and radio stations are sold together, and each files the whole order."""
+        """Whether its filer is a cable system or a radio station, which are sold in groups."""
         return self.service not in (None, "TV")
 
 
@@ -172,20 +176,20 @@ def station_code(printed: str | None) -> str:
 
 @lru_cache(maxsize=65536)
 def call_signs(printed: str | None) -> frozenset[str]:
-    """The call signs among a printed station's codes, without their bands."""
+    """Lists the call signs among a printed station's codes, without their bands."""
     codes = (_BAND.sub("", code.strip()) for code in station_code(printed).split("+"))
     return frozenset(filter(_CALL_SIGN.fullmatch, codes))
 
 
 @lru_cache(maxsize=65536)
 def names_a_station(places: frozenset[str]) -> bool:
-    """False for a channel code such as ESEE, which could belong to several stations."""
+    """Tells a call sign or a facility from a channel code, which several stations may have."""
     return any(place.startswith("#") or call_signs(place.removesuffix(_RADIO)) for place in places)
 
 
 @lru_cache(maxsize=65536)
 def stems(places: frozenset[str]) -> tuple[str, ...]:
-    """Shared by a station and its channels, whose codes change its first letter: WSEE, ESEE."""
+    """Drops each place's first letter, in which a station and its channels differ: WSEE, ESEE."""
     return tuple(sorted({place[1:] for place in places}))
 
 
@@ -210,7 +214,7 @@ def span(periods: Iterable[Period | None]) -> Period | None:
 
 
 def days_apart(one: Period | None, other: Period | None) -> int:
-    """Gives 0 if they overlap, or may."""
+    """Counts the days between two periods: 0 if they overlap, or one is unknown."""
     if not (one and other):
         return 0
     return max((one[0] - other[1]).days, (other[0] - one[1]).days, 0)
@@ -218,7 +222,7 @@ def days_apart(one: Period | None, other: Period | None) -> int:
 
 @lru_cache(maxsize=65536)
 def _period(start: date | None, end: date | None) -> Period | None:
-    """Gives None where a misread date has reversed the period or stretched it over years."""
+    """Makes a period, unless a misread date has reversed it or stretched it over years."""
     start, end = start or end, end or start
     if start and end and 0 <= (end - start).days <= LONGEST_FLIGHT_DAYS:
         return start, end

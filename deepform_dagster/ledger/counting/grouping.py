@@ -1,7 +1,7 @@
 """Decides which documents describe one buy.
 
-Documents that print one number are grouped first. Each group then joins an earlier one that a clue
-ties it to, if there is one. Entries arrive sorted by content, so every tie falls the same way
+Documents that print one number are grouped first. Each group then joins an earlier one if one of
+`TIES` holds. Entries arrive sorted by content, so every choice falls the same way
 whatever the files are called and whenever they came.
 """
 
@@ -9,13 +9,13 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import replace
 
-from deepform_dagster.ledger.counting.clues import CLUES, Clue, Keys
 from deepform_dagster.ledger.counting.entries import Entry, call_signs, names_a_station
 from deepform_dagster.ledger.counting.groups import Group, same_buys
+from deepform_dagster.ledger.counting.ties import TIES, Keys, Tie
 from deepform_dagster.schema.counting import BuyNote
 
 _RANKS = {"contract": 0, "invoice": 1, "rep_order": 2, "credit_memo": 3}
-_MOST_SHARERS = 100  # what more buys than this have in common is no clue
+_MOST_SHARERS = 100  # what more buys than this have in common ties nothing
 
 
 def group_buys(entries: Sequence[Entry]) -> list[Group]:
@@ -23,8 +23,8 @@ def group_buys(entries: Sequence[Entry]) -> list[Group]:
     groups = _by_number(_with_copies(entry for entry in entries if entry.is_purchase))
     for group in sorted(groups, key=_stations_own_first):
         if found := finder.find(group):
-            buy, clue = found
-            _join(buy, group, clue)
+            buy, tie = found
+            _join(buy, group, tie)
         else:
             buys.append(buy := group)
         finder.add(buy, group.entries)
@@ -49,7 +49,7 @@ def _with_copies(entries: Iterable[Entry]) -> Iterable[Group]:
 
 
 def _printed(entry: Entry) -> Hashable:
-    """What copies of a document share when each system prints or scans its own."""
+    """Gives what copies of a document share when each system prints or scans its own."""
     numbers = entry.number, entry.invoice_num, entry.estimate_num
     where = call_signs(entry.station) or ("" if entry.number else entry.station)
     return entry.kind, entry.sponsor_id, entry.total, entry.period, numbers, where
@@ -91,33 +91,33 @@ def _stations_own_first(group: Group) -> tuple[int, ...]:
     )
 
 
-def _join(buy: Group, stray: Group, clue: Clue) -> None:
-    if clue.joins_other_issuer and stray.number and stray.has("contract"):
+def _join(buy: Group, stray: Group, tie: Tie) -> None:
+    if tie.joins_other_issuer and stray.number and stray.has("contract"):
         buy.notes += (BuyNote.CONTRACT_IS_REP_ORDER,)
         stray.entries = [
             replace(entry, kind="rep_order") if entry.kind == "contract" else entry
             for entry in stray.entries
         ]
     buy.absorb(stray)
-    buy.notes += (clue.note,) if clue.note else ()
-    buy.doubts += (clue.doubt,) if clue.doubt else ()
+    buy.notes += (tie.note,) if tie.note else ()
+    buy.doubts += (tie.doubt,) if tie.doubt else ()
 
 
 class _Finder:
     def __init__(self) -> None:
-        self._offers: dict[Keys, dict[Hashable, list[Group]]] = {clue.offers: {} for clue in CLUES}
+        self._offers: dict[Keys, dict[Hashable, list[Group]]] = {tie.offers: {} for tie in TIES}
 
     def add(self, buy: Group, entries: Sequence[Entry]) -> None:
         for keys, index in self._offers.items():
             for key in keys(entries):
                 index.setdefault(key, []).append(buy)
 
-    def find(self, stray: Group) -> tuple[Group, Clue] | None:
-        for clue in CLUES:
-            index = self._offers[clue.offers]
-            sharers = (index.get(key, ()) for key in clue.seeks(stray.entries))
+    def find(self, stray: Group) -> tuple[Group, Tie] | None:
+        for tie in TIES:
+            index = self._offers[tie.offers]
+            sharers = (index.get(key, ()) for key in tie.seeks(stray.entries))
             if offered := [buy for same in sharers if len(same) <= _MOST_SHARERS for buy in same]:
-                buys = [buy for buy in dict.fromkeys(offered) if clue.fits(stray, buy)]
+                buys = [buy for buy in dict.fromkeys(offered) if tie.fits(stray, buy)]
                 if matches := same_buys(stray, buys):
-                    return matches[0], clue
+                    return matches[0], tie
         return None

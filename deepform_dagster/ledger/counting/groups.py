@@ -98,7 +98,10 @@ def print_other_stations(one: Group, other: Group) -> bool:
 
 
 def _are_rival_papers(one: Group, other: Group) -> bool:
-    """Sister stations do bill each other's orders, but do not revise them."""
+    """Tells whether both have a document of one kind.
+
+    Sister stations do bill each other's orders, but do not revise them.
+    """
     return any(other.has(entry.kind or "") for entry in one.entries)
 
 
@@ -119,7 +122,10 @@ def _is_number_reused(one: Group, other: Group) -> bool:
 
 
 def _may_be_one_station(one: Group, other: Group) -> bool:
-    """One buy can be printed under a call sign and under a channel code, or under neither."""
+    """Tells whether groups that share no place can still be at one station.
+
+    One buy can be printed under a call sign and under a channel code, or under neither.
+    """
     if not (names_a_station(one.places) and names_a_station(other.places)):
         return True
     if len(one.places) > 1 or len(other.places) > 1:

@@ -43,7 +43,10 @@ def billed_order(invoice_num: str | None) -> str:
 
 
 def may_be_one_issuers(one: str, other: str) -> bool:
-    """A rep's numbers are long, and seldom as long as those of the station."""
+    """Tells whether one party may have issued both numbers.
+
+    A rep's numbers are long, and seldom as long as those of the station.
+    """
     return len(one) == len(other) or max(len(one), len(other)) < 7
 
 

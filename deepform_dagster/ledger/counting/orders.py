@@ -70,7 +70,7 @@ def is_net_of(one: Entry, other: Entry) -> bool:
 
 
 def _is_in_net_dollars(order: Entry, versions: Sequence[Entry]) -> bool:
-    """An agency's order may print net dollars without saying so."""
+    """Tells whether an order is in net dollars, which an agency's may be without saying so."""
     return order.is_net_only or (
         order.may_be_agencys
         and any(not other.may_be_agencys and is_net_of(order, other) for other in versions)
@@ -78,7 +78,10 @@ def _is_in_net_dollars(order: Entry, versions: Sequence[Entry]) -> bool:
 
 
 def _covers_more_stations(order: Entry, versions: Sequence[Entry]) -> bool:
-    """The other stations file contracts of their own, which are other buys."""
+    """Tells whether an agency's order covers several stations, and the contract only one.
+
+    The other stations file contracts of their own, which are other buys.
+    """
     return (order.kind == "rep_order" and order.has_stations) and any(
         other.kind == "contract"
         and len(call_signs(other.station)) == 1
@@ -89,7 +92,10 @@ def _covers_more_stations(order: Entry, versions: Sequence[Entry]) -> bool:
 
 
 def _may_be_another_order(old: Entry, latest: Entry) -> bool:
-    """A revision can move a flight, but a station can also use a number again."""
+    """Tells whether an unnumbered version is for days far from those of the latest.
+
+    A revision can move a flight, but a station can also use a number again.
+    """
     is_numbered = None not in (old.revision, latest.revision) and old.revision != latest.revision
     return not is_numbered and days_apart(old.flight, latest.flight) > _LONGEST_POSTPONEMENT_DAYS
 
@@ -112,7 +118,7 @@ def _without_stale_rep_orders(versions: list[Entry], is_part_of_rep_order: bool)
 
 
 def _is_emptied(order: Entry) -> bool:
-    """Some systems print a cancelled order as a header with no lines and no total."""
+    """Tells whether an order is a bare header, as some systems print a cancelled one."""
     return not (order.has_lines or order.is_scanned or order.has_missing_pages)
 
 

@@ -144,7 +144,10 @@ def shares(cents: int, weights: Sequence[int]) -> Iterable[int]:
 
 
 def lines_give_days(entry: Entry) -> bool:
-    """Most of the lines say more than the flight does. So do a few, if it is a placeholder."""
+    """Tells whether the lines date a total better than the flight does.
+
+    Most of the lines say more than the flight does. So do a few, if it is a placeholder.
+    """
     if not (entry.lines_amount and entry.total):
         return False
     share = abs(entry.lines_amount / entry.total)

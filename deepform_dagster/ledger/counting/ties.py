@@ -1,4 +1,4 @@
-"""What ties documents to a buy whose order number they do not print, surest first."""
+"""The signs that tie documents to a buy whose order number they do not print, surest first."""
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
@@ -23,8 +23,8 @@ Keys = Callable[[Sequence[Entry]], Iterable[Hashable]]
 
 
 @dataclass(frozen=True)
-class Clue:
-    """Ties a stray group to a buy: the stray `seeks` a key that the buy `offers`, and `fits` it."""
+class Tie:
+    """One sign: a stray group `seeks` a key that a buy `offers`, and `fits` that buy."""
 
     seeks: Keys
     offers: Keys
@@ -101,12 +101,12 @@ def _scanned_flights(entries: Sequence[Entry]) -> Iterable[Hashable]:
 
 
 def _is_cited(stray: Group, buy: Group) -> bool:
-    """A contract that was copied from last week's can cite it."""
+    """Accepts a citation, unless it is by a contract for other days, copied from last week's."""
     return not (stray.has("contract") and stray.number) or _flights_agree(stray, buy)
 
 
 def _is_not_a_part(stray: Group, buy: Group) -> bool:
-    """Two of the station's orders that cite one rep's order are its parts."""
+    """Refuses a second station's number, as orders that cite one rep's order are its parts."""
     return not stray.number or all(entry.kind == "rep_order" for entry in stray.entries)
 
 
@@ -115,7 +115,7 @@ def _is_no_order(stray: Group, buy: Group) -> bool:
 
 
 def _bills_the_same(stray: Group, buy: Group) -> bool:
-    """One invoice number can bill two orders, for two amounts."""
+    """Accepts bills for the same amount only, as one invoice number can bill two orders."""
     return not stray.number or (
         _is_no_order(stray, buy)
         and any(a.is_credit or _amounts_agree(a, b) for a, b in _pairs(stray, buy, BILLS))
@@ -137,7 +137,7 @@ def may_be_one_buy(stray: Group, buy: Group) -> bool:
 
 
 def _is_agency_order(stray: Group, buy: Group) -> bool:
-    """One estimate can have many of the station's orders, so only an agency's order joins by it."""
+    """Accepts only an agency's order, as one estimate can have many of the station's."""
     has_same_money = any(_amounts_agree(a, b) for a, b in product(stray.entries, buy.entries))
     return all(entry.may_be_agencys for entry in stray.entries) and (
         may_be_one_buy(stray, buy) or (has_same_money and _flights_agree(stray, buy))
@@ -170,7 +170,10 @@ def _is_misread(stray: Group, buy: Group) -> bool:
 
 
 def _revises_neighbor(scan: Entry, other: Entry) -> bool:
-    """Orders that were entered together are both originals, or cite different numbers."""
+    """Tells whether a scan is a revision of the order whose number is next to its own.
+
+    Orders that were entered together are both originals, or cite different numbers.
+    """
     is_tied = any(
         mine and mine == theirs
         for mine, theirs in ((scan.link, other.link), (scan.estimate_num, other.estimate_num))
@@ -197,19 +200,17 @@ def _amounts_agree(one: Entry, other: Entry) -> bool:
     return bool(one.total) and (one.total == other.total or is_net)
 
 
-CLUES = (
-    Clue(_links, _numbers, _is_cited, joins_other_issuer=True),
-    Clue(_numbers, _links, _is_cited, joins_other_issuer=True),
-    Clue(_numbers, _numbers, _is_cited),
-    Clue(_links, _links, _is_not_a_part),
-    Clue(_invoice_numbers, _invoice_numbers, _bills_the_same),
-    Clue(_billed_orders, _numbers, _is_no_order),
-    Clue(_scanned_flights, _flights, _is_misread, doubt=BuyDoubt.MISREAD_NUMBER),
-    Clue(_files, _files, _repeats_in_file, joins_other_issuer=True, note=BuyNote.JOINED_BY_FILE),
-    Clue(
-        _amounts, _amounts, may_be_one_buy, joins_other_issuer=True, note=BuyNote.JOINED_BY_AMOUNT
-    ),
-    Clue(_agency_amounts, _net_amounts, may_be_one_buy, note=BuyNote.JOINED_BY_AMOUNT),
-    Clue(_estimates, _estimates, _is_agency_order, note=BuyNote.JOINED_BY_ESTIMATE),
-    Clue(_files, _files, _is_version_in_file, doubt=BuyDoubt.ONLY_FILE_TIES),
+TIES = (
+    Tie(_links, _numbers, _is_cited, joins_other_issuer=True),
+    Tie(_numbers, _links, _is_cited, joins_other_issuer=True),
+    Tie(_numbers, _numbers, _is_cited),
+    Tie(_links, _links, _is_not_a_part),
+    Tie(_invoice_numbers, _invoice_numbers, _bills_the_same),
+    Tie(_billed_orders, _numbers, _is_no_order),
+    Tie(_scanned_flights, _flights, _is_misread, doubt=BuyDoubt.MISREAD_NUMBER),
+    Tie(_files, _files, _repeats_in_file, joins_other_issuer=True, note=BuyNote.JOINED_BY_FILE),
+    Tie(_amounts, _amounts, may_be_one_buy, joins_other_issuer=True, note=BuyNote.JOINED_BY_AMOUNT),
+    Tie(_agency_amounts, _net_amounts, may_be_one_buy, note=BuyNote.JOINED_BY_AMOUNT),
+    Tie(_estimates, _estimates, _is_agency_order, note=BuyNote.JOINED_BY_ESTIMATE),
+    Tie(_files, _files, _is_version_in_file, doubt=BuyDoubt.ONLY_FILE_TIES),
 )
