@@ -22,8 +22,8 @@ import pyarrow.compute as pc
 from markdown_table import print_table
 from process_cost import environment_of, measure
 
+from deepform_dagster.ledger.arrow import conformed, query
 from deepform_dagster.ledger.fec import read_committees
-from deepform_dagster.ledger.files import conformed, query
 from deepform_dagster.pipeline import download, extraction, listing, reading, release, settings
 from deepform_dagster.pipeline.stage import BATCH_FILES
 from deepform_dagster.schema.documents import DOCUMENTS, LINE_ITEMS

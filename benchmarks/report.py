@@ -21,8 +21,8 @@ import duckdb
 from markdown_table import print_table
 from playwright.sync_api import sync_playwright
 
+from deepform_dagster.ledger.arrow import conformed
 from deepform_dagster.ledger.build import build_ledger
-from deepform_dagster.ledger.files import conformed
 from deepform_dagster.publishing.report import write_report
 from deepform_dagster.schema.documents import DOCUMENTS, LINE_ITEMS
 from deepform_dagster.schema.ledger import RELEASED_TABLES

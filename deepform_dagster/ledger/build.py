@@ -6,20 +6,13 @@ from dataclasses import dataclass, fields, replace
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from deepform_dagster.ledger.arrow import conformed, numbered, query, rows_for, with_columns
 from deepform_dagster.ledger.counting.count import Counted, count_buys, verdicts_of
 from deepform_dagster.ledger.counting.ids import BuyIds
 from deepform_dagster.ledger.counting.outlets import find_outlets
 from deepform_dagster.ledger.counting.schedules import add_up_lines
 from deepform_dagster.ledger.coverage import cover_files, settle_years
-from deepform_dagster.ledger.files import (
-    conformed,
-    describe_files,
-    numbered,
-    query,
-    rows_for,
-    with_columns,
-    with_files,
-)
+from deepform_dagster.ledger.files import describe_files, with_files
 from deepform_dagster.ledger.places.locate import locate
 from deepform_dagster.ledger.profiles.buys import describe_buys
 from deepform_dagster.ledger.profiles.sponsors import profile_sponsors

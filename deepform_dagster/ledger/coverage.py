@@ -2,7 +2,7 @@
 
 import pyarrow as pa
 
-from deepform_dagster.ledger.files import conformed, numbered, query, rows_for, with_columns
+from deepform_dagster.ledger.arrow import conformed, numbered, query, rows_for, with_columns
 from deepform_dagster.ledger.places.locate import locate
 from deepform_dagster.ledger.references import References
 from deepform_dagster.schema.ledger import PLACE_NAMES, UNKNOWN_YEAR

@@ -8,8 +8,8 @@ import pyarrow.compute as pc
 from pyarrow import csv
 
 from deepform_dagster.ledger import bulk_files
+from deepform_dagster.ledger.arrow import conformed, query
 from deepform_dagster.ledger.fec import EXPENDITURES_TABLE, FecCandidate, party_code
-from deepform_dagster.ledger.files import conformed, query
 from deepform_dagster.schema.sponsors import EXPENDITURES
 
 OFFICES = {"P": "president", "S": "us_senate", "H": "us_house"}

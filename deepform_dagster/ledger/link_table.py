@@ -12,8 +12,8 @@ import pyarrow.compute as pc
 from pyarrow import csv
 
 from deepform_dagster.errors import DeepformError
+from deepform_dagster.ledger.arrow import with_columns
 from deepform_dagster.ledger.distinct import distinct_rows
-from deepform_dagster.ledger.files import with_columns
 from deepform_dagster.ledger.linking import linker
 from deepform_dagster.ledger.linking.donors import Contributions
 from deepform_dagster.ledger.linking.place_and_year import Spelling

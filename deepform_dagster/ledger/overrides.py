@@ -9,8 +9,8 @@ from pathlib import Path
 import pyarrow as pa
 
 from deepform_dagster.errors import DeepformError
+from deepform_dagster.ledger.arrow import conformed
 from deepform_dagster.ledger.distinct import distinct_rows
-from deepform_dagster.ledger.files import conformed
 from deepform_dagster.ledger.linking.place_and_year import Spelling
 from deepform_dagster.ledger.linking.spellings import Cluster
 from deepform_dagster.ledger.places.markets import state_code

@@ -2,7 +2,7 @@
 
 import pyarrow as pa
 
-from deepform_dagster.ledger.files import conformed, numbered, query
+from deepform_dagster.ledger.arrow import conformed, numbered, query
 from deepform_dagster.schema.ledger import (
     BUY_WEEKS,
     PLACE_NAMES,

@@ -7,8 +7,9 @@ from functools import partial
 import lightgbm as lgb
 import pyarrow as pa
 
+from deepform_dagster.ledger.arrow import query, with_columns
 from deepform_dagster.ledger.distinct import distinct_rows
-from deepform_dagster.ledger.files import describe_files, query, with_columns, with_files
+from deepform_dagster.ledger.files import describe_files, with_files
 from deepform_dagster.ledger.linking.linker import load_model
 from deepform_dagster.ledger.linking.place_and_year import Spelling
 from deepform_dagster.ledger.linking.spellings import SPONSOR_MODEL, Spellings, completing_buyer

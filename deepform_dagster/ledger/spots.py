@@ -3,8 +3,8 @@
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from deepform_dagster.ledger.arrow import conformed, numbered, query, with_columns
 from deepform_dagster.ledger.counting.outlets import Outlets
-from deepform_dagster.ledger.files import conformed, numbered, query, with_columns
 from deepform_dagster.schema.ledger import PLACE_NAMES, SPOTS
 from deepform_dagster.schema.sponsors import SIDES
 

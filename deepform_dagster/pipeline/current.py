@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from deepform_dagster import samples
 from deepform_dagster.extraction.filing import error_row
 from deepform_dagster.lake.lake import Lake, sha256_of
-from deepform_dagster.ledger.files import query
+from deepform_dagster.ledger.arrow import query
 from deepform_dagster.pipeline import corrections, download, extraction, reading
 from deepform_dagster.pipeline.line_items import LineItems
 from deepform_dagster.pipeline.listing import listed_files

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from deepform_dagster.extraction.filing import EXTRACTOR_VERSION, extract_filing
 from deepform_dagster.lake.lake import Lake
-from deepform_dagster.ledger.files import query
+from deepform_dagster.ledger.arrow import query
 from deepform_dagster.models.model import load_model, stored_version
 from deepform_dagster.pipeline import reading
 from deepform_dagster.pipeline.copies import map_copies

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 
 from deepform_dagster.errors import DeepformError
 from deepform_dagster.lake.lake import Lake
-from deepform_dagster.ledger.files import query
+from deepform_dagster.ledger.arrow import query
 from deepform_dagster.pipeline.current import current_files
 from deepform_dagster.pipeline.listing import listed_files
 from deepform_dagster.pipeline.status import listed_with_hashes

@@ -8,8 +8,8 @@ import pyarrow.compute as pc
 import pyarrow.dataset as ds
 
 from deepform_dagster.errors import DeepformError
+from deepform_dagster.ledger.arrow import query
 from deepform_dagster.ledger.build import Ledger
-from deepform_dagster.ledger.files import query
 from deepform_dagster.pipeline.release_folder import ReleaseFolder
 from deepform_dagster.schema.ledger import RELEASED_DOCUMENTS, RELEASED_TABLES
 

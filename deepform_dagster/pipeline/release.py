@@ -15,8 +15,9 @@ from deepform_dagster.errors import DeepformError
 from deepform_dagster.garbage import without_garbage_collection
 from deepform_dagster.lake.lake import Lake, sha256_of
 from deepform_dagster.lake.store import StorageError
+from deepform_dagster.ledger.arrow import conformed
 from deepform_dagster.ledger.build import Ledger, build_ledger
-from deepform_dagster.ledger.files import conformed, possible_years
+from deepform_dagster.ledger.files import possible_years
 from deepform_dagster.ledger.overrides import read_overrides, unmatched_overrides
 from deepform_dagster.ledger.references import References
 from deepform_dagster.ledger.sponsors import link_sponsors

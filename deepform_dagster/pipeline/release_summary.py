@@ -2,8 +2,8 @@
 
 import pyarrow as pa
 
+from deepform_dagster.ledger.arrow import query
 from deepform_dagster.ledger.build import Ledger
-from deepform_dagster.ledger.files import query
 from deepform_dagster.pipeline.release_folder import ReleaseFolder
 from deepform_dagster.publishing.summary import Coverage
 from deepform_dagster.schema.doubts import Doubt, doubts_in

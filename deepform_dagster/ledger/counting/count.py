@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from deepform_dagster.ledger.arrow import query, with_columns
 from deepform_dagster.ledger.counting.amounts import ALWAYS
 from deepform_dagster.ledger.counting.buys import Buy, find_buys
 from deepform_dagster.ledger.counting.changes import changes_of
@@ -15,7 +16,6 @@ from deepform_dagster.ledger.counting.entries import COLUMNS, Entry, read_entrie
 from deepform_dagster.ledger.counting.ids import BuyIds
 from deepform_dagster.ledger.counting.outlets import Outlets
 from deepform_dagster.ledger.counting.schedules import Schedules
-from deepform_dagster.ledger.files import query, with_columns
 from deepform_dagster.schema.counting import Reason
 from deepform_dagster.schema.kinds import BILLS, FORMS, ORDERS
 from deepform_dagster.schema.ledger import BUYS

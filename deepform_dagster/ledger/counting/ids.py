@@ -7,8 +7,8 @@ from itertools import count
 
 import pyarrow as pa
 
+from deepform_dagster.ledger.arrow import conformed, query
 from deepform_dagster.ledger.counting.entries import Entry
-from deepform_dagster.ledger.files import conformed, query
 from deepform_dagster.schema.ledger import BUY_IDS
 
 

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import pyarrow as pa
 
+from deepform_dagster.ledger.arrow import with_columns
 from deepform_dagster.ledger.counting.entries import call_signs, station_code
 from deepform_dagster.ledger.distinct import distinct_rows
-from deepform_dagster.ledger.files import with_columns
 from deepform_dagster.ledger.places.facilities import Place
 from deepform_dagster.ledger.places.locate import locate
 from deepform_dagster.ledger.references import References

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
+from deepform_dagster.ledger.arrow import query
 from deepform_dagster.ledger.counting.entries import (
     LONGEST_FLIGHT_DAYS,
     Entry,
@@ -17,7 +18,6 @@ from deepform_dagster.ledger.counting.entries import (
     call_signs,
     station_code,
 )
-from deepform_dagster.ledger.files import query
 from deepform_dagster.schema.kinds import ORDERS
 
 _QUARTER_DAYS = (91, 98)

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import pyarrow as pa
 
+from deepform_dagster.ledger.arrow import query
 from deepform_dagster.ledger.distinct import distinct_rows
-from deepform_dagster.ledger.files import query
 from deepform_dagster.ledger.places.facilities import (
     RADIO,
     Facilities,

@@ -6,8 +6,8 @@ from datetime import date
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from deepform_dagster.ledger.arrow import conformed
 from deepform_dagster.ledger.distinct import distinct_rows
-from deepform_dagster.ledger.files import conformed
 from deepform_dagster.ledger.places.markets import main_states, states_reached
 from deepform_dagster.ledger.profiles.filings import Folder, folder_hints, product_hints
 from deepform_dagster.ledger.profiles.outside_groups import Expenditures
