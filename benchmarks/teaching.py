@@ -16,7 +16,7 @@ from deepform_dagster.models.layouts import plain_word
 from deepform_dagster.models.model import shipped_model
 from deepform_dagster.reading.pdf import read_pdf
 from deepform_dagster.samples.filing import system_filing
-from deepform_dagster.samples.systems import systems
+from deepform_dagster.samples.system_forms import systems
 from deepform_dagster.workshop.evaluation import extract_example, report_on
 from deepform_dagster.workshop.labels.label import Example
 from deepform_dagster.workshop.teaching import teach
