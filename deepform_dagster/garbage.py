@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 @contextmanager
 def without_garbage_collection() -> Iterator[None]:
-    """For work that makes many objects that all last, so that searching them finds nothing."""
+    """Pauses the collector, for work that makes many objects that all last."""
     gc.disable()
     try:
         yield

@@ -34,7 +34,7 @@ class LabelSource(NamedTuple):
 
 
 def label_source(path: Path, pdfs: Path | None) -> LabelSource:
-    """Named after its path, so that a manifest that is read again replaces its own labels only."""
+    """Names a manifest after its path, so that reading it again replaces only its own labels."""
     path = path.expanduser().resolve()
     words = re.sub(r"[^a-z0-9]+", "-", f"{path.parent.name} {path.stem}".lower()).strip("-")
     name = f"{words[-40:]}-{sha256_of(path_as_text(path).encode())[:6]}".lstrip("-")
@@ -50,12 +50,12 @@ def known_source(lake: Lake, name: str) -> LabelSource:
 
 
 def manifest_names(lake: Lake) -> list[str]:
-    """The most recently read first."""
+    """Lists the manifests, the most recently read first."""
     return list(dict.fromkeys(lake.table(MANIFESTS).read()["name"].to_pylist()[::-1]))
 
 
 def read_manifest(source: LabelSource) -> Manifest:
-    """Refuses a wrong name or path, and writes nothing."""
+    """Reads a manifest and writes nothing, so that a wrong name or path is refused early."""
     if not re.fullmatch(r"[A-Za-z0-9][\w-]{0,99}", source.name, re.ASCII):
         raise DeepformError(f"a manifest's name holds letters, digits and - only: {source.name!r}")
     if source.pdfs and not Path(source.pdfs).is_dir():
@@ -71,7 +71,7 @@ def store_labels(lake: Lake, source: LabelSource, labels: list[Label]) -> pa.Tab
 
 
 def read_labelled_files(lake: Lake, name: str, progress: Progress = no_progress) -> pa.Table:
-    """`TRAINING_FILES`. A file that ingest or another manifest has read is not read again."""
+    """Reads a manifest's files into tokens, unless ingest or another manifest already has."""
     labels, pdfs = _labels(lake, name), known_source(lake, name).pdfs
     if pdfs:
         located = find_files(labels, Path(pdfs))
@@ -100,7 +100,7 @@ def read_labelled_files(lake: Lake, name: str, progress: Progress = no_progress)
 
 
 def commonest_error(lake: Lake, names: Sequence[str]) -> str | None:
-    """Of these manifests' files."""
+    """Finds the commonest reason that these manifests' files could not be read."""
     files = (lake.table(TRAINING_FILES, partition=name).read() for name in names)
     errors = (error for each in files for error in each["error"].drop_null().to_pylist())
     return next(iter(multimode(errors)), None)
@@ -109,7 +109,7 @@ def commonest_error(lake: Lake, names: Sequence[str]) -> str | None:
 def labels_by_hash(
     lake: Lake, names: Sequence[str], first: dict[str, Label] | None = None
 ) -> dict[str, Label]:
-    """Of several labels of one file, the first wins and the others fill in what is unknown."""
+    """Merges each file's labels. The first wins, and the others fill in what is unknown."""
     found = dict(first or {})
     for name in names:
         files = lake.table(TRAINING_FILES, partition=name).read().to_pylist()

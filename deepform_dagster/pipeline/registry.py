@@ -59,7 +59,7 @@ class Version(NamedTuple):
 
 class Registry:
     def __init__(self, home: Path, uri: str) -> None:
-        """The shipped model seeds it. Unless `uri` is a server's, the artifacts are in `home`."""
+        """Opens the registry, and adds the shipped model. A local one keeps artifacts in `home`."""
         self._models = home / "cache" / "models"
         folder = home / "mlflow"
         folder.mkdir(parents=True, exist_ok=True)
@@ -81,12 +81,12 @@ class Registry:
         return self.find(CHAMPION)
 
     def versions(self) -> list[Version]:
-        """Oldest first."""
+        """Lists the versions, oldest first."""
         with self._reaching():
             return sorted(map(_version, self.client.search_model_versions(f"name = '{NAME}'")))
 
     def find(self, name: str) -> Version:
-        """By number, alias or `model_version`, or the latest of a kind of model."""
+        """Finds a version by number, alias or `model_version`, or the latest of a kind."""
         versions, aliases = self.versions(), self._aliases()
         wanted = str(aliases.get(name.removeprefix("@"), name))
         for version in reversed(versions):
@@ -237,12 +237,12 @@ def _version(found: ModelVersion) -> Version:
 
 
 def _metric_name(name: str) -> str:
-    """A score's name can hold a label's `family`, which is anybody's text."""
+    """Makes a name that MLflow accepts. A score's can hold a `family`, which is any text."""
     return "".join(c if c.isascii() and c.isalnum() else "_" for c in name)[:200]
 
 
 def _save_for_mlflow(model: Model, folder: Path) -> None:
-    """In the form that `mlflow.pyfunc.load_model` opens."""
+    """Saves the model in the form that `mlflow.pyfunc.load_model` opens."""
     model.save(folder / "data")
     description = mlflow.models.Model()
     loader, environment = "deepform_dagster.training.pyfunc", "python_env.yaml"

@@ -25,7 +25,7 @@ class Trial(NamedTuple):
 
 
 def tuning_split(examples: list[Example]) -> tuple[list[Example], list[Example]]:
-    """Trials are scored on the second fold. They never meet the first, on which models report."""
+    """Splits off the second fold to score trials, and drops the first, on which models report."""
     folds = sorted({fold_of(example.label) for example in examples})
     if len(folds) < 3:
         raise DeepformError(

@@ -42,7 +42,7 @@ def update_vocabulary(lake: Lake) -> pa.Table:
 
 
 def update_labeled_tokens(lake: Lake, name: str, progress: Progress = no_progress) -> Counter[str]:
-    """Counts the files, their tokens, their labelled values, and those found among the tokens."""
+    """Labels a manifest's tokens, and counts its files, tokens, values and values found."""
     labels = labels_by_hash(lake, [name])
     label = partial(
         label_tokens, vocabulary=Vocabulary.from_table(lake.table(TOKEN_VOCABULARY).read())
@@ -65,7 +65,7 @@ def update_labeled_tokens(lake: Lake, name: str, progress: Progress = no_progres
 
 
 def training_examples(lake: Lake, names: Sequence[str] = ()) -> list[Example]:
-    """Of the corrections, which win, and of these manifests or of all. Their order is fixed."""
+    """Loads the corrected files and those of these manifests, or of all. Corrections win."""
     known = manifest_names(lake)
     if unknown := [name for name in names if name not in known]:
         raise DeepformError(f"no manifest is known as {unknown[0]!r}")

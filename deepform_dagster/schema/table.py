@@ -43,5 +43,5 @@ class Table:
         return pa.schema([(column.name, ARROW_TYPES[column.type]) for column in self.columns])
 
     def from_rows(self, rows: Iterable[Mapping[str, Any]]) -> pa.Table:
-        """A column that a row leaves out is null."""
+        """Builds the table from dictionaries. A column that a row leaves out is null."""
         return pa.Table.from_pylist(list(rows), schema=self.arrow)

@@ -147,7 +147,7 @@ def _json_records(text: str) -> Iterator[dict[str, Any]]:
 
 
 def _column_as_text(column: pa.ChunkedArray) -> pa.ChunkedArray:
-    """Arrow would write a long number with an exponent, and cannot write a list."""
+    """Writes a column as text. Arrow would use an exponent, and cannot write a list."""
     if pa.types.is_floating(column.type) or pa.types.is_nested(column.type):
         return pa.chunked_array([list(map(_as_text, column.to_pylist()))], pa.string())
     return column.cast(pa.string())
@@ -164,5 +164,5 @@ def _as_text(value: object) -> str | None:
 
 
 def _tidy_number(number: float) -> float:
-    """pandas writes the whole numbers of a column that has gaps as 7.0."""
+    """Drops the `.0` that pandas gives whole numbers in a column with gaps."""
     return int(number) if number.is_integer() else number

@@ -24,7 +24,7 @@ _BATCH_ROWS = 20_000
 
 
 def write_table(rows: pa.Table | pa.RecordBatchReader, path: Path) -> None:
-    """The extension picks the format. The file appears whole or not at all."""
+    """Writes the rows in the format of the extension. The file appears whole or not at all."""
     check_writable(path)
     with replacing(path) as file:
         _write(rows, path.suffix.lower(), file)
@@ -78,7 +78,7 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
 
 
 def _real(path: Path) -> Path:
-    """A shell leaves the `~` in `--output=~/a.csv` as it is."""
+    """Resolves a path, and the `~` that a shell leaves in `--output=~/a.csv`."""
     return Path(os.path.realpath(os.path.expanduser(path)))  # noqa: PTH111 (`~a.csv` is no user)
 
 
@@ -124,7 +124,7 @@ def _write_parquet(schema: pa.Schema, parts: Iterable[pa.Table], file: BinaryIO)
 
 
 def _write_jsonl(schema: pa.Schema, parts: Iterable[pa.Table], file: BinaryIO) -> None:
-    """Amounts are written as text, which keeps their cents exact."""
+    """Writes a line for each row. Amounts are text, which keeps their cents exact."""
     encode = json.JSONEncoder(ensure_ascii=False, default=str).encode
     for batch in (batch for part in parts for batch in part.to_batches(_BATCH_ROWS)):
         file.write("".join(encode(row) + "\n" for row in batch.to_pylist()).encode())

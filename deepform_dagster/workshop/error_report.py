@@ -16,7 +16,7 @@ _MISTAKES = {"wrong value": "#c44e52", "missed": "#dd8452", "not printed": "#817
 
 
 def error_files(report: Report) -> dict[str, bytes]:
-    """Empty where nothing was held out."""
+    """Makes a table and a plot of the errors. There are none where nothing was held out."""
     if not report.scores:
         return {}
     rows = [[None if row[c] is None else str(row[c]) for row in report.errors] for c in _COLUMNS]

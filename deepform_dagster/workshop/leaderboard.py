@@ -22,7 +22,7 @@ SCORES = ("five_fields", "five_fields_digital", "five_fields_scanned", "advertis
 
 
 def leaderboard_split(examples: list[Example]) -> tuple[list[Example], list[Example]]:
-    """The test files are the first fold, which `train_model` keeps from every slow model."""
+    """Splits off the first fold for testing, which `train_model` keeps from every slow model."""
     folds = sorted({fold_of(example.label) for example in examples})
     if len(folds) < 2:
         raise DeepformError(
@@ -35,7 +35,7 @@ def leaderboard_split(examples: list[Example]) -> tuple[list[Example], list[Exam
 def leaderboard_rows(
     examples: list[Example], registered: Sequence[Path], wanted: Sequence[str] = ()
 ) -> Iterator[Row]:
-    """Of each slow kind, the last registered model that has seen none of the test files.
+    """Scores, of each slow kind, the last registered model that has seen no test file.
 
     A quick kind, or a `wanted` one that has none, is trained here with its latest settings.
     """
@@ -72,7 +72,7 @@ def plot(rows: list[Row]) -> bytes:
 
 
 def _measured_apart(folder: Path, test: list[Example]) -> Row:
-    """In a new process, so that no model gains from another's imports or warm caches."""
+    """Measures a model in a new process, so that it gains nothing from another's caches."""
     with ProcessPoolExecutor(1, get_context("spawn")) as pool:
         return pool.submit(_measured, folder, test).result()
 

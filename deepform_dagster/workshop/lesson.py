@@ -36,5 +36,5 @@ class Trainer(Protocol):
 
 
 def trainer_of(part: str) -> Trainer:
-    """`part` is named as in `Architecture`."""
+    """Finds what trains a part, which is named as in `Architecture`."""
     return cast(Trainer, resolve_name(_TRAINERS.get(part, part)))

@@ -36,7 +36,7 @@ def tagger_settings(name: str, changes: Settings) -> dict[str, Any]:
 
 
 def split_texts(texts: list[AnnotatedText]) -> tuple[list[AnnotatedText], list[AnnotatedText]]:
-    """A fifth for testing. Copies of a text, as from two annotators, stay on one side."""
+    """Splits off a fifth of the texts for testing. Copies of a text stay on one side."""
     distinct = {each.text for each in texts}
     shuffled = sorted(distinct, key=lambda text: (zlib.crc32(text.encode(errors="replace")), text))
     tested = set(shuffled[: len(shuffled) // FOLDS])
@@ -55,7 +55,7 @@ def train_tagger(
 
 
 def tagged_text(annotated: AnnotatedText) -> Tagged:
-    """A span takes every token that it touches. Of spans that overlap, the outer one stands."""
+    """Tags each token that a span touches. Of spans that overlap, the outer one stands."""
     passage, offsets = passage_of_text(annotated.text)
     starts, ends = [start for start, _ in offsets], [end for _, end in offsets]
     entities: list[Entity] = []

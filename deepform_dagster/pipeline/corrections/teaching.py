@@ -15,7 +15,7 @@ from deepform_dagster.workshop.labels.label import Example, Label
 
 
 def labels(lake: Lake) -> dict[str, Label]:
-    """By hash. Like every label, each holds the values of its file's main document."""
+    """Makes a label of each reviewed file's main document, by the file's hash."""
     found = {}
     for file in _reviewed_files(lake):
         sections = tuple(map(section_of, file.documents))

@@ -25,7 +25,7 @@ _SUFFIXES = (".pdf", ".parquet")  # in order of preference
 
 @dataclass
 class Located:
-    """Every label is in exactly one of the two, by its file id."""
+    """The files that were found for labels, and why the others were not, both by file id."""
 
     found: dict[str, Path] = field(default_factory=dict)
     missing: dict[str, str] = field(default_factory=dict)  # with the cause
@@ -36,7 +36,7 @@ def is_token_file(path: Path) -> bool:
 
 
 def find_files(labels: Sequence[Label], folder: Path) -> Located:
-    """`<file_id>.pdf` at any depth, else the original Deepform project's `<file_id>.parquet`."""
+    """Finds each label's `<file_id>.pdf` at any depth, else its `<file_id>.parquet` token file."""
     if not folder.is_dir():
         raise DeepformError(f"no such folder: {folder}")
     by_name = defaultdict(list)

@@ -39,7 +39,7 @@ class Format:
 
 
 def _ours(row: TextRow) -> TextRow:
-    """A blank cell is unknown unless the file is labelled in full.
+    """Translates our own format, in which a blank is unknown unless the file is fully labelled.
 
     So is a field that the row lists as `ambiguous` or `unsure`. Files of one `template` share a
     fold, so that cross-validation scores them on a layout that it has not seen.
@@ -83,12 +83,12 @@ def _due(row: TextRow) -> TextRow:
 
 
 def _deepform_2020(row: TextRow) -> TextRow:
-    """A manifest of ours may have an `issues` column too, but then says what its numbers are."""
+    """Translates the Deepform project's CSV, or one of ours that has an `issues` column too."""
     return _ours(row) if row.keys() & {"invoice_num", "documents"} else _with_own_num(_ours(row))
 
 
 def _with_own_num(row: TextRow) -> TextRow:
-    """The Deepform project's `contract_num` is the invoice's number on most invoices."""
+    """Renames `contract_num`, which these labellers also used for an invoice's number."""
     number = re.split(r" [/(]", row.get("contract_num") or "")[0]  # without a revision
     return {name: text for name, text in row.items() if name != "contract_num"} | {
         "own_num": number

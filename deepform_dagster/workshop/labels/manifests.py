@@ -50,7 +50,7 @@ def read_manifests(paths: Iterable[Path]) -> list[Label]:
 
 
 def combine_manifests(paths: Iterable[Path]) -> Manifest:
-    """Where a file has several rows the first wins, and later ones fill in what is unknown."""
+    """Reads manifests into one label for each file. Its first row wins, and others fill in."""
     labels: dict[str, Label] = {}
     malformed: list[Malformed] = []
     for path in paths:
@@ -141,7 +141,7 @@ def _label(row: TextRow, malformed: list[Malformed]) -> Label:
 
 
 def _date(text: str) -> date | None:
-    """A spreadsheet saves a date that has lost its format as a count of days."""
+    """Parses a date, or the count of days that a spreadsheet saves for an unformatted one."""
     if days := re.fullmatch(r"([0-9]{5})([.,]0+)?", text):
         day = _SPREADSHEET_DAY_ZERO + timedelta(int(days[1]))
         return day if day.year in YEARS else None
@@ -189,7 +189,7 @@ def _election_year(values: dict[str, Value | None]) -> int | None:
 
 
 def _refuse_day_first(path: Path, rows: list[TextRow]) -> None:
-    """In a file saved with the day first, 03/02/2020 would silently become another day."""
+    """Refuses a file with the day first, in which 03/02/2020 would be read as another day."""
     texts = (row.get(field) or "" for row in rows for field in _DATE_FIELDS)
     dates = [match for text in texts if (match := _NUMERIC_DATE.match(text.strip()))]
     month_first = sum(int(match[3]) > 12 for match in dates)
@@ -202,7 +202,7 @@ def _refuse_day_first(path: Path, rows: list[TextRow]) -> None:
 
 
 def _refuse_unreadable_column(path: Path, manifest: Manifest) -> None:
-    """A few bad values are slips. Most of a column is a format that we do not know."""
+    """Refuses a file in which most of a column is unreadable. A few bad values are slips."""
     for field, count in Counter(each.field for each in manifest.malformed).items():
         if count > max(1, sum(label.values.get(field) is not None for label in manifest.labels)):
             text = next(each.text for each in manifest.malformed if each.field == field)

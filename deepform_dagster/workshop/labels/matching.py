@@ -31,7 +31,7 @@ class Match:
 
 
 def match_values(pages: Sequence[Page], values: Mapping[str, Value | None]) -> dict[str, Match]:
-    """Text is compared fuzzily; dates and amounts by value, so that they score 0 or 1."""
+    """Scores every token against each value: text fuzzily, dates and amounts exactly."""
     tokens = _Tokens(pages)
     matches = {}
     for field, value in values.items():
@@ -118,7 +118,7 @@ def _match_text(tokens: _Tokens, text: str) -> Match:
 
 
 def _wrapped_runs(tokens: _Tokens, key: str) -> Iterator[Run]:
-    """A name that goes on in the line below, whatever the text layer lists in between."""
+    """Finds a name that goes on in the line below, whatever the text layer lists in between."""
 
     def continued(run: Run, rest: str) -> Iterator[Run]:
         if not rest:
@@ -150,7 +150,7 @@ def _neighbours(tokens: _Tokens, run: Run) -> Iterator[int]:
 
 
 def _best_runs(scored: list[tuple[float, Run]]) -> list[Run]:
-    """Shortest first, which leaves out the punctuation beside a value."""
+    """Picks the best runs that do not overlap. The shortest win, which drops punctuation."""
     best = max((score for score, _ in scored), default=0)
     taken: set[int] = set()
     runs = []

@@ -59,7 +59,7 @@ def term_of(word: str) -> str:
 
 
 def with_digits_alike(word: str) -> str:
-    """So that a model learns the shape of a number and not its value."""
+    """Writes each digit as 0, so that a model learns a number's shape and not its value."""
     return word.translate(_DIGITS_ALIKE)
 
 

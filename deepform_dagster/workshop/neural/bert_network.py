@@ -67,7 +67,7 @@ class BertNetwork:
         load_model(self._additions, folder / _ADDITIONS, device=device())
 
     def _logits(self, windows: Arrays) -> Any:
-        """A word is tagged at its first piece."""
+        """Computes each word's tag scores, at its first piece."""
         ids, owners, mask, firsts, context, features = (
             torch.as_tensor(array, device=device())
             for array in (*self._packed(windows["pieces"]), windows["context"], windows["features"])

@@ -19,7 +19,7 @@ _SUREST = 1e-5
 def candidate_scores(
     found: Candidates, passage: Passage, labels: Sequence[str], chances: Floats
 ) -> dict[str, Floats]:
-    """`chances` is token by label."""
+    """Scores each field's candidates from `chances`, which is token by label."""
     chances = chances.clip(_SUREST, 1 - _SUREST)
     log_odds = np.log(chances / (1 - chances)) + SHARED_TOKEN_BONUS
     scores = {}
@@ -46,7 +46,7 @@ def _joined(runs: list[list[int]], log_odds: list[float]) -> Floats:
 
 
 def _has_wrong_suffix(name: str, candidates: list[Candidate]) -> Floats:
-    """`950658` and `950658-1` are the same tokens. Only an invoice's number keeps its suffix."""
+    """Tells whether a number keeps or drops its suffix wrongly. Only an invoice's keeps it."""
     trimmed = {(cells, mention.start) for mention, cells in candidates if mention.is_trimmed}
     return np.array([
         (cells, mention.start) in trimmed and mention.is_trimmed == (name == "invoice_num")

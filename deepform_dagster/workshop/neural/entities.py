@@ -26,7 +26,7 @@ class Scores(NamedTuple):
 
 
 def tags_of(entities: Iterable[Entity], labels: Sequence[str], count: int) -> Tags:
-    """Where entities overlap, the earlier one in the list stands."""
+    """Turns entities into BIO tags. Where they overlap, the earlier one in the list stands."""
     tags = np.zeros(count, np.intp)
     for start, end, label in entities:
         if label in labels and not tags[start:end].any():
@@ -36,7 +36,7 @@ def tags_of(entities: Iterable[Entity], labels: Sequence[str], count: int) -> Ta
 
 
 def entities_of(tags: Tags, labels: Sequence[str]) -> list[Entity]:
-    """As in seqeval's default mode, an I that continues nothing starts an entity."""
+    """Turns BIO tags into entities. As in seqeval, an I that continues nothing starts one."""
     entities: list[Entity] = []
     for index in np.flatnonzero(tags).tolist():
         number, is_inside = divmod(int(tags[index]) - 1, 2)
@@ -48,7 +48,7 @@ def entities_of(tags: Tags, labels: Sequence[str]) -> list[Entity]:
 
 
 def entity_scores(texts: Iterable[tuple[list[Entity], list[Entity]]]) -> dict[str, Scores]:
-    """By label, from each text's expected and found entities. Only an exact match counts."""
+    """Scores each label, from each text's expected and found entities. Matches must be exact."""
     expected: Counter[str] = Counter()
     found: Counter[str] = Counter()
     right: Counter[str] = Counter()

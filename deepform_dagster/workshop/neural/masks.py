@@ -29,7 +29,7 @@ class MaskedPage(NamedTuple):
 
 
 def picture_of(page: Page) -> Picture:
-    """Ink is bright. Every page is stretched to one shape."""
+    """Renders the page with bright ink, stretched to the network's one shape."""
     if page.pdf is None:
         raise DeepformError("the segmenter needs each filing's PDF, and not only its tokens")
     data = page.pdf.read_bytes() if isinstance(page.pdf, Path) else page.pdf

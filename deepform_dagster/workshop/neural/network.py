@@ -23,7 +23,7 @@ _WEIGHTS = "weights.npz"
 
 @cache
 def tensorflow() -> tuple[Any, Any]:
-    """TensorFlow and Keras. They use a GPU where there is one."""
+    """Imports TensorFlow and Keras, which use a GPU where there is one."""
     os.environ["KERAS_BACKEND"] = "tensorflow"
     os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
     os.environ.setdefault("TF_FORCE_GPU_ALLOW_GROWTH", "true")  # workers share it

@@ -131,7 +131,7 @@ class PageCnn:
 def resampled(
     pages: list[LabelledPage], fewest: int, sampling: str, rng: np.random.Generator
 ) -> list[LabelledPage]:
-    """`over` draws every kind equally often. `under` keeps as many of each as of the rarest."""
+    """Balances the kinds: `over` draws each equally often, and `under` cuts each to the rarest."""
     if sampling not in SAMPLINGS:
         raise DeepformError(f"the setting sampling is {' or '.join(SAMPLINGS)}, not {sampling!r}")
     groups = [[page for page in pages if page.kind == kind] for kind in KINDS]

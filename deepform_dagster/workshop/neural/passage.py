@@ -43,7 +43,7 @@ class Passage:
 
 
 def passage_of(found: Candidates) -> Passage:
-    """A word is cut where a candidate starts or ends in it, as in `01/06/20-01/12/20`."""
+    """Gathers the tokens around the candidates. A word is cut where one starts or ends in it."""
     candidates = [candidate for typed in found.by_type.values() for candidate in typed]
     spans: dict[int, set[tuple[int, int]]] = defaultdict(set)
     for candidate in candidates:
@@ -69,7 +69,7 @@ def passage_of(found: Candidates) -> Passage:
 
 
 def passage_of_text(text: str) -> tuple[Passage, list[tuple[int, int]]]:
-    """With each token's offsets. Columns and lines stand in for a page's geometry."""
+    """Makes a passage of plain text, with each token's offsets. Lines stand in for geometry."""
     tokens, offsets, line_start = [], [], 0
     for number, line in enumerate(text.split("\n")):
         top = min(number / 60, 1)
@@ -93,7 +93,7 @@ def _extents(found: Candidates, candidate: Candidate) -> list[tuple[int, int, in
 def _tokens_in(
     found: Candidates, cell: int, spans: set[tuple[int, int]]
 ) -> list[tuple[int, Token]]:
-    """Each with its offset in the cell's text."""
+    """Lists a cell's tokens, each with its offset in the cell's text."""
     sheet, first_word = found.places[cell]
     page = found.sheets[sheet].page
     beside = [

@@ -13,7 +13,7 @@ def has_bert_extra() -> bool:
 
 
 def pretrained(kind: str, name: str, **options: Any) -> Any:
-    """`kind` is a class of transformers. `name` is a model on Hugging Face, or a folder."""
+    """Loads a transformers class, `kind`, from a model's name on Hugging Face or its folder."""
     try:
         return getattr(transformers(), kind).from_pretrained(name, **options)
     except (OSError, ValueError) as error:
@@ -28,7 +28,7 @@ def device() -> str:
 
 
 def mixed_precision() -> Any:
-    """Hardware with bfloat16 is about twice as fast in it. Without, it is far slower."""
+    """Uses bfloat16 where the hardware has it. It is twice as fast there, and slower elsewhere."""
     import torch
 
     on_gpu = device() == "cuda"

@@ -113,7 +113,7 @@ class Segmenter:
             yield unet_inputs(pictures), np.array(targets)
 
     def _pixel_f1(self, pages: list[MaskedPage]) -> dict[str, list[float]]:
-        """In percent, over the cells of the grid whose class the labels settle."""
+        """Computes each class's F1 in percent, over the cells whose class the labels settle."""
         names, rng = ["background", *self.labels], np.random.default_rng(0)
         confusion = np.zeros((len(names), len(names)), int)
         for page in pages:
@@ -129,7 +129,7 @@ class Segmenter:
 
 
 def _masked_pages(examples: list[Example]) -> list[MaskedPage]:
-    """Only the pages with a candidate: no other is ever segmented."""
+    """Makes a picture and a mask of each page that has a candidate."""
     pages = []
     for example in examples:
         found = main_candidates(example)

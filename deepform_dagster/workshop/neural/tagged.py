@@ -24,12 +24,12 @@ class Tagged:
     weight: float = 1.0
 
     def draw_tags(self, labels: Sequence[str], rng: np.random.Generator) -> Tags:
-        """A token has one tag, so entities that overlap take turns."""
+        """Gives each token one tag. Entities that overlap take turns at random."""
         shuffled = [self.entities[index] for index in rng.permutation(len(self.entities))]
         return tags_of(shuffled, labels, len(self.passage.words))
 
     def undecided_mask(self, labels: Sequence[str]) -> NDArray[np.bool_]:
-        """Token by label."""
+        """Marks, token by label, where the label leaves the answer unknown."""
         mask = np.zeros((len(self.passage.words), len(labels)), bool)
         for number, label in enumerate(labels):
             mask[self.undecided.get(label, []), number] = True

@@ -15,7 +15,7 @@ _PLACES = np.stack(
 
 
 def unet_inputs(pictures: list[Picture]) -> Arrays:
-    """A convolution cannot tell where on the page it is, so it is told."""
+    """Adds each pixel's place to the picture, since a convolution cannot tell where it is."""
     return {
         "picture": np.array(pictures, np.float32)[..., None] / 128,
         "place": np.broadcast_to(_PLACES, (len(pictures), *_PLACES.shape)),
@@ -50,7 +50,7 @@ def build_unet(classes: int, filters: int) -> Any:
 
 
 def mask_loss(_: object, targets: Tensor, logits: Tensor) -> Tensor:
-    """The targets' first channel is each cell's weight, and the rest its allowed classes."""
+    """Weighs the loss of each cell. The targets hold its weight, then its allowed classes."""
     tf, _keras = tensorflow()
     weights = targets[..., 0]
     return tf.reduce_sum(weights * allowed_loss(targets[..., 1:], logits)) / tf.reduce_sum(weights)

@@ -19,7 +19,7 @@ _WINDOWS_AT_ONCE = 64
 def training_windows(
     corpus: list[Tagged], encoded: list[Arrays], labels: Sequence[str], settings: Settings
 ) -> Iterator[Batch]:
-    """Endless. The targets say which tags each token may have, window by token by tag."""
+    """Yields batches without end. The targets are the allowed tags, window by token by tag."""
     rng, size = np.random.default_rng(settings["seed"]), settings["window"]
     inputs = {name: _padded([arrays[name] for arrays in encoded]) for name in encoded[0]}
     tags = np.array([
@@ -65,7 +65,7 @@ def averaged_windows(
 
 
 def _padded(arrays: list[NDArray[Any]]) -> NDArray[Any]:
-    """Joined, with a last row of zeros to fill the windows of short passages."""
+    """Joins the arrays, with a last row of zeros to fill the windows of short passages."""
     return np.concatenate([*arrays, np.zeros((1, *arrays[0].shape[1:]), arrays[0].dtype)])
 
 

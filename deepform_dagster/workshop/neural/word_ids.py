@@ -17,7 +17,7 @@ _TERMS = "terms.json"
 
 @dataclass(frozen=True)
 class WordIds:
-    """0 for no word, then the vocabulary, then a hash of any other word."""
+    """Numbers words: 0 for none, then the vocabulary, then a hash of any other word."""
 
     vocabulary: Vocabulary
 
@@ -35,7 +35,7 @@ class WordIds:
     def forget(
         self, ids: NDArray[np.int32], share: float, rng: np.random.Generator
     ) -> NDArray[np.int32]:
-        """Some words as unknown ones, which is how a new advertiser's name will look."""
+        """Replaces some words with unknown ones, which is how a new advertiser's name will look."""
         strangers = rng.integers(self.count - HASH_BUCKETS, self.count, ids.shape, np.int32)
         return np.where((ids > 0) & (rng.random(ids.shape) < share), strangers, ids)
 
