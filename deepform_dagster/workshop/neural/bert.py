@@ -88,6 +88,6 @@ class Bert(Tagger):
 
 @lru_cache(maxsize=65536)
 def _pieces(tokenizer: Any, word: str) -> tuple[int, ...]:
-    """Splits words into padded piece ids, plus 1. A space marks a word's start for some tokenizers."""
+    """Splits words into padded piece ids, plus 1. A space marks the start of a word."""
     ids = tokenizer.encode(f" {with_digits_alike(word)}", add_special_tokens=False) if word else []
     return (*(number + 1 for number in ids), *[0] * WORD_PIECES)[:WORD_PIECES]
