@@ -6,7 +6,7 @@ from datetime import date
 from decimal import Decimal
 
 from deepform_dagster.extraction.line_items.entries import ScheduleEntry
-from deepform_dagster.extraction.line_items.figures import exact_rate, is_one_slip_from
+from deepform_dagster.extraction.line_items.figures import exact_rate, exact_spots, is_one_slip_from
 from deepform_dagster.extraction.line_items.lines import ScheduleLine
 from deepform_dagster.extraction.line_items.remarks import is_makegood, is_withdrawn, missed_days
 
@@ -37,6 +37,10 @@ def line_charges(line: ScheduleLine) -> list[Charge]:
     if own is None or not parts:
         return [own] if own else parts
     printed, total = line.entry.figures.amount, sum(part.amount for part in parts)
+    uncounted = [week for week in line.weeks if printed != total and not _own_charge(week)]
+    rate = uncounted[0].figures.rate if len(uncounted) == 1 else None
+    if printed and rate and (lost := exact_spots(printed - total, rate)):  # by OCR
+        return [*parts, Charge(uncounted[0], lost, rate, lost * rate)]
     first_week = (own.rate or 0) * (own.spots or 0)
     is_earlier = line.weeks and line.entry.dates and line.entry.dates[-1] < line.weeks[0].dates[0]
     if 0 < first_week == own.amount - total or (is_earlier and printed is None):
@@ -44,11 +48,14 @@ def line_charges(line: ScheduleLine) -> list[Charge]:
     return parts if printed in (None, total) else [own]
 
 
-def as_amount(charge: Charge) -> Charge:
-    """Takes a lone price to be for all of the line's spots."""
-    if not (charge.entry.figures.is_rate_or_amount and charge.spots and charge.rate):
-        return charge
-    return Charge(charge.entry, charge.spots, exact_rate(charge.rate, charge.spots), charge.rate)
+def repriced(charge: Charge) -> Charge:
+    """Takes a lone price to be for all of a line's spots, and a minus on a scan to be a speck."""
+    entry, spots, rate = charge.entry, charge.spots, charge.rate
+    if entry.figures.is_rate_or_amount and spots and rate:
+        return Charge(entry, spots, exact_rate(rate, spots), rate)
+    if rate and rate < 0 and entry.row.sheet.page.is_ocr:
+        return Charge(entry, spots, -rate, -charge.amount)
+    return charge
 
 
 def at_usual_prices(spots: list[Charge]) -> list[Charge]:

@@ -131,15 +131,12 @@ def is_one_slip_from(printed: Decimal, meant: Decimal) -> bool:
 def _repair(figures: Figures, counted: int | None, confidences: dict[str, float]) -> None:
     """Mends the one misread figure of three from the other two."""
     rate, amount = figures.rate, figures.amount
-    if not rate or not amount or figures.spots == 0:
+    if not rate or not amount or amount < 0 or figures.spots == 0:
         return
     figures.spots = spots = (
         figures.spots or exact_spots(amount, rate) or counted or figures.per_week
     )
     if not spots or figures.multiplies:
-        return
-    if rate * spots == -amount and rate > 0:  # a speck before the amount
-        figures.amount = -amount
         return
     implied_rate = exact_rate(amount, spots)
     can_mend_rate = implied_rate is not None and is_one_slip_from(rate, implied_rate)

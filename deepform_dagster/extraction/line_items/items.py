@@ -55,26 +55,18 @@ def _is_stray(entry: ScheduleEntry, flight: Flight) -> bool:
 
 
 def rows_of(charge: Charge, flight: Flight) -> list[Row]:
-    entry, rate = charge.entry, charge.rate
-    shares = _shares(charge, flight)
-    if (
-        len(entry.air_times) == charge.spots
-        and rate is not None
-        and rate * charge.spots == charge.amount
-    ):
-        first, last, _ = shares[0] if shares else (None, None, 1)
-        spot = {"date_from": first, "date_to": last, "spots": 1, "rate": rate, "amount": rate}
+    """One row for each time aired, else for each week, else for the whole charge."""
+    entry, rate, shares = charge.entry, charge.rate, _shares(charge, flight)
+    first, last = (shares[0].first, shares[-1].last) if shares else (None, None)
+    whole = {"date_from": first, "date_to": last, "spots": charge.spots, "rate": rate}
+    if rate is None or not charge.spots or rate * charge.spots != charge.amount:
+        return [details_of(entry, None) | whole | {"amount": charge.amount}]
+    if len(entry.air_times) == charge.spots:
+        spot = whole | {"spots": 1, "amount": rate}
         return [details_of(entry, air_time) | spot for air_time in entry.air_times]
-    described = details_of(entry, None) | {"rate": rate}
-    if len(shares) > 1 and rate is not None and rate * (charge.spots or 0) == charge.amount:
-        return [
-            described
-            | {"date_from": first, "date_to": last, "spots": spots, "amount": spots * rate}
-            for first, last, spots in shares
-        ]
-    dates = {"date_from": shares[0].first, "date_to": shares[-1].last} if shares else {}
-    whole = {"date_from": None, "date_to": None, "spots": charge.spots, "amount": charge.amount}
-    return [described | whole | dates]
+    whole |= details_of(entry, None) | {"amount": charge.amount}
+    weeks = ({"date_from": a, "date_to": b, "spots": n, "amount": n * rate} for a, b, n in shares)
+    return [whole | week for week in weeks] or [whole]
 
 
 def _shares(charge: Charge, flight: Flight) -> list[Share]:
@@ -92,20 +84,14 @@ def _shares(charge: Charge, flight: Flight) -> list[Share]:
     if charge.missed and days and days.is_counted:
         missed = [day for day in map(flight.dated, charge.missed) if day and first <= day <= last]
         days = days.less(missed)
-    if entry.row.sheet.page.is_ocr and days and days.is_counted and (last - first).days < 7:
-        week = [first + timedelta(days=step) for step in range((last - first).days + 1)]
-        counts = with_lost_count({day: days.marks[day.weekday()] or None for day in week}, spots)
-        by_weekday = {day.weekday(): count for day, count in counts.items()}
-        days = days._replace(marks=tuple(by_weekday.get(weekday) or 0 for weekday in range(7)))
     whole = Share(first, last, spots)
-    if (
-        len(listed := _listed_weeks(entry, flight)) * (per_week := entry.figures.per_week or 0)
-        == spots
-        > 0
-    ):
+    if entry.row.sheet.page.is_ocr and days and days.is_counted and (last - first).days < 7:
+        days = with_lost_count(days, whole)
+    per_week = entry.figures.per_week or _weekly_count(entry, whole)
+    if per_week and len(listed := _listed_weeks(entry, flight)) * per_week == spots:
         weeks = (Share(*_within(*flight.week_named(day), first, last), per_week) for day in listed)
         return [share for week in weeks for share in spread(week, days, None)]
-    return spread(whole, days, entry.figures.per_week or _weekly_count(entry, whole))
+    return spread(whole, days, per_week)
 
 
 def _listed_weeks(entry: ScheduleEntry, flight: Flight) -> list[date]:
@@ -157,13 +143,17 @@ def _names_a_week(entry: ScheduleEntry) -> bool:
 def _grid_shares(entry: ScheduleEntry, total: int, flight: Flight) -> list[Share]:
     """A column is a day if the next one is the day after, else a week."""
     counts = {day: count for column, count in entry.grid.items() if (day := flight.dated(column))}
-    if counts and entry.row.sheet.page.is_ocr:
-        counts = with_lost_count(counts, total)
     is_daily = any(day + timedelta(days=1) in counts for day in counts)
-    shares = []
-    for day, spots in sorted(counts.items()):
-        if spots:
-            first, last = (day, day) if is_daily else flight.week_named(day)
-            first, last = _within(first, last, flight.first, flight.last)
-            shares += spread(Share(first, last, spots), days_of(entry), None)
-    return by_week(shares)
+
+    def shares_of(start: date, end: date, spots: int) -> list[Share]:
+        if not is_daily:
+            start, end = flight.week_named(start)[0], flight.week_named(end)[1]
+        whole = Share(*_within(start, end, flight.first, flight.last), spots)
+        return spread(whole, days_of(entry), None)
+
+    shares = [share for day, n in counts.items() if n for share in shares_of(day, day, n)]
+    blanks = [day for day, count in counts.items() if count is None]
+    lost = total - sum(share.spots for share in shares)
+    if lost > 0 and blanks and entry.row.sheet.page.is_ocr:  # it loses lone digits
+        shares += shares_of(min(blanks), max(blanks), lost)
+    return by_week(sorted(shares))

@@ -10,7 +10,7 @@ from decimal import Decimal
 from itertools import combinations
 from typing import NamedTuple
 
-from deepform_dagster.extraction.line_items.charges import Charge, as_amount, at_usual_prices
+from deepform_dagster.extraction.line_items.charges import Charge, at_usual_prices, repriced
 from deepform_dagster.extraction.line_items.remarks import is_withdrawn
 
 MOST_SHAPES = 8  # that are tried both in and out
@@ -46,8 +46,8 @@ def selections(ordered: list[Charge], aired: list[Charge]) -> dict[Decimal, Sele
     lines = {charge.entry.line for charge in ordered}
     is_invoice = 2 * len(aired) >= len(lines)
     found: dict[Decimal, Selection] = {}
-    repriced = [*at_usual_prices(aired), *map(as_amount, ordered)]
-    for priced in [charges] if repriced == charges else [charges, repriced]:
+    mended = [*at_usual_prices(aired), *map(repriced, ordered)]
+    for priced in [charges] if mended == charges else [charges, mended]:
         candidates = list(zip(shapes, priced, strict=True))
         sums: dict[RowShape, Decimal] = defaultdict(Decimal)
         for shape, charge in candidates:

@@ -26,16 +26,21 @@ def by_week(shares: list[Share]) -> list[Share]:
     """Adds up shares, in order of date, that lie in one week."""
     weeks = groupby(shares, lambda share: (monday_of(share.first), monday_of(share.last)))
     groups = [list(group) for _, group in weeks]
-    return [Share(g[0].first, g[-1].last, sum(share.spots for share in g)) for g in groups]
+    return [
+        Share(g[0].first, max(share.last for share in g), sum(share.spots for share in g))
+        for g in groups
+    ]
 
 
-def with_lost_count(counts: dict[date, int | None], spots: int) -> dict[date, int | None]:
-    """OCR loses lone digits. If all the blanks are in one week, the missing spots are too."""
-    blanks = [day for day, count in counts.items() if count is None]
-    lost = spots - sum(filter(None, counts.values()))
-    if lost > 0 and len(set(map(monday_of, blanks))) == 1:
-        return counts | {blanks[0]: lost}
-    return counts
+def with_lost_count(days: Days, whole: Share) -> Days:
+    """OCR loses lone digits. If the days with no count are all in one week, so are those spots."""
+    every = _open_days(whole.first, whole.last, None)
+    blanks = [day for day in every if not days.marks[day.weekday()]]
+    lost = whole.spots - sum(days.marks)
+    if lost <= 0 or len(set(map(monday_of, blanks))) != 1:
+        return days
+    lost_on = blanks[0].weekday()
+    return days._replace(marks=tuple(lost if n == lost_on else m for n, m in enumerate(days.marks)))
 
 
 @lru_cache(maxsize=4096)
@@ -53,6 +58,8 @@ def spread(whole: Share, days: Days | None, per_week: int | None) -> list[Share]
         return [weeks[0]._replace(spots=spots)]
     if days and days.is_counted and marked == spots:
         return weeks
+    if days and days.is_counted and len({week.spots for week in weeks}) == 1 and not per_week:
+        per_week = spots // len(weeks)  # its weeks are alike, whatever count OCR has lost
     if per_week and per_week * len(weeks) == spots:
         return [week._replace(spots=per_week) for week in weeks]
     if days and marked == spots:  # as many spots as days marked

@@ -336,7 +336,21 @@ def scanned_week(*prices, dates=()):
 
 @pytest.mark.parametrize("price", ["$400.00  -$800.00", "$400..00  $800.00", " 400 00   800 00"])
 def test_specks_and_lost_points_on_a_scan(price):
-    assert brief(typed_rows(scanned_week(price), is_ocr=True)) == ["10/05-10/09 2x400"]
+    assert brief(typed_rows(scanned_week(price), gross="800", is_ocr=True)) == ["10/05-10/09 2x400"]
+
+
+@pytest.mark.parametrize("amount", ["$800.00 cr", "-$800.00"])
+def test_a_credit_on_a_scan_stays_negative(amount):
+    rows = typed_rows(scanned_week(f"$400.00  {amount}"), gross="-800", is_ocr=True)
+    assert brief(rows) == ["10/05-10/09 2x-400"]
+
+
+def test_a_week_whose_count_ocr_lost_has_the_rest_of_its_lines_amount():
+    text = (
+        NESTED.replace("$450.00", "$400.00")
+        + "    Week:  10/12/20    10/18/20  MTWTF--               $100.00"
+    )
+    assert brief(typed_rows(text, is_ocr=True)) == ["10/05-10/09 3x100", "10/12-10/16 1x100"]
 
 
 def test_the_odd_scanned_line_outside_the_flight_takes_its_dates():
