@@ -83,7 +83,7 @@ def fcc_filings(
 
 
 @dg.asset(
-    deps=[fcc_filings, dg.AssetDep("station_filings", partition_mapping=dg.AllPartitionMapping())],
+    deps=[fcc_filings],
     pool="sources",
     check_specs=reports.checks("filing_pdfs", *_ACCOUNTED),
     **_BY_DAY,
@@ -92,7 +92,7 @@ def fcc_filings(
 def filing_pdfs(
     context: dg.AssetExecutionContext, storage: Storage, progress: dg.ResourceParam[Progress]
 ) -> reports.Result:
-    """Our copy of each listed PDF, stored by its SHA-256 and never overwritten."""
+    """Our copy of each PDF listed under that day, also by a station's walk, stored by SHA-256."""
     days, lake = days_of(context), storage.lake()
     listed = listing.listed_files(lake).read({"day": days})
     tally = download.download_files(lake, listed, storage.source, progress)
