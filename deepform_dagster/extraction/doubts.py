@@ -46,13 +46,13 @@ def _about_fields(kind: str, row: Row) -> list[Doubt]:
 
 
 def _can_do_without(field: str, row: Row) -> bool:
-    """Tells whether the document prints something that stands in for a field that it lacks.
+    """Tells whether a document is whole without a field that it does not print.
 
-    Many invoices date their spots and print no flight, and agencies know an order by its estimate.
+    Many invoices date their spots and print no flight, and many agencies number no order.
     """
     if field in ("flight_from", "flight_to"):
         return bool(row["lines_add_up"])
-    return field == "contract_num" and row["kind"] == "rep_order" and bool(row["estimate_num"])
+    return field == "contract_num" and row["kind"] == "rep_order"
 
 
 def _about_sums(document: Document) -> list[Doubt]:

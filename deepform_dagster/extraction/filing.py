@@ -80,7 +80,8 @@ def _buys_nothing(document: Document) -> bool:
 
 def _as_other(document: Document) -> Document:
     section = document.found.section._replace(kind="other")
-    return replace(document, found=document.found._replace(section=section, kind_confidence=0.5))
+    found = document.found._replace(section=section, kind_confidence=0.5)
+    return replace(document, found=found, line_items=[])
 
 
 def as_rows(

@@ -165,6 +165,7 @@ _BITS_OF_TERM: Counter[str] = Counter()
 for _concept, _terms in CONCEPTS.items():
     _BITS_OF_TERM.update(dict.fromkeys(_terms.split(), BIT[_concept]))
 _LONG_WORDS = [term for term in _BITS_OF_TERM if len(term) >= 5 and "_" not in term]
+_LETTER_SPACED = re.compile(r"(?:[A-Z] ){4,}[A-Z]$")
 _PIECE = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[#&]|\$(?!\d)")
 
 
@@ -191,6 +192,7 @@ class Wording(NamedTuple):
 @lru_cache(maxsize=65536)
 def concepts_in(text: str, is_ocr: bool) -> Wording:
     """Looks a text's words up in the vocabulary, two at a time where they make one term."""
+    text = text.replace(" ", "") if _LETTER_SPACED.match(text) else text
     words = " ".join(_PIECE.findall(text)).lower().split()
     if is_ocr:
         words = [_respelled(word) for word in words]

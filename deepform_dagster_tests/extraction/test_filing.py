@@ -49,7 +49,7 @@ def test_layouts_that_training_never_saw_are_read():
     ).scores
     assert scores["five_fields"] >= 94
     assert scores["five_fields_accepted"] >= 98
-    assert min(scores[field] for field in (*FIELDS[:-2], "kind")) >= 85
+    assert min(scores[field] for field in (*FIELDS, "kind")) >= 85
 
 
 def test_a_row_has_every_column_and_each_value_its_place():

@@ -32,11 +32,27 @@ def offered(text, value_type, **options):
         ("Agency: OXBOW MEDIA\n        SERVICES", "name", "OXBOW MEDIA SERVICES"),
         ("Station: EQXZ-TV JACKSONVILLE", "station", "EQXZ"),
         ("KQXZ+KZQJ Combo", "station", "KQXZ+KZQJ"),
+        ("Station: KQXZ\nKQXZ-FM", "station", "KQXZ-FM"),
+        ("Stations: KQXZ-FM, KZQJ-AM", "station", "KQXZ-FM+KZQJ-AM"),
+        ("KQXZ-FM    $20.00\nKZQJ-FM    $30.00", "station", "KQXZ-FM+KZQJ-FM"),
+        ("Syscodes:  5557,9819", "station", "5557+9819"),
+        ("Deal #:  30513v1", "identifier", "30513"),
+        ("Contract # 357", "identifier", "357"),
+        ("Flight: Jul 04/12 - Jul 24/12", "date", "2012-07-04"),
+        ("Quillery for Senate Proposal", "name", "Quillery for Senate"),
+        ("Safer Bridges c/o Oxbow Media", "name", "Oxbow Media"),
+        ("Product:  Est 8356 (2/17) - :60's", "product", "Est 8356 (2/17) - :60's"),
+        ("CPE:  MBLM/MBLM/0121", "estimate", "0121"),
+        ("Estimate #:  1", "estimate", "1"),
         ("Contract / Revision\n946582 / 2", "revision", "2"),
     ],
 )
 def test_a_value_is_offered_without_its_trimmings(text, value_type, value):
     assert value in offered(text, value_type)
+
+
+def test_a_morning_program_gives_a_television_station_no_band():
+    assert offered("Station: KQXZ\nKQXZ AM News", "station") == {"KQXZ"}
 
 
 def test_a_typewriters_wide_spaces_do_not_break_a_name():

@@ -18,11 +18,12 @@ def test_a_saved_copy_keeps_its_version(tmp_path):
     assert load_model(tmp_path).version == shipped_model().version
 
 
-def test_a_newer_format_is_refused(tmp_path):
+@pytest.mark.parametrize(("stored", "remedy"), [(99, "upgrade"), (0, "train"), (None, "train")])
+def test_an_unknown_format_is_refused(tmp_path, stored, remedy):
     shutil.copytree(SHIPPED_FOLDER, tmp_path, dirs_exist_ok=True)
     card = json.loads((tmp_path / CARD).read_text())
-    (tmp_path / CARD).write_text(json.dumps(card | {"format_version": 99}))
-    with pytest.raises(DeepformError, match=r"format 99.*upgrade"):
+    (tmp_path / CARD).write_text(json.dumps(card | {"format_version": stored}))
+    with pytest.raises(DeepformError, match=f"format {stored}.*{remedy}"):
         load_model(tmp_path)
 
 

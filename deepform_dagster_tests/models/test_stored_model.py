@@ -1,21 +1,19 @@
 """A model that a user trained with the first format must read a page as it did then.
 
-A change to the lexicon or the features would otherwise feed it the wrong columns, silently. Until
-that format is released, `python -m deepform_dagster_tests.models.test_stored_model` writes the
-archive again. Afterwards a new format adds an archive of its own, and this one stays.
+A change to the lexicon or the features would otherwise feed it the wrong columns, silently. The
+archive was written by the release that had that format, and is never written again.
 """
 
 import json
 import shutil
-import tempfile
 from pathlib import Path
 
 import pytest
 
+from deepform_dagster.errors import DeepformError
 from deepform_dagster.extraction.filing import extract_filing
-from deepform_dagster.models.model import load_model
+from deepform_dagster.models.model import is_intact, load_model
 from deepform_dagster.schema.fields import FIVE_FIELDS
-from deepform_dagster.workshop.recipe import fit
 from deepform_dagster_tests.models.pages import page_of
 
 ARCHIVE = Path(__file__).with_name("model-format-1.zip")
@@ -50,13 +48,20 @@ def test_the_first_format_reads_as_it_did(tmp_path):
         assert now[name] == [value, pytest.approx(confidence, abs=0.01)]
 
 
-def write_archive():
-    model = fit([], settings={"generated_filings": 300, "rounds": 15, "leaves": 6}).model
-    with tempfile.TemporaryDirectory() as folder:
-        model.save(Path(folder))
-        Path(folder, "reading.json").write_text(json.dumps(reading_by(model)))
-        shutil.make_archive(str(ARCHIVE.with_suffix("")), "zip", folder)
+def test_fields_that_the_first_format_lacks_come_from_the_shipped_model(tmp_path):
+    shutil.unpack_archive(ARCHIVE, tmp_path)
+    [row] = extract_filing([page_of(CONTRACT)], load_model(tmp_path)).documents
+    assert row["estimate_num"] == "7140"
 
 
-if __name__ == "__main__":
-    write_archive()
+def test_a_saved_copy_of_the_first_format_is_whole(tmp_path):
+    shutil.unpack_archive(ARCHIVE, tmp_path / "old")
+    load_model(tmp_path / "old").save(tmp_path / "copy")
+    assert is_intact(tmp_path / "copy")
+
+
+def test_trees_with_other_columns_than_the_first_formats_are_refused(tmp_path):
+    shutil.unpack_archive(ARCHIVE, tmp_path)
+    shutil.copy(tmp_path / "scorer" / "station.txt.gz", tmp_path / "scorer" / "agency.txt.gz")
+    with pytest.raises(DeepformError, match=r"agency.*train again"):
+        load_model(tmp_path)

@@ -1,3 +1,4 @@
+import re
 import subprocess
 import sys
 from collections import Counter
@@ -12,8 +13,9 @@ import pytest
 from deepform_dagster.reading.pdf import read_pdf
 from deepform_dagster.samples import history
 from deepform_dagster.samples.content import SampleLine, random_buy
-from deepform_dagster.samples.filing import random_filing, render
+from deepform_dagster.samples.filing import random_filing, render, system_filing
 from deepform_dagster.samples.style import Style
+from deepform_dagster.samples.system_forms import systems
 from deepform_dagster.schema.fields import FIELDS
 from deepform_dagster.schema.kinds import KINDS
 from deepform_dagster.values import comparable, monday_of
@@ -63,6 +65,15 @@ def test_line_items_add_up_to_the_gross_of_orders_and_invoices(filings):
                 assert item["spots"] * item["rate"] == item["amount"]
                 assert monday_of(item["date_from"]) == monday_of(item["date_to"])
                 assert first <= item["page"] <= last
+
+
+def test_a_systems_form_prints_the_names_and_numbers_of_its_label():
+    for seed, name in enumerate(systems()):
+        filing = system_filing(seed, name)
+        text = comparable("".join(word for page in read_pdf(filing.pdf) for word in page.words))
+        for field, value in filing.label.values.items():
+            parts = re.split(r"[\s+_]", value) if isinstance(value, str) else []
+            assert all(comparable(part) in text for part in parts), (name, field)
 
 
 def test_filings_vary(filings):

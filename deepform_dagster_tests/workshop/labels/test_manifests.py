@@ -191,3 +191,22 @@ def test_labels_are_tidied_as_the_fields_are_defined(saved):
     )
     [label] = read_manifests([saved("a.jsonl", line)])
     assert label.values == {"station": "WQXZ", "advertiser": "Peña PAC", "agency": None}
+
+
+def test_ambiguous_fields_are_unknown_and_a_template_stays_in_one_fold(tmp_path):
+    rows = [
+        {
+            "file_id": name,
+            "advertiser": "A",
+            "agency": "B",
+            "ambiguous": ["agency"],
+            "template": "7",
+        }
+        for name in "abcdef"
+    ]
+    path = tmp_path / "labels.jsonl"
+    path.write_text("\n".join(map(json.dumps, rows)))
+    labels = read_manifests([path])
+    assert {tuple(label.values) for label in labels} == {("advertiser",)}
+    [fold] = {label.fold for label in labels}
+    assert fold is not None
