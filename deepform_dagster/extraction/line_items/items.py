@@ -13,6 +13,7 @@ from deepform_dagster.schema.table import Row
 from deepform_dagster.values import NO_YEAR, monday_of
 
 _NO_COUNTS = ("line", "length", "weeks", "weekday", "time_class")
+LATEST_MAKEGOOD_DAYS = 31  # outside its flight
 MAX_STRAYS = 0.2  # the share of a document's lines that can be taken as misdated
 
 
@@ -40,18 +41,30 @@ class Flight:
 
 
 def without_misread_dates(charges: list[Charge], flight: Flight) -> list[Charge]:
-    """On a scan, the odd line that lies outside the flight has lost or gained a digit."""
-    strays = {id(charge) for charge in charges if _is_stray(charge.entry, flight)}
-    if len(strays) > MAX_STRAYS * len(charges):
+    """On a scan, the odd row that lies outside the flight has lost or gained a digit."""
+    meant = [_dates_meant(charge.entry, flight) for charge in charges]
+    if len(meant) - meant.count(None) > MAX_STRAYS * len(charges):
         return charges  # it is the flight that is wrong
-    return [replace(c, entry=replace(c.entry, dates=[])) if id(c) in strays else c for c in charges]
+    return [
+        charge if dates is None else replace(charge, entry=replace(charge.entry, dates=dates))
+        for charge, dates in zip(charges, meant, strict=True)
+    ]
 
 
-def _is_stray(entry: ScheduleEntry, flight: Flight) -> bool:
-    if not entry.row.sheet.page.is_ocr or entry.air_times or not (flight.first and flight.last):
-        return False
-    first, last = _dates(entry, flight) or (flight.first, flight.last)
-    return last < flight.first or flight.last < first
+def _dates_meant(entry: ScheduleEntry, flight: Flight) -> list[date] | None:
+    """None if its own stand. A spot keeps its day of the month, and a line has the flight."""
+    start, end = flight.first, flight.last
+    if not (entry.row.sheet.page.is_ocr and start and end and (dates := _dates(entry, flight))):
+        return None
+    first, last = dates
+    days_outside = max(start - last, first - end).days
+    if not entry.air_times:
+        return [] if days_outside > 0 else None
+    if days_outside <= LATEST_MAKEGOOD_DAYS:
+        return None
+    flight_days = (start + timedelta(days=step) for step in range((end - start).days + 1))
+    alike = [day for day in flight_days if day.day == first.day]
+    return alike if len(alike) == 1 else None
 
 
 def rows_of(charge: Charge, flight: Flight) -> list[Row]:

@@ -8,7 +8,6 @@ from deepform_dagster.extraction.line_items.entries import ScheduleEntry
 from deepform_dagster.extraction.line_items.rows import PrintedRow
 from deepform_dagster.extraction.line_items.wording import joined
 
-ALIGNED = 2.0  # points by which the edges of one column's lines may differ
 CUT_OFF = 6  # letters at the end of a name that the next column may overprint
 _CAPTION = re.compile(
     r"(?:prog(?:ram(?:me)?)? ?:|.*line (?:comment|remark)s?\b ?:?) ?|program (?=(?-i:[A-Z]{2}))",
@@ -29,36 +28,30 @@ def _wrapped(entry: ScheduleEntry) -> str:
     """The program with the text above and below it. A line with room to spare does not wrap."""
     program, header = entry.program, entry.header
     starts = (program[0].x0, entry.row.sheet.x0[program[0].phrase])
+    slack = entry.row.sheet.slack
     aligned = [(row, word) for row in entry.nearby if (word := _word_at(row, starts)) is not None]
     if not aligned or header is None:
         return joined(program)
     later = (c for c in entry.row.cells if c.kind != "word" or c.phrase > program[-1].phrase)
     edges = [*(column.x0 for column in header.columns), *(cell.x0 for cell in later)]
     edge = min(
-        (x0 for x0 in edges if x0 > program[-1].x1 - ALIGNED), default=entry.row.sheet.page.width
+        (x0 for x0 in edges if x0 > program[-1].x1 - slack), default=entry.row.sheet.page.width
     )
     lines, room = [program], edge - 1.5 * header.line_height
+    is_centered = len(aligned) > 1 and aligned[0][0].middle < entry.row.middle
     for row, word in aligned:
-        more = [
-            cell for cell in row.cells if cell.word >= word and starts[1] - ALIGNED < cell.x0 < edge
-        ]
-        if not more or more[-1].x1 > edge + ALIGNED or more[0].kind == "slot" or row.says_total:
+        more = [c for c in row.cells if c.word >= word and starts[1] - slack < c.x0 < edge]
+        if not more or more[-1].x1 > edge + slack or more[0].kind == "slot" or row.says_total:
             continue
-        if _CAPTION.match(joined(more).lstrip("(")):
-            break
-        if row.middle < entry.row.middle:
-            lines.insert(0, more)
-        elif _is_printed_again(joined(program), joined(more)):
+        is_above = row.middle < entry.row.middle
+        if not is_above and _is_printed_again(joined(program), joined(more)):
             return max(joined(more), joined(program), key=len)
-        elif (
-            lines[0] is not program
-            or program[0].role == "remark"
-            or (lines[-1][-1].x1 + more[0].x1 - more[0].x0 > room)
-        ):
-            room = min(room, lines[-1][-1].x1)
-            lines.append(more)
-        else:
+        before, after = (more, program) if is_above else (lines[-1], more)
+        is_full = before[-1].x1 + after[0].x1 - after[0].x0 > room or program[0].role == "remark"
+        if not (is_full or is_centered) or _CAPTION.match(joined(more).lstrip("(")):
             break
+        room = min(room, before[-1].x1)
+        lines.insert(0 if is_above else len(lines), more)
     return " ".join(map(joined, lines))
 
 
@@ -71,7 +64,7 @@ def _is_printed_again(name: str, below: str) -> bool:
 def _word_at(row: PrintedRow, starts: tuple[float, float]) -> int | None:
     """The first word of the row's phrase that starts at one of these places."""
     x0, firsts = row.sheet.x0, filter(row.sheet.phrase_end.__contains__, row.words)
-    return next((w for w in firsts if any(abs(x0[w] - start) < ALIGNED for start in starts)), None)
+    return next((w for w in firsts if any(abs(x0[w] - x) < row.sheet.slack for x in starts)), None)
 
 
 def _named_below(entry: ScheduleEntry) -> str:

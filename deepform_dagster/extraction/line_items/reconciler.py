@@ -44,7 +44,7 @@ def selections(ordered: list[Charge], aired: list[Charge]) -> dict[Decimal, Sele
     shapes, charges = [shape for shape, _ in shaped], aired + ordered
     counts = Counter(shapes)
     lines = {charge.entry.line for charge in ordered}
-    is_invoice = 2 * len(aired) >= len(lines)
+    is_invoice = 2 * sum(bool(charge.entry.air_times) for charge in aired) >= len(lines)
     found: dict[Decimal, Selection] = {}
     mended = [*at_usual_prices(aired), *map(repriced, ordered)]
     for priced in [charges] if mended == charges else [charges, mended]:

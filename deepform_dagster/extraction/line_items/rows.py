@@ -34,6 +34,7 @@ class SchedulePage:
 
     def __init__(self, page: Page) -> None:
         self.page = page
+        self.slack = page.line_height / 4  # by which the edges of one column's lines may differ
         self.x0, self.y0, self.x1, self.y1 = (edge.data for edge in page.boxes.T)
         starts = page.phrase_starts.tolist()
         self.phrase_end = dict(zip(starts, [*starts[1:], len(page.words)], strict=True))

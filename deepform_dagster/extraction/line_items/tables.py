@@ -12,7 +12,6 @@ from deepform_dagster.extraction.line_items.entries import (
 )
 from deepform_dagster.extraction.line_items.header_rows import HeaderFinder
 from deepform_dagster.extraction.line_items.headers import Header, best_fitting
-from deepform_dagster.extraction.line_items.programs import ALIGNED
 from deepform_dagster.extraction.line_items.rows import PrintedRow, printed_rows
 from deepform_dagster.reading.page import Page
 
@@ -135,7 +134,9 @@ def _is_one_line(
         return False
     dates = dated.dates
     if priced and priced.dates:  # the end date, wrapped under the start date
-        return len(dates) == 1 and any(abs(dates[0].x0 - c.x0) < ALIGNED for c in above.dates)
+        return len(dates) == 1 and any(
+            abs(dates[0].x0 - c.x0) < row.sheet.slack for c in above.dates
+        )
     return len(dates) == 2 or (len(dates) == 1 and bool(wording.WEEK.search(dated.text)))
 
 
@@ -176,13 +177,14 @@ def _attach_nearby_rows(
         if index - 1 not in claimed and index:
             above = rows[index - 1].middle
             gap = entry.row.middle - above
-            if gap < WRAP_DISTANCE and (index < 2 or gap < 0.8 * (above - rows[index - 2].middle)):
+            if gap < WRAP_DISTANCE and (index < 2 or gap < 0.85 * (above - rows[index - 2].middle)):
                 entry.nearby.append(rows[index - 1])
                 claimed.add(index - 1)
     for index, entry in entries.items():
         for below in range(index + 1, min(index + 1 + WRAP_LINES, len(rows))):
             row = rows[below]
-            if below in claimed or row.middle - rows[below - 1].middle > WRAP_DISTANCE:
+            reach = WRAP_DISTANCE * (2 if row.text.startswith("PROGRAM") else 1)  # double spacing
+            if below in claimed or row.middle - rows[below - 1].middle > reach:
                 break
             lacks_times = 0 < len(entry.air_times) < (entry.figures.spots or 0)
             if lacks_times and all(cell.kind == "time" for cell in row.cells):

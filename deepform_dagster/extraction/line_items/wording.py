@@ -81,7 +81,8 @@ def _may_be_name(run: list[ScheduleCell]) -> bool:
     is_daypart = first.role == "slot" and last.role != "days" and all(c.kind != "slot" for c in run)
     if last.role not in ("", "unknown", "remark") and not is_daypart:
         return False
-    if (first.kind in ("time", "slot") and first.text[0].isdigit()) or _AD_ID.fullmatch(first.text):
+    is_time = first.text[0].isdigit() and (first.kind in ("time", "slot") or ":" in first.text)
+    if is_time or _AD_ID.fullmatch(first.text):
         return False
     return any(_HAS_WORD.search(cell.text) and not role_of(cell.text) for cell in run)
 

@@ -1,5 +1,7 @@
 """Aired spots, in layouts that the corpus does not have."""
 
+import pytest
+
 from .typewriter import brief, column, typed_rows
 
 LOG = """
@@ -92,6 +94,14 @@ Air Date  Air Time  Length   Amount
 """
     assert column(typed_rows(text, gross="4700", is_ocr=True), "amount") == [200, 200, 4300]
     assert column(typed_rows(text, gross="4700"), "amount") == [200, 4200, 4300]
+
+
+@pytest.mark.parametrize(("printed", "meant"), [("1/03/20", "11/03"), ("12/03/20", "12/03")])
+def test_a_scanned_spot_far_outside_the_flight_has_a_misread_month(printed, meant):
+    spots = [f"{day:<10}6:14 AM   :30     $200.00" for day in [printed, *["11/04/20"] * 5]]
+    text = "\n".join(["Air Date  Air Time  Length   Amount", *spots])
+    rows = typed_rows(text, flight=("2020-11-02", "2020-11-08"), is_ocr=True)
+    assert brief(rows)[0] == f"{meant}-{meant} 1x200"
 
 
 def test_the_first_spot_shares_a_row_with_the_line_ordered():
