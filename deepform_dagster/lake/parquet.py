@@ -49,7 +49,7 @@ def read_shard(
             groups = groups_with(file.metadata, wanted)
             if isinstance(opened, RemoteFile):
                 opened.fetch([_span(file.metadata.row_group(group)) for group in groups])
-            stored = [name for name in names if name in file.schema.names]
+            stored = list(set(names) & set(file.schema.names))
             rows = file.read_row_groups(groups, stored, use_threads=False)
         except FileNotFoundError:
             raise
