@@ -59,7 +59,7 @@ def papers():
         lines = [(october(6), october(6), rate)]
         yield contract(rate, advertiser=name, contract_num=number, lines=lines, **here)
     yield contract(123, contract_num="700003", source=PDF_URL, **here)
-    yield contract(70, contract_num="0042", advertiser=HOSTILE, source="/home/me/a.pdf", **here)
+    yield contract(70, contract_num="0042", advertiser=HOSTILE, source="/pdfs/a #1.pdf", **here)
     yield contract(9, contract_num="700004", flight_from=None, flight_to=None, **here)
     misread = {"flight_from": date(2002, 1, 7), "flight_to": date(2002, 1, 8)}
     yield contract(11, contract_num="700005", **here | misread)
@@ -184,7 +184,7 @@ def test_the_chart_names_the_dollars_that_it_leaves_out_and_a_bar_opens_its_week
     expect(page.locator(".not-drawn")).to_have_text(
         "Not drawn: $11 dated earlier; $9 with no dates."
     )
-    drawn = page.evaluate("sum(chart.data.datasets.flatMap((each) => each.data))")
+    drawn = page.evaluate("sum(chart.data.datasets.slice(0, -1).flatMap((each) => each.data))")
     assert Decimal(drawn) / 100 + 20 == amount(page.locator(".total"))
     follow(page, page.locator("canvas"))
     expect(page.locator(".chips")).to_contain_text("Week of")
@@ -257,13 +257,15 @@ def test_rates_changes_and_coverage(page, sql):
     assert rows == sql("SELECT call_sign, amount, files_read FROM stations ORDER BY amount DESC")
 
 
-def test_text_from_a_filing_stays_text_and_no_path_is_shown(page):
+def test_text_from_a_filing_stays_text(page):
     show(page, view="buys", q="0042 hyperlink")
     [row] = downloaded(page, "buys")
     assert (row["sponsor"][:2], row["contract_num"]) == ("'=", "0042")
     follow(page, page.locator("[data-row]"))
     expect(page.locator(".profile")).to_contain_text("<img", ignore_case=True)
-    assert "/home/me" not in page.content() and not page.locator("img").count()
+    assert not page.locator("img").count()
+    link = page.get_by_role("link", name="PDF on this computer")
+    expect(link).to_have_attribute("href", "file:///pdfs/a%20%231.pdf#page=1")
 
 
 @pytest.mark.parametrize("view", ["", "sponsors", "buys", "changes", "rates", "stations"])

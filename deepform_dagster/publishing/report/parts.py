@@ -86,12 +86,11 @@ _DETAILS = """
         agency, review_reason, note
     FROM ranked ORDER BY buy
 """
-# Any other source is a path on the publisher's machine, which is no use to a reader.
 _DOCUMENTS = """
     SELECT buy, file_id, sha256, first_page, last_page, kind, revision_num AS revision,
         coalesce(invoice_num, documents.contract_num) AS number, gross_amount AS gross, counts_as,
         counted_amount AS counted, count_reason AS reason, needs_review,
-        corrected_fields NOT NULL AS is_corrected, if(source ~ 'https?://.*', source, NULL) AS url
+        corrected_fields NOT NULL AS is_corrected, source
     FROM documents JOIN ranks USING (buy_id)
     ORDER BY buy, counts_as IS NULL, kind, file_id, first_page
 """

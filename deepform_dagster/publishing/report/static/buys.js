@@ -72,25 +72,32 @@ async function buysView(view) {
   return section({ name: "buys", title, note, records }, h(".stacks", pagedTable(view, columns, buys)));
 }
 
+// A file from a folder can be opened only on the computer that made the release.
+function pdfLink({ source, first_page }) {
+  const anchor = (url, text) => h("a", { href: `${url}#page=${first_page}`, target: "_blank", rel: "noreferrer" }, text);
+  if (/^https?:\/\//.test(source)) return anchor(source, "PDF at the FCC ↗");
+  const isHere = location.protocol === "file:" && /^\/[^/]/.test(source) && !source.includes("!/");
+  return isHere ? anchor(`file://${source.split("/").map(encodeURIComponent).join("/")}`, "PDF on this computer ↗") : "not fetched from the FCC";
+}
+
 function documentName(row) {
   const revision = row.revision && `, revision ${row.revision}`;
   const name = [sentence(row.kind?.replace("_", " ")), row.number && ` ${row.number}`, revision];
   const pages = row.first_page === row.last_page ? `page ${row.first_page}` : `pages ${row.first_page}–${row.last_page}`;
-  const atFcc = row.url && { href: `${row.url}#page=${row.first_page}`, target: "_blank", rel: "noreferrer" };
   const inLake = root.dataset.files && { href: `${root.dataset.files}${row.sha256}/${row.first_page}?field=gross_amount` };
   return [
-    inLake || atFcc ? h("a", inLake || atFcc, { "data-row": "" }, name) : h("b", name),
+    inLake ? h("a", inLake, { "data-row": "" }, name) : h("b", name),
     row.needs_review && h("span.tag.unsure", "Unreviewed"),
     row.is_corrected && h("span.tag", "Corrected"),
-    h("small", `${row.file_id}, ${pages} · `, atFcc ? h("a", atFcc, "PDF at the FCC ↗") : "not fetched from the FCC, so it has no link there"),
+    h("small", `${row.file_id}, ${pages} · `, pdfLink(row)),
   ];
 }
 
 function documentsSection(documents) {
   const amount = (row) => (row.counts_as ? [exactDollars(row.counted), h("small", row.counts_as)] : [h("del", exactDollars(row.gross)), h("small", "not counted")]);
   const columns = [["Document", documentName, "name"], ["Why", (row) => sentence(row.reason)], ["Amount", amount, "amount"]];
-  const records = () => documents.map(({ file_id, first_page, last_page, kind, url, counts_as, ...row }) => (
-    { file_id, first_page, last_page, kind, url, gross_amount: money(row.gross), counts_as, counted_amount: money(row.counted), count_reason: row.reason }));
+  const records = () => documents.map(({ file_id, first_page, last_page, kind, source, counts_as, ...row }) => (
+    { file_id, first_page, last_page, kind, source, gross_amount: money(row.gross), counts_as, counted_amount: money(row.counted), count_reason: row.reason }));
   return section({ name: "documents", title: "Its documents", records }, h(".stacks", table(columns, documents)));
 }
 

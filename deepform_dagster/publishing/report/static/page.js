@@ -25,7 +25,7 @@ function go(changes, how = "assign") {
 }
 
 function buildFilters() {
-  const search = h("input", { type: "search", name: "q", "data-key": "/", placeholder: "Sponsor, candidate, station or order number", autocomplete: "off" });
+  const search = h("input", { type: "search", name: "q", "data-key": "/", placeholder: "Name, station or order number", autocomplete: "off" });
   search.addEventListener("input", () => go({ q: search.value }, currentView().q ? "replace" : "assign"));
   search.addEventListener("focus", () => setTimeout(searchedText)); // so that the first key need not wait
   const menus = MENUS.filter((facet) => facet !== "year" || columnOf(facet).values.length > 1);

@@ -61,7 +61,7 @@ async function ratesView(view) {
     outside_group_spots: spots(row, 1),
   }));
   const note = "The average gross rate for 30 seconds, in programs that both a candidate and an outside group bought from one station. "
-    + "Before an election the law gives candidates a station's lowest rate. The class of time and the week change the price too, so narrow the dates to compare like with like.";
+    + "In the weeks before an election, the law gives candidates a station's lowest rate. The class of time and the week change the price too, so narrow the dates to compare like with like.";
   return section(
     { name: "rates", title: "What 30 seconds cost", note, records },
     ratios.length > 0 && h("p.finding", `In the middle one of ${counted(ratios.length, "program")}, outside groups paid `, h("b", `${median.toFixed(1)} times`), " what candidates did."),

@@ -28,6 +28,8 @@ function drawChart(canvas, view, weeks) {
       { side, backgroundColor: `${color}73`, data: estimated },
     ].filter((dataset) => dataset.data.some(Boolean));
   });
+  const unreviewed = weeks.map((week) => week.unreviewed || null);
+  const ticks = { type: "line", stack: "unreviewed", order: -1, data: unreviewed, showLine: false, pointStyle: "line", pointRadius: 4, borderColor: style.color, pointBorderWidth: 2 };
   const isFirstOfSide = ({ dataset }) => datasets.find((each) => each.side === dataset.side) === dataset;
   const weekOf = ([{ dataIndex }]) => weeks[dataIndex];
   const tooltip = {
@@ -44,7 +46,7 @@ function drawChart(canvas, view, weeks) {
   Chart.defaults.font.family = style.fontFamily;
   chart = new Chart(canvas, {
     type: "bar",
-    data: { labels: weeks.map(({ value }) => (spansYears ? [shortDay(value), value.slice(0, 4)] : shortDay(value))), datasets },
+    data: { labels: weeks.map(({ value }) => (spansYears ? [shortDay(value), value.slice(0, 4)] : shortDay(value))), datasets: [...datasets, ticks] },
     options: {
       animation: false,
       maintainAspectRatio: false,
@@ -88,7 +90,7 @@ function weeksSection(view, selection) {
     {
       name: "weeks",
       title: "Week by week",
-      note: "Weeks start on Monday. The pale part of a bar is estimated. Choose a week to see its buys.",
+      note: "Weeks start on Monday. The pale part of a bar is estimated, and a black tick shows how much is unreviewed. Choose a week to see its buys.",
       records: () => all.map((week) => ({ week: week.value, ...totalRecord(week) })),
     },
     weeks.length ? h(".chart", canvas) : empty("No document gives dates for these dollars."),
