@@ -136,12 +136,12 @@ def _render(filing: FileUnderReview, document: Row, sent: Submission) -> str:
     if listed and not is_accepted:  # only a count of the whole lake can raise this doubt
         doubts += [each for each in doubts_in(listed[0]["doubts"]) if each.code == "overwritten"]
     shown = {*FIELDS_OF_KIND[document["kind"]], *sent.edits, *sent.clashes}
+    doubted = [doubt.field for doubt in doubts]
     fields = [
-        _field(document, name, vouched.get(name), sent)
+        _field(document, name, vouched.get(name), sent, name in doubted)
         for name in FIELD_NAMES
         if name in shown or document[name] is not None
     ]
-    doubted = [doubt.field for doubt in doubts]
     names = [field["name"] for field in fields]
     refused = [name for name in names if name in sent.faults] + [*sent.clashes]
     wanted = [*refused, request.args.get("field"), *(name for name in names if name in doubted)]
@@ -154,7 +154,7 @@ def _render(filing: FileUnderReview, document: Row, sent: Submission) -> str:
         is_accepted=is_accepted,
         fields=fields,
         active=next((name for name in wanted if name in names), names[0]),
-        doubted=doubted,
+        is_split_doubted=any(each.code in ("uncertain_kind", "uncertain_pages") for each in doubts),
         sent=sent,
         shown=sections_as_text([section_of(document)]),
         pages=own_pages(document),
@@ -162,10 +162,10 @@ def _render(filing: FileUnderReview, document: Row, sent: Submission) -> str:
     )
 
 
-def _field(document: Row, name: str, entry: Row | None, sent: Submission) -> Row:
-    confidence, box = document[f"{name}_confidence"] or 0.0, document[f"{name}_box"]
+def _field(document: Row, name: str, entry: Row | None, sent: Submission, is_doubted: bool) -> Row:
+    confidence, box = document[f"{name}_confidence"], document[f"{name}_box"]
     text, place = sent.edits.get(name, (as_typed(document[name]), ""))
-    by_model = "sure" if confidence >= SURE_OF_VALUE else "unsure"
+    by_model = "unsure" if is_doubted or (confidence or 0) < SURE_OF_VALUE else "sure"
     return {
         "name": name,
         "type": TYPE_OF_FIELD[name],

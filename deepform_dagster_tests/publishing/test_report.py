@@ -151,8 +151,9 @@ def test_figures_equal_the_tables_to_the_cent(page, sql, view, where):
         total,
         estimated,
     )
-    names = {"weeks": "week", "sponsors": "sponsor_id", "races": "race"}
-    for name, key in (names | {"stations": "station"} if "market" in view else names).items():
+    names = {"weeks": "week", "sponsors": "sponsor_id"}
+    names |= {"stations": "station"} if "market" in view else {"markets": "market"}
+    for name, key in (names if "race" in view else names | {"races": "race"}).items():
         rows = sql(
             f"SELECT coalesce({key}::TEXT, ''), {sums} FROM spending WHERE {where} GROUP BY 1"
         )

@@ -62,6 +62,16 @@ def test_double_clicks_save_nothing_and_rows_stay_in_place(page, lake):
     assert recorded(lake) == []
 
 
+def test_the_second_half_of_a_double_click_does_nothing_on_a_new_page(page, lake):
+    open_order(page)
+    for selector in (".sheet .box[data-field=net_amount]", "[name=accept]"):
+        page.hover(selector, force=True)
+        page.mouse.down(click_count=2)
+        page.mouse.up(click_count=2)
+    press(page, "H")  # with an edit, this would ask first
+    assert recorded(lake) == []
+
+
 def test_tab_goes_to_the_next_field(page, lake):
     open_order(page)
     press(page, "Enter", *"21400", "Tab", *"18190", "Tab", *"Max", "Tab", "Enter")

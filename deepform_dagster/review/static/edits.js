@@ -36,6 +36,8 @@ function ask(event, leave, href) {
 }
 
 addEventListener("click", (event) => {
+  // The second click of a double click can land on the next page, on a button that nobody has seen.
+  if (event.detail > 1 && event.target.closest("button")?.type === "submit") event.preventDefault();
   const link = event.target.closest("a[href]:not([download], [target])");
   if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
   isLeaving ||= "discards" in link.dataset;

@@ -88,7 +88,10 @@ export function pickWithMouse(onPick) {
       start = page.pointOf(event);
       page.svg.setPointerCapture(event.pointerId);
     });
-    page.svg.addEventListener("mousedown", (event) => event.preventDefault()); // keeps the focus
+    page.svg.addEventListener("mousedown", (event) => {
+      event.preventDefault(); // keeps the focus
+      if (event.detail > 1) start = null; // the first click may have been the one that opened this page
+    });
     page.svg.addEventListener("pointermove", async (event) => {
       const words = await page.wordsIn(reach(event));
       erase(".pointer");

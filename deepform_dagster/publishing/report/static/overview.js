@@ -22,13 +22,16 @@ function aboutSponsor(id) {
 // One facet's values by their dollars. With `more`, only the top, and a link to that view.
 function ranking(view, selection, facet, title, more) {
   const totals = totalsBy(selection, facet);
+  const [known, unknown] = [totals.filter((total) => total.value), totals.find((total) => !total.value)];
   const own = (total) => ({ [facet]: total.value ?? NONE });
   const isSponsor = facet === "sponsor";
-  const largest = Math.max(totals[0].amount, 1);
+  const largest = Math.max(known[0]?.amount ?? 0, 1);
   const name = (total) => [
     link(view, own(total), { "data-row": "" }, nameOf(facet, total.value)),
     isSponsor && h("small", aboutSponsor(total.value)),
     sideBar(total, largest),
+    (facet === "race" || facet === "type") && total.bySide.filter(Boolean).length > 1 && h("small.by-side", SIDES.map(({ party, title }, side) => (
+      total.bySide[side] !== 0 && h("span", h(`i.dot.side-${side}`, { role: "img", title }), figure(view, { ...own(total), party }, total.bySide[side]))))),
   ];
   const columns = [
     [FACETS[facet].title, name, "name"],
@@ -38,8 +41,9 @@ function ranking(view, selection, facet, title, more) {
   const names = ({ value }) => (isSponsor ? { sponsor_id: value, sponsor: sponsors.get(value)?.name } : { [facet]: value });
   return section(
     { name: `${facet}s`, title, records: () => totals.map((total) => ({ ...names(total), ...totalRecord(total) })) },
-    more ? table(columns, totals.slice(0, TOP_ROWS)) : pagedTable(view, columns, totals),
-    more && totals.length > TOP_ROWS && h("p.more", link(view, { view: more }, `All ${facet}s`)),
+    known.length > 0 && (more ? table(columns, known.slice(0, TOP_ROWS)) : pagedTable(view, columns, known)),
+    unknown && h("p.note", `${nameOf(facet, null)}: `, figure(view, own(unknown), unknown.amount)),
+    more && known.length > TOP_ROWS && h("p.more", link(view, { view: more }, `All ${facet}s`)),
   );
 }
 
@@ -108,12 +112,13 @@ async function overview(view) {
   const latest = h("");
   root.addEventListener("shown", async () => latest.isConnected && latest.append(await changesSection(view, true).catch(failure)), { once: true });
   const place = view.market || view.station || !isKnown("market") ? ["station", "Top stations", "stations"] : ["market", "Top markets", "markets"];
+  const contest = view.race || !isKnown("race") ? ["type", "By type of sponsor", "sponsors"] : ["race", "Top races", "races"];
   return [
     sponsorHeading(view.sponsor),
     summary(view, selection),
     weeksSection(view, selection),
     h(".pair", await mapSection(view, selection), ranking(view, selection, ...place)),
-    h(".pair", !view.sponsor && ranking(view, selection, "sponsor", "Top sponsors", "sponsors"), isKnown("race") && ranking(view, selection, "race", "Top races", "races")),
+    h(".pair", !view.sponsor && ranking(view, selection, "sponsor", "Top sponsors", "sponsors"), ranking(view, selection, ...contest)),
     latest,
   ];
 }

@@ -4,6 +4,14 @@ const MOST_WEEKS = 106;
 
 let chart;
 
+// Chart.js's own resizing blanks the canvas for a frame, which can end up in a print or a picture.
+function fitChart() {
+  const box = chart?.canvas?.parentElement;
+  if (box && box.clientWidth !== chart.width) chart.resize(box.clientWidth, box.clientHeight);
+}
+
+addEventListener("resize", () => setTimeout(fitChart, 200));
+
 // Every week of the two years with the most money, so that a misread year cannot squash the chart.
 function drawnWeeks(dated) {
   const windows = dated.map(({ value: first }) => {
@@ -42,13 +50,15 @@ function drawChart(canvas, view, weeks) {
     },
   };
   const spansYears = weeks[0].value.slice(0, 4) !== weeks.at(-1).value.slice(0, 4);
-  Object.assign(Chart.defaults, { color: style.getPropertyValue("--grey").trim() });
+  [canvas.width, canvas.height] = [canvas.parentElement.clientWidth, canvas.parentElement.clientHeight];
+  Chart.defaults.color = style.getPropertyValue("--grey").trim();
   Chart.defaults.font.family = style.fontFamily;
   chart = new Chart(canvas, {
     type: "bar",
     data: { labels: weeks.map(({ value }) => (spansYears ? [shortDay(value), value.slice(0, 4)] : shortDay(value))), datasets: [...datasets, ticks] },
     options: {
       animation: false,
+      responsive: false,
       maintainAspectRatio: false,
       interaction: { mode: "index", intersect: false },
       datasets: { bar: { categoryPercentage: 0.92, maxBarThickness: 64 } },
