@@ -71,14 +71,14 @@ _NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
 
 
 def find_dates(text: str) -> Iterator[tuple[date, int, int]]:
-    """Each full date in the text, with its start and end offsets."""
+    """Gives each full date in the text, with its start and end offsets."""
     for match in _DATE.finditer(text):
         if day := _date_of(match.group()):
             yield day, match.start(), match.end()
 
 
 def find_short_ranges(text: str) -> Iterator[tuple[date, int, int]]:
-    """As `find_dates`, both ends of each range that gives its year once: `Oct 5-11, 2020`."""
+    """Gives both ends of each range that has its year once: `Oct 5-11, 2020`."""
     for match in _SHORT_RANGE.finditer(text):
         if match["month"][0].isdigit() and not match["other_month"]:
             continue  # 09/02-09/07 has no year
@@ -92,7 +92,7 @@ def find_short_ranges(text: str) -> Iterator[tuple[date, int, int]]:
 
 
 def parse_date(text: str) -> date | None:
-    """The date that the whole text spells, if it spells one."""
+    """Reads the date that the whole text spells, if it spells one."""
     return _date_of(text.strip())
 
 
@@ -113,21 +113,21 @@ def _date_of(text: str) -> date | None:
 
 
 def parse_day_without_year(text: str) -> date | None:
-    """A date such as `10/5` or `Oct 5`, in the year `NO_YEAR`."""
+    """Reads a date such as `10/5` or `Oct 5`, in the year `NO_YEAR`."""
     day = parse_date(f"{text}/2020") or parse_date(f"{text}-2020")
     return day and day.replace(year=NO_YEAR)
 
 
 @lru_cache(maxsize=16384)
 def parse_time(text: str) -> time | None:
-    """The time of day, to the minute. Without AM or PM it is on the 24-hour clock."""
+    """Reads a time of day, to the minute. Without AM or PM it is on the 24-hour clock."""
     minutes = _minutes(text)
     return _time_at(minutes[0]) if minutes else None
 
 
 @lru_cache(maxsize=16384)
 def parse_slot(text: str) -> tuple[time, time] | None:
-    """The start and end of a slot. An end without AM or PM (`11-1p`) makes the shorter slot."""
+    """Reads a slot's start and end. An end without AM or PM (`11-1p`) makes the shorter slot."""
     start_text, _, end_text = _SLOT_DASH.sub("-", text.lower()).partition("-")
     starts, ends = _minutes(start_text), _minutes(end_text)
     if not starts or not ends:
@@ -140,7 +140,7 @@ def parse_slot(text: str) -> tuple[time, time] | None:
 
 
 def _minutes(text: str) -> list[int]:
-    """Minutes after midnight that a time could mean, with the 24-hour reading first."""
+    """Gives the minutes after midnight that a time could mean, by the 24-hour clock first."""
     match = _TIME_PARTS.fullmatch(text.strip().lower())
     if match is None or not (match["hour"] or match["half"] in ("n", "m")):
         return []
@@ -158,7 +158,7 @@ def _time_at(minutes: int) -> time:
 
 
 def find_amounts(text: str) -> Iterator[tuple[Decimal, int, int]]:
-    """Each amount that has a dollar sign, cents or thousands, with its start and end offsets."""
+    """Gives each amount that has a dollar sign, cents or thousands, with its offsets."""
     for match in _AMOUNT_IN_TEXT.finditer(text):
         if (amount := parse_amount(match.group())) is not None:
             yield amount, match.start(), match.end()
@@ -166,7 +166,7 @@ def find_amounts(text: str) -> Iterator[tuple[Decimal, int, int]]:
 
 @lru_cache(maxsize=16384)
 def parse_amount(text: str) -> Decimal | None:
-    """Dollars to the cent. Brackets, a minus sign or CR make a credit, which is negative."""
+    """Reads dollars to the cent. Brackets, a minus sign or CR make a credit, which is negative."""
     match = _AMOUNT.fullmatch(_THOUSANDS_SPACE.sub("", text.strip()).replace("\N{MINUS SIGN}", "-"))
     if match is None or (match["point"] == ":" and not match["dollar"]):  # 10:30 is a time
         return None
@@ -178,7 +178,7 @@ def parse_amount(text: str) -> Decimal | None:
 
 
 def comparable(value: Value | None) -> str:
-    """Equal for values that are the same but for case, spacing and punctuation."""
+    """Gives a key that is equal for values that differ only in case, spacing and punctuation."""
     if value is None:
         return ""
     if isinstance(value, Decimal):
@@ -189,10 +189,10 @@ def comparable(value: Value | None) -> str:
 
 
 def election_year(year: int) -> int:
-    """An odd year counts toward the next even one."""
+    """Gives the election that a year counts toward: its own if even, else the next year's."""
     return year + year % 2
 
 
 def monday_of(day: date) -> date:
-    """The first day of the broadcast week."""
+    """Gives the first day of the broadcast week."""
     return day - timedelta(days=day.weekday())

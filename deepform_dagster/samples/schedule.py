@@ -42,7 +42,7 @@ def draw_schedule(sheet: Printer, document: SampleDocument) -> None:
 
 
 def _lines(document: SampleDocument, style: Style) -> Table:
-    """A line stays whole only where the table says how many spots each of its weeks has."""
+    """Lists lines. One stays whole only where the table says how many spots each week has."""
     has_per_week = style.sometimes("column per_week", 0.5)
     lines = [
         part
@@ -58,7 +58,7 @@ def _lines(document: SampleDocument, style: Style) -> Table:
 
 
 def _week_rows(document: SampleDocument, style: Style) -> Table:
-    """Each line is followed by a row for each of its weeks."""
+    """Lists lines, each followed by a row for each of its weeks."""
     rows = []
     for number, line in enumerate(document.lines, start=1):
         rows.append(GridRow(_cells(document, style, line, number) | {"per_week": ""}))
@@ -205,7 +205,7 @@ def _item(line: SampleLine) -> Row:
 
 
 def _is_regular(line: SampleLine) -> bool:
-    """The same weekdays in each of an unbroken run of weeks."""
+    """Tells whether it has the same weekdays in each of an unbroken run of weeks."""
     weeks = line.by_week()
     span = (monday_of(max(line.air_dates)) - monday_of(min(line.air_dates))).days // 7 + 1
     patterns = {tuple(day.weekday() for day in week.air_dates) for week in weeks}

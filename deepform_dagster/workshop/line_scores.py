@@ -15,7 +15,7 @@ Weeks = dict[date | None, Decimal]  # gross dollars by Monday
 
 
 def main_lines(documents: Iterable[Row], line_items: Iterable[Row]) -> dict[str, list[Row]]:
-    """The line items of each file's main document, by file id."""
+    """Gives the line items of each file's main document, by file id."""
     mains = {(row["file_id"], row["first_page"]) for row in documents if row["is_main"]}
     lines = defaultdict(list)
     for row in line_items:
@@ -25,7 +25,7 @@ def main_lines(documents: Iterable[Row], line_items: Iterable[Row]) -> dict[str,
 
 
 def adding_up(lines: dict[str, list[Row]], labels: Iterable[Label]) -> dict[str, bool]:
-    """For each file labelled with a non-zero gross: its lines multiply out and add up to it."""
+    """Tells, for each file with a gross, whether its lines multiply out and add up to it."""
     return {
         label.file_id: _adds_up(lines.get(label.file_id, []), gross)
         for label in labels
@@ -49,7 +49,7 @@ def read_weekly(path: Path) -> dict[str, Weeks]:
 
 
 def right_weeks(lines: dict[str, list[Row]], weekly: dict[str, Weeks]) -> dict[str, bool]:
-    """For each file with weekly labels: every week is right to the cent."""
+    """Tells, for each file with weekly labels, whether every week is right to the cent."""
     return {file_id: weeks_of(lines.get(file_id, [])) == weeks for file_id, weeks in weekly.items()}
 
 

@@ -69,7 +69,7 @@ COUNT_ROLES = ("spots", "per_week", "weeks")
 
 
 def word_parts(word: str) -> list[str]:
-    """Two captions that touch, `RateType` or `LGTH:SEC`, come as one word."""
+    """Parts two captions that touch and so come as one word: `RateType` or `LGTH:SEC`."""
     return _JOINT.split(word)
 
 
@@ -85,13 +85,13 @@ def role_of(caption: str) -> str | None:
 
 @lru_cache(maxsize=4096)
 def role_of_misread(caption: str) -> str | None:
-    """Allows each longer word one wrong letter."""
+    """Gives a scanned caption's role, allowing for OCR's slips in its longer words."""
     return role_of(" ".join(respelled(word, _LONG_WORDS) for word in plain(caption).split()))
 
 
 @lru_cache(maxsize=16384)
 def split_captions(words: tuple[str, ...]) -> tuple[tuple[str | None, int, int], ...]:
-    """Captions can stand as close as words: the role, first word and last word of each."""
+    """Cuts a phrase into captions, and gives the role, first word and last word of each."""
     captions = []
     first = 0
     while first < len(words):

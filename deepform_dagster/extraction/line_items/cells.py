@@ -121,6 +121,6 @@ def _typed(kind: Any, text: str) -> tuple[Kind, Any]:
 
 
 def seconds_of(text: str) -> int:
-    """A spot's length. A pair of bookends, `:15/:15`, is sold as one spot of their sum."""
+    """Reads a spot's length. A pair of bookends, `:15/:15`, is sold as one spot of their sum."""
     halves = ([*map(int, _DIGITS.findall(half))][::-1] for half in text.split("/"))
     return sum(part * 60**place for half in halves for place, part in enumerate(half))

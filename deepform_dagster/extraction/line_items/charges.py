@@ -23,7 +23,7 @@ class Charge:
 
 
 def spot_charge(entry: ScheduleEntry) -> Charge:
-    """A spot without a price has its line's rate. A row can list the times of several."""
+    """Prices an aired spot, or each of a row's times. Without a price it has its line's rate."""
     figures = entry.figures
     prices = (figures.amount, figures.rate, entry.line.figures.rate)
     price = next((price for price in prices if price is not None), Decimal("0.00"))
@@ -32,7 +32,7 @@ def spot_charge(entry: ScheduleEntry) -> Charge:
 
 
 def line_charges(line: ScheduleLine) -> list[Charge]:
-    """Its weeks if they agree with its amount, else the line as it is printed."""
+    """Prices a line by its weeks if they agree with its amount, else as it is printed."""
     own, parts = _own_charge(line.entry), _week_charges(line)
     if own is None or not parts:
         return [own] if own else parts
@@ -59,7 +59,7 @@ def repriced(charge: Charge) -> Charge:
 
 
 def at_usual_prices(spots: list[Charge]) -> list[Charge]:
-    """On a scan, a price one slip from what most spots of its line cost is that price."""
+    """Mends each scanned price that is one slip from what other spots cost."""
     if not any(spot.entry.row.sheet.page.is_ocr for spot in spots):
         return spots
     lines = [spot.entry.parent or spot.entry.row.cells[0].text for spot in spots]
@@ -79,7 +79,7 @@ def at_usual_prices(spots: list[Charge]) -> list[Charge]:
 
 
 def _own_charge(entry: ScheduleEntry) -> Charge | None:
-    """What the row's own figures come to."""
+    """Prices a row by its own figures."""
     figures = entry.figures
     spots, rate, amount = figures.spots, figures.rate, figures.amount
     if spots is None and entry.grid:
@@ -105,7 +105,7 @@ def _own_charge(entry: ScheduleEntry) -> Charge | None:
 
 
 def _week_charges(line: ScheduleLine) -> list[Charge]:
-    """A line's weeks, less the spots taken out, and with those moved, repriced or made good."""
+    """Prices a line's weeks, less spots taken out, and with those moved or made good."""
     charges = [charge for week in line.weeks if (charge := _own_charge(week))]
     added = []
     for change in line.changes:

@@ -20,7 +20,7 @@ class Days(NamedTuple):
     is_counted: bool = False
 
     def starting_on(self, weekday: int) -> "Days":
-        """The days meant, where the first mark is not Monday's."""
+        """Gives the days meant, where the first mark is not Monday's."""
         return self._replace(marks=self.marks[-weekday:] + self.marks[:-weekday])
 
     def less(self, missed: list[date]) -> "Days":
@@ -30,7 +30,7 @@ class Days(NamedTuple):
 
 
 def weekday_of(name: str, previous: int | None = None) -> int:
-    """Monday is 0. A lone T or S is the first such day after the previous one."""
+    """Numbers a day from Monday, 0. A lone T or S is the first such day after `previous`."""
     name = name.lower()
     day = _STARTS.get(name[:2], _STARTS[name[0]])
     if len(name) == 1 and previous is not None and previous >= day:
@@ -39,7 +39,7 @@ def weekday_of(name: str, previous: int | None = None) -> int:
 
 
 def parse_mask(text: str) -> Days | None:
-    """A mark for each day, with dashes for the days off. None if OCR has lost count of them."""
+    """Reads a mark for each day, with dashes for days off. None if OCR has lost count of them."""
     if _SEVEN_MARKS.fullmatch(text):
         marks = (int(mark) if mark.isdigit() else int(mark not in "-.Nn") for mark in text)
         return Days(tuple(marks), is_counted=not any(map(str.isalpha, text)))
@@ -47,7 +47,7 @@ def parse_mask(text: str) -> Days | None:
 
 
 def parse_names(text: str) -> Days | None:
-    """Days by name, where a dash means "through"."""
+    """Reads days by name, where a dash means "through" as in `M-F`."""
     marks = [0] * 7
     previous, is_run = None, False
     for name in _NAME_OR_DASH.findall(text):

@@ -16,7 +16,7 @@ _CLASS_OF_TIME = re.compile(r"class of time\W+(.+)", re.IGNORECASE)
 
 
 def details_of(entry: ScheduleEntry, air_time: str | None) -> Row:
-    """The columns of `line_items` that describe the entry. Its line's stand in for any it lacks."""
+    """Gives the columns that describe an entry, taking any that it lacks from its line."""
     line = entry.line
     is_week = entry is not line and not entry.length and not entry.air_times
     slot = _slot(entry) or _slot(line)
@@ -42,7 +42,7 @@ def _times(slot: str | None, air_time: str | None) -> Row:
 
 
 def _daypart(start: time, end: time | None) -> str:
-    """The daypart in which a time, or the middle of a slot, lies."""
+    """Gives the daypart in which a time, or the middle of a slot, lies."""
     first, last = (moment.hour + moment.minute / 60 for moment in (start, end or start))
     hours = (last - first) % 24
     if hours > LONGEST_DAYPART_HOURS or start == end:
@@ -51,7 +51,7 @@ def _daypart(start: time, end: time | None) -> str:
 
 
 def days_of(entry: ScheduleEntry) -> Days | None:
-    """The days on which it may air. In a narrow column they can be on a row of their own."""
+    """Gives the days on which it may air, which a narrow column puts on a row of their own."""
     if entry.days or entry.header is None:
         return entry.days
     for row in entry.nearby:
@@ -63,7 +63,7 @@ def days_of(entry: ScheduleEntry) -> Days | None:
 
 
 def _slot(entry: ScheduleEntry) -> str | None:
-    """The time ordered, which can stand on a row below the prices."""
+    """Gives the time ordered, which can stand on a row below the prices."""
     header = entry.header
     if entry.slot or entry.air_times or header is None:
         return entry.slot

@@ -39,7 +39,7 @@ class ScheduleEntry:
 
     @property
     def roles(self) -> frozenset[str]:
-        """Those of its table's columns."""
+        """Gives the roles of its table's columns."""
         return self.header.roles if self.header else frozenset()
 
     @property
@@ -80,7 +80,7 @@ class ScheduleEntry:
 
 
 def read_entry(row: PrintedRow, header: Header | None) -> ScheduleEntry | None:
-    """None for a row of totals."""
+    """Reads a row under its header. Gives None for a row of totals."""
     cells = row.cells
     # A program can have "Total" in its name, but then the row has a length or a time too.
     if row.says_total and not any(cell.kind in ("length", "slot", "time") for cell in cells):
@@ -113,7 +113,7 @@ def read_entry(row: PrintedRow, header: Header | None) -> ScheduleEntry | None:
 
 
 def stands_in_table(entry: ScheduleEntry) -> bool:
-    """Its price is under a caption for one, and so is when it airs or how often."""
+    """Tells whether its price, and when or how often it airs, stand under such captions."""
     roles = {cell.role for cell in entry.row.cells if cell.kind in ("money", "number")}
     if entry.grid and roles & {"grid", *MONEY_ROLES}:
         is_named = entry.program and not entry.dates and "grid" in roles
@@ -130,7 +130,7 @@ def stands_in_table(entry: ScheduleEntry) -> bool:
 
 
 def speaks_for_itself(entry: ScheduleEntry) -> bool:
-    """It is a schedule row whatever header it is under, or with none."""
+    """Tells whether it is a schedule's row whatever header it is under, or with none."""
     if not entry.dates or not entry.is_priced:
         return False
     kinds = {cell.kind for cell in entry.row.cells}
@@ -138,7 +138,7 @@ def speaks_for_itself(entry: ScheduleEntry) -> bool:
 
 
 def _is_time_cell(program: list[ScheduleCell], cells: list[ScheduleCell]) -> bool:
-    """Under `Daypart (Program)` stand the row's only days and times, and the name is below."""
+    """Tells whether the program's column holds the only time, as `Daypart (Program)` does."""
     if not program or program[-1].kind != "slot" or any(c.kind == "word" for c in program):
         return False
     return not any(cell.kind in ("slot", "time") and cell not in program for cell in cells)

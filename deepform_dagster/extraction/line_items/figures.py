@@ -38,7 +38,7 @@ def exact_spots(amount: Decimal, rate: Decimal) -> int | None:
 
 
 def read_figures(cells: list[ScheduleCell], counted: int | None, page: Page) -> Figures:
-    """`counted` is the number of spots in the row's grid or day columns, if it has them."""
+    """Reads a row's figures. `counted` is the spots in its grid or days, if it has those."""
     prices: list[ScheduleCell] = []
     numbers: list[ScheduleCell] = []
     dropped = Decimal(0)
@@ -119,7 +119,7 @@ def _by_arithmetic(figures: Figures, prices: list[ScheduleCell], counts: list[in
 
 
 def is_one_slip_from(printed: Decimal, meant: Decimal) -> bool:
-    """One digit misread, lost or gained, as when a dollar sign is read as a 5."""
+    """Tells whether one digit was misread, lost or gained, as a dollar sign read as 5 is."""
     short, long = sorted((f"{printed:.2f}", f"{meant:.2f}"), key=len)
     if len(short) == len(long):
         return sum(a != b for a, b in zip(short, long, strict=True)) == 1

@@ -28,7 +28,7 @@ class HeaderFinder:
         self._known: dict[object, Header | None] = {}
 
     def find(self, rows: list[PrintedRow]) -> dict[int, Header]:
-        """Each header, under the index of every row that it takes up."""
+        """Gives each header, under the index of every row that it takes up."""
         headers: dict[int, Header] = {}
         captioned = [i for i, row in enumerate(rows) if row.caption_count > 1 and not row.has_money]
         for index in sorted(captioned, key=lambda i: -rows[i].caption_count):
@@ -51,7 +51,7 @@ class HeaderFinder:
 
 
 def _holds_values(row: PrintedRow) -> bool:
-    """Other than dates, which can be captions."""
+    """Tells whether the row holds prices, times or lengths. Dates can be captions."""
     if not row.figure_count:
         return False
     values = sum(cell.kind in ("money", "slot", "time", "length") for cell in row.cells)
@@ -65,7 +65,7 @@ def _may_be_header(row: PrintedRow) -> bool:
 
 
 def _stacked(rows: list[PrintedRow], index: int, step: int) -> list[int]:
-    """The rows of captions just above or below; a full header of its own is not one of them."""
+    """Gives the rows of captions just above or below, short of another full header."""
     found: list[int] = []
     middle = rows[index].middle
     for i in range(index + step, len(rows) if step > 0 else -1, step):
@@ -87,7 +87,7 @@ def _stacked(rows: list[PrintedRow], index: int, step: int) -> list[int]:
 
 
 def _is_calendar(row: PrintedRow) -> bool:
-    """Dates, or the days that go under a row of months."""
+    """Tells whether the row is of dates, or of the days under a row of months."""
     if not row.figure_count:
         return False
     is_days = all(cell.kind == "number" and len(cell.text) <= 2 for cell in row.cells)
@@ -95,7 +95,7 @@ def _is_calendar(row: PrintedRow) -> bool:
 
 
 def _grid_columns(row: PrintedRow) -> list[ScheduleColumn]:
-    """Dates used as captions. Of a range, `2/3-2/9`, the first stands for both."""
+    """Gives the dates that are captions. Of a range, `2/3-2/9`, the first stands for both."""
     columns: list[ScheduleColumn] = []
     is_range = False
     for cell in row.cells if row.figure_count else ():
@@ -151,7 +151,7 @@ def _header(stack: list[PrintedRow]) -> Header | None:
 
 
 def _is_second_tier(top: PrintedRow, row: PrintedRow) -> bool:
-    """Most of its captions, such as Rate under Length, are no part of those above them."""
+    """Tells whether most of the row's captions stand alone, as Rate does under Length."""
     tops = [column for column in _caption_columns(top) if column.role != "unknown"]
     parts = [column for column in _caption_columns(row) if column.role != "unknown"]
     pairs = [(above, part) for part in parts if (above := _overlapping(tops, part))]
@@ -182,7 +182,7 @@ def _heads_a_table(roles: frozenset[str]) -> bool:
 
 
 def _join(column: ScheduleColumn, part: ScheduleColumn, *, is_above: bool) -> None:
-    """`Spots/` over `Week` is one caption, and `OCT` over `05` is one date."""
+    """Joins stacked captions: `Spots/` over `Week` is one, and `OCT` over `05` is a date."""
     text = f"{part.text} {column.text}" if is_above else f"{column.text} {part.text}"
     if role := role_of(text):
         column.role, column.text = role, text

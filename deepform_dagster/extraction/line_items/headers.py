@@ -36,7 +36,7 @@ class ScheduleColumn:
 
 
 class Header:
-    """`lower` has the captions of each line's second row, in a table whose lines take two."""
+    """A table's columns. Where each line takes two rows, `lower` has those of the second."""
 
     def __init__(
         self, columns: list[ScheduleColumn], line_height: float, lower: "Header | None" = None
@@ -56,7 +56,7 @@ class Header:
 
     @cached_property
     def first_weekday(self) -> int:
-        """The day with which a row of seven marks begins: Wednesday under `WTFSSMT`."""
+        """Gives the day with which a row of seven marks begins: Wednesday under `WTFSSMT`."""
         captions = (plain(c.text)[-7:].strip() for c in self.columns if c.role == "days")
         return max([0, *(_TWO_WEEKS.find(text) for text in captions if len(text) > 5)])
 
@@ -82,7 +82,7 @@ class Header:
                     column.role = "other"
 
     def _settle_prices(self) -> None:
-        """Price or Cost is the rate beside an amount, and the amount beside a rate."""
+        """Makes Price or Cost the rate beside an amount, and the amount beside a rate."""
         for column in self.columns:
             if self.is_net and column.role == "net":
                 column.role = "price"
@@ -94,7 +94,7 @@ class Header:
 
     @cached_property
     def panes(self) -> list["Header"]:
-        """The parts of a table that is printed in several columns, like a newspaper."""
+        """Gives the parts of a table that is printed in several columns, like a newspaper."""
         texts = [column.text for column in self.columns]
         width = next((n for n in range(2, len(texts)) if texts[n:] == texts[:-n]), 0)
         if not width or len(texts) % width:
@@ -103,7 +103,7 @@ class Header:
         return [Header(self.columns[n : n + width], self.line_height) for n in starts]
 
     def nearest(self, cell: ScheduleCell) -> tuple[ScheduleColumn, float]:
-        """The cell's column, and by how many line heights it misses the caption."""
+        """Gives the cell's column, and by how many line heights it misses the caption."""
         is_money = cell.kind == "money"
         key = (int(cell.x0), int(cell.x1), is_money)
         if (found := self._found.get(key)) is None:
@@ -134,7 +134,7 @@ class Header:
 
 
 def best_fitting(headers: list[Header], cells: list[ScheduleCell]) -> Header | None:
-    """The first under whose captions the most cells of an unmistakable kind stand."""
+    """Gives the first header under which most dates, prices and lengths are in their places."""
     if len(headers) < 2:
         return headers[0] if headers else None
     telling = [cell for cell in cells if cell.kind in _PLACES]

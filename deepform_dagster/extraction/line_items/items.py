@@ -34,14 +34,14 @@ class Flight:
         return min(options, key=lambda option: abs(option - around))
 
     def week_named(self, day: date) -> tuple[date, date]:
-        """A Sunday ends its week, as in the broadcast calendar, unless the flight starts on one."""
+        """Gives a day's week. A Sunday ends its week, unless the flight starts on one."""
         if day.weekday() == SUNDAY and self.first and self.first.weekday() != SUNDAY:
             day -= timedelta(days=6)
         return day, day + timedelta(days=6)
 
 
 def without_misread_dates(charges: list[Charge], flight: Flight) -> list[Charge]:
-    """On a scan, the odd row that lies outside the flight has lost or gained a digit."""
+    """Mends the odd scanned row that lies outside the flight, having lost or gained a digit."""
     meant = [_dates_meant(charge.entry, flight) for charge in charges]
     if len(meant) - meant.count(None) > MAX_STRAYS * len(charges):
         return charges  # it is the flight that is wrong
@@ -52,7 +52,7 @@ def without_misread_dates(charges: list[Charge], flight: Flight) -> list[Charge]
 
 
 def _dates_meant(entry: ScheduleEntry, flight: Flight) -> list[date] | None:
-    """None if its own stand. A spot keeps its day of the month, and a line has the flight."""
+    """Gives a stray spot its day in the flight, and a stray line no dates. Others get None."""
     start, end = flight.first, flight.last
     if not (entry.row.sheet.page.is_ocr and start and end and (dates := _dates(entry, flight))):
         return None
@@ -68,7 +68,7 @@ def _dates_meant(entry: ScheduleEntry, flight: Flight) -> list[date] | None:
 
 
 def rows_of(charge: Charge, flight: Flight) -> list[Row]:
-    """One row for each time aired, else for each week, else for the whole charge."""
+    """Gives one row for each time aired, else for each week, else for the whole charge."""
     entry, rate, shares = charge.entry, charge.rate, _shares(charge, flight)
     first, last = (shares[0].first, shares[-1].last) if shares else (None, None)
     whole = {"date_from": first, "date_to": last, "spots": charge.spots, "rate": rate}
@@ -108,13 +108,13 @@ def _shares(charge: Charge, flight: Flight) -> list[Share]:
 
 
 def _listed_weeks(entry: ScheduleEntry, flight: Flight) -> list[date]:
-    """Those named under a line that skips some: `Run weeks of: 10/5, 10/19`."""
+    """Gives the weeks named under a line that skips some: `Run weeks of: 10/5, 10/19`."""
     rows = (row for row in entry.nearby if row.figure_count and "weeks of" in row.text.lower())
     return [day for row in rows for cell in row.dates if (day := flight.dated(cell.value))]
 
 
 def _weekly_count(entry: ScheduleEntry, whole: Share) -> int | None:
-    """The spots in each week, if any of the row's numbers multiplies out as that."""
+    """Gives the spots in each week, if one of the row's numbers multiplies out as that."""
     weeks = (monday_of(whole.last) - monday_of(whole.first)).days // 7 + 1
     cells = entry.row.cells[1:] if weeks > 1 else []
     counts = (c.value for c in cells if c.kind == "number" and c.role not in _NO_COUNTS)
@@ -122,7 +122,7 @@ def _weekly_count(entry: ScheduleEntry, whole: Share) -> int | None:
 
 
 def _dates(entry: ScheduleEntry, flight: Flight) -> tuple[date, date] | None:
-    """A week is cut to its line's dates, and a line without dates has the flight's."""
+    """Gives its first and last day. A week is cut to its line's; no dates mean the flight's."""
     if not entry.dates:
         return (flight.first, flight.last) if flight.first and flight.last else None
     first, last = flight.dated(entry.dates[0]), flight.dated(entry.dates[-1])
@@ -154,7 +154,7 @@ def _names_a_week(entry: ScheduleEntry) -> bool:
 
 
 def _grid_shares(entry: ScheduleEntry, total: int, flight: Flight) -> list[Share]:
-    """A column is a day if the next one is the day after, else a week."""
+    """Dates the counts in a grid. A column is a day if the next is the day after, else a week."""
     counts = {day: count for column, count in entry.grid.items() if (day := flight.dated(column))}
     is_daily = any(day + timedelta(days=1) in counts for day in counts)
 

@@ -14,7 +14,7 @@ class ScheduleLine:
 
 
 def group(entries: list[ScheduleEntry]) -> tuple[list[ScheduleLine], list[ScheduleEntry]]:
-    """The lines, and the rows that each stand for one dated spot."""
+    """Gives the lines, and the rows that each stand for one dated spot."""
     lines: list[ScheduleLine] = []
     spots: list[ScheduleEntry] = []
     for entry in _join_grid_blocks(entries):
@@ -44,7 +44,7 @@ def group(entries: list[ScheduleEntry]) -> tuple[list[ScheduleLine], list[Schedu
 
 
 def _is_printed_again(entry: ScheduleEntry, last: ScheduleEntry) -> bool:
-    """A line or week whose details run over the page is repeated at the top of the next."""
+    """Tells whether it repeats, at the top of a page, the line or week that ran over."""
     return (
         entry.row.sheet is not last.row.sheet
         and entry.number == last.number
@@ -76,7 +76,7 @@ def _is_week(entry: ScheduleEntry, line: ScheduleEntry) -> bool:
 
 
 def _join_grid_blocks(entries: list[ScheduleEntry]) -> list[ScheduleEntry]:
-    """A grid too wide for the page repeats its lines under later dates, with the totals last."""
+    """Joins the blocks of a wide grid, which repeats its lines under later dates."""
     joined = []
     waiting: dict[str, list[ScheduleEntry]] = {}
     for entry in entries:

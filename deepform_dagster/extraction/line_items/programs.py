@@ -25,7 +25,7 @@ def program_of(entry: ScheduleEntry) -> str | None:
 
 
 def _wrapped(entry: ScheduleEntry) -> str:
-    """The program with the text above and below it. A line with room to spare does not wrap."""
+    """Joins the program to the text above and below it, unless it had room to spare."""
     program, header = entry.program, entry.header
     starts = (program[0].x0, entry.row.sheet.x0[program[0].phrase])
     slack = entry.row.sheet.slack
@@ -56,19 +56,19 @@ def _wrapped(entry: ScheduleEntry) -> str:
 
 
 def _is_printed_again(name: str, below: str) -> bool:
-    """The row below can repeat the name, in full where its column cuts it off."""
+    """Tells whether the row below repeats the name, as it does of one that is cut off."""
     name, below = name.casefold(), below.casefold()
     return name.startswith(below) or below.startswith(name[: max(len(name) - CUT_OFF, CUT_OFF)])
 
 
 def _word_at(row: PrintedRow, starts: tuple[float, float]) -> int | None:
-    """The first word of the row's phrase that starts at one of these places."""
+    """Gives the first word of the row's phrase that starts at one of these places."""
     x0, firsts = row.sheet.x0, filter(row.sheet.phrase_end.__contains__, row.words)
     return next((w for w in firsts if any(abs(x0[w] - x) < row.sheet.slack for x in starts)), None)
 
 
 def _named_below(entry: ScheduleEntry) -> str:
-    """An order with no program on its rows can name each one under its line."""
+    """Gives the name under a line, where an order has no programs on its rows."""
     if entry.header is None or entry.air_times:
         return ""
     below = next((row for row in entry.nearby if row.middle > entry.row.middle), None)

@@ -39,7 +39,7 @@ class Selection(NamedTuple):
 
 
 def selections(ordered: list[Charge], aired: list[Charge]) -> dict[Decimal, Selection]:
-    """The ways to take the rows, by what they add up to, with the likeliest first."""
+    """Gives the ways to take the rows, by what they add up to, with the likeliest first."""
     shaped = [*_shaped(aired, is_spot=True), *_shaped(ordered, is_spot=False)]
     shapes, charges = [shape for shape, _ in shaped], aired + ordered
     counts = Counter(shapes)
@@ -60,7 +60,7 @@ def selections(ordered: list[Charge], aired: list[Charge]) -> dict[Decimal, Sele
 
 
 def _choices(counts: Counter[RowShape], is_spot: bool) -> Iterator[set[RowShape]]:
-    """The usual shapes of aired spots or of ordered lines, then those with a few exceptions."""
+    """Gives the usual shapes of aired spots or ordered lines, then those with exceptions."""
     usual = [s for s in counts if s.is_spot == is_spot and not (s.is_withdrawn and is_spot)]
     # Rows with little but an amount sum up the schedule, if it is printed.
     usual = [s for s in usual if s.is_priced_in_full or (s.is_on_air and s.has_money)] or usual

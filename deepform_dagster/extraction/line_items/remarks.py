@@ -6,6 +6,7 @@ from itertools import groupby
 from operator import attrgetter
 
 from deepform_dagster.extraction.line_items.entries import ScheduleEntry
+from deepform_dagster.extraction.line_items.rows import PrintedRow
 
 _MAKEGOOD = r"(?:m/?g|ma[kd]e[ -]?good)"
 _NOT_RUN = re.compile(
@@ -21,15 +22,24 @@ _CANCELLED = re.compile(r"CAN|DEL|(?i:cxl|canc|cancell?ed|deleted|void)")
 
 
 def _remarks(entry: ScheduleEntry) -> str:
-    """Its phrases, one to a line, less its program and its ad's title, which can say anything."""
+    """Gives its phrases, one to a line, less its program and ad title, which can say anything."""
     own = [c for c in entry.row.cells if c.kind == "word" and c.role not in _NAMES]
     phrases = groupby((cell for cell in own if cell not in entry.program), attrgetter("phrase"))
     texts = [" ".join([cell.text for cell in phrase]) for _, phrase in phrases]
-    return "\n".join(texts + [row.text for row in entry.nearby])
+    return "\n".join(texts + [row.text for row in entry.nearby if not _wraps_name(row, entry)])
+
+
+def _wraps_name(row: PrintedRow, entry: ScheduleEntry) -> bool:
+    """Tells whether the row is only the last word of the ad's title."""
+    x0, cells = (
+        row.sheet.x0[row.words[0]],
+        entry.row.cells if row.text.lower() in ("credit", "missed") else [],
+    )
+    return any(cell.role in _NAMES and abs(cell.x0 - x0) < row.sheet.slack for cell in cells)
 
 
 def is_withdrawn(entry: ScheduleEntry) -> bool:
-    """A spot that was pre-empted or credited; its price is still printed, often struck out."""
+    """Tells whether a remark says that the spot did not air. Its price is still printed."""
     remarks = _remarks(entry)
     if _REPLACES.search(remarks):
         return bool(re.search(rf"see ?{_MAKEGOOD}|credited", remarks, re.IGNORECASE))
@@ -41,13 +51,13 @@ def is_makegood(entry: ScheduleEntry) -> bool:
 
 
 def missed_days(entry: ScheduleEntry) -> list[date]:
-    """The days that a makegood says it stands in for: `MG for 1.4 04/21`."""
+    """Gives the days that a makegood stands in for: `MG for 1.4 04/21`."""
     rows = [row for row in entry.nearby if _REPLACES.search(row.text)]
     return [cell.value for row in rows for cell in row.cells if cell.kind in ("day", "date")]
 
 
 def is_cancelled(entry: ScheduleEntry) -> bool:
-    """A line marked so in its margin or status column."""
+    """Tells whether a line is marked as cancelled, in its margin or status column."""
     return any(
         _CANCELLED.fullmatch(cell.text) and cell not in entry.program
         for cell in entry.row.cells

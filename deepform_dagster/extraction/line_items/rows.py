@@ -61,7 +61,7 @@ class PrintedRow:
 
     @property
     def middle(self) -> float:
-        """How far down the page it is, in line heights."""
+        """Gives how far down the page it is, in line heights."""
         sheet, word = self.sheet, self.words[len(self.words) // 2]
         return float(sheet.y0[word] + sheet.y1[word]) / 2 / sheet.page.line_height
 
@@ -71,7 +71,7 @@ class PrintedRow:
 
     @property
     def is_date_heading(self) -> bool:
-        """`Week of 10/5`, `Monday, October 5` or `10/5 - 10/11`, over rows without dates."""
+        """Tells whether it dates the rows below: `Week of 10/5`, or `Monday, October 5`."""
         if self.has_money or not 0 < self.figure_count <= 3 or not _DATE_HEADING.match(self.text):
             return False
         if len(self.phrases()) > 2 or not self.dates or self.cells[-1].kind == "number":
@@ -92,13 +92,13 @@ class PrintedRow:
         return Box(left, top, right, bottom)
 
     def with_next(self, row: "PrintedRow") -> "PrintedRow":
-        """This row and the next as one."""
+        """Joins this row and the next into one."""
         both = self.sheet.row(self.words + row.words)
         both.parts, both._cells = (self, row), self.cells + row.cells
         return both
 
     def phrases(self) -> list[tuple[int, str]]:
-        """Each phrase's first word and text. Phrases stay whole where two are overprinted."""
+        """Gives each phrase's first word and text. Overprinted phrases stay whole."""
         words, ends = self.sheet.page.words, self.sheet.phrase_end
         return [(i, " ".join(words[i : ends[i]])) for i in self.words if i in ends]
 

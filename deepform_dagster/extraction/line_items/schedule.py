@@ -33,18 +33,12 @@ class Schedule:
 
     @cached_property
     def totals(self) -> set[Decimal]:
-        """The gross amounts that its lines can add up to."""
-        return set(self.selections) - self.net_totals
-
-    @cached_property
-    def net_totals(self) -> set[Decimal]:
-        """The same, of a schedule that prints only net prices."""
-        are_net = [bool(line.entry.header and line.entry.header.is_net) for line in self.lines]
-        return set(self.selections) if 2 * sum(are_net) > len(are_net) else set()
+        """Gives the gross amounts that its lines can add up to."""
+        return set() if self._is_net else set(self.selections)
 
     @property
     def is_partial(self) -> bool:
-        """It prints only the lines that changed: it says so, or most line numbers are skipped."""
+        """Tells whether only changed lines are printed: it says so, or skips most numbers."""
         printed = {line.entry.number or "" for line in self.lines}
         numbers = [int(number) for number in printed if number.isdecimal()]
         if any(n % 10 for n in numbers) and max(numbers) - min(numbers) > 2 * len(numbers):
@@ -54,8 +48,8 @@ class Schedule:
     def rows(
         self, gross: Decimal | None, flight_from: date | None, flight_to: date | None
     ) -> list[Row]:
-        """The rows that add up to the gross, else the likeliest, unless their prices are net."""
-        likeliest = None if self.net_totals else next(iter(self.selections.values()), None)
+        """Gives the rows that add up to the gross, else the likeliest unless those are net."""
+        likeliest = None if self._is_net else next(iter(self.selections.values()), None)
         selection = likeliest if gross is None else self.selections.get(gross, likeliest)
         if not selection or (gross == 0 and not _CANCELLED.isdisjoint(self.pages[0].words)):
             return []
@@ -77,6 +71,11 @@ class Schedule:
         ):
             return [row | {"length_seconds": int(stated[1])} for row in rows]
         return rows
+
+    @cached_property
+    def _is_net(self) -> bool:
+        are_net = [bool(line.entry.header and line.entry.header.is_net) for line in self.lines]
+        return 2 * sum(are_net) > len(are_net)
 
     @cached_property
     def _first_page(self) -> str:

@@ -33,7 +33,7 @@ _MAY_NAME = re.compile(rf"\(?(?:{_LETTERS}|\d{{4}})\b(?![/.,])")
 
 
 def stations_of(charges: list[Charge], pages: list[Page]) -> Stations:
-    """Each one's station, by its column, its subtotal or its heading. All None if there is one."""
+    """Finds each one's station by column, subtotal or heading. All are None if there is one."""
     in_column = cache(_in_column)
     stations = [in_column(each.entry) or in_column(each.entry.line) for each in charges]
     if not any(stations) and len(charges) > 1:
@@ -97,14 +97,14 @@ def _place(entry: ScheduleEntry) -> Place:
 
 
 def _without_misreadings(stations: Stations) -> Stations:
-    """Of spellings that OCR could confuse, the commonest stands for all."""
+    """Replaces spellings that OCR could confuse with the commonest of them."""
     spellings = [station for station, _ in Counter(filter(None, stations)).most_common()]
     meant = {each: next(s for s in spellings if _may_be_misread(each, s)) for each in spellings}
     return [station and meant[station] for station in stations]
 
 
 def _may_be_misread(station: str, other: str) -> bool:
-    """Radio stations and cable systems of one owner are often one character apart."""
+    """Tells whether OCR could confuse them. Sister radio stations often differ by one letter."""
     if station.isalpha() and Levenshtein.distance(station, other) <= 1:
         return True
     return alike_capitals(station) in alike_capitals(other)

@@ -93,7 +93,7 @@ class _Walk:
         *,
         is_in_table: bool,
     ) -> None:
-        """A line can take two rows: all do under some headers, and its dates can under any."""
+        """Reads a row and the one above it as one line, where a line takes two."""
         above, row = rows[index - 1], rows[index]
         upper, lower = found.get(index - 1), found.get(index)
         if above is self._date_heading or (upper and upper.row is not above):
@@ -112,7 +112,7 @@ class _Walk:
 def _is_second_tier(
     header: Header, above: PrintedRow, row: PrintedRow, lower: ScheduleEntry | None
 ) -> bool:
-    """The priced row above fits the upper captions, and this one is no line on its own."""
+    """Tells whether the row is the second of a line, under captions of two tiers."""
     if not (header.lower and above.has_money) or (
         lower and lower.dates and lower.figures.multiplies
     ):
@@ -124,7 +124,7 @@ def _is_second_tier(
 def _is_one_line(
     above: PrintedRow, row: PrintedRow, upper: ScheduleEntry | None, lower: ScheduleEntry | None
 ) -> bool:
-    """One of the rows has the line's prices, and the other its dates."""
+    """Tells whether one of the rows has a line's prices, and the other its dates."""
     if above.has_money == row.has_money:
         return False
     priced, other, dated = (lower, upper, above) if row.has_money else (upper, lower, row)
@@ -141,7 +141,7 @@ def _is_one_line(
 
 
 def _panes(row: PrintedRow, in_force: list[Header]) -> list[tuple[PrintedRow, list[Header]]]:
-    """The row and the headers that it may be under, or its parts with their own."""
+    """Gives the row with the headers that it may be under, or its parts with their own."""
     if not in_force or not (panes := in_force[0].panes):
         return [(row, in_force)]
     edges = [a.columns[-1].x1 / 2 + b.columns[0].x0 / 2 for a, b in pairwise(panes)]
@@ -158,13 +158,13 @@ def _may_be_unpriced_entry(row: PrintedRow) -> bool:
 
 
 def _is_further_week(entry: ScheduleEntry, previous: ScheduleEntry | None) -> bool:
-    """More dates and spots at the rate of the line above."""
+    """Tells whether it gives more dates and spots at the rate of the line above."""
     is_same_table = previous is not None and previous.header is entry.header
     return is_same_table and bool(entry.dates) and entry.has_count and not entry.program
 
 
 def _is_heading(entry: ScheduleEntry) -> bool:
-    """A numbered line without a price, which names the programme of the rows below it."""
+    """Tells whether it is a numbered line with no price, which names the rows below it."""
     return entry.number is not None and bool(entry.program) and not entry.is_priced
 
 

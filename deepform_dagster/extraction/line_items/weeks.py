@@ -33,7 +33,7 @@ def by_week(shares: list[Share]) -> list[Share]:
 
 
 def with_lost_count(days: Days, whole: Share) -> Days:
-    """OCR loses lone digits. If the days with no count are all in one week, so are those spots."""
+    """Restores a count that OCR lost, if all the days with no count are in one week."""
     every = _open_days(whole.first, whole.last, None)
     blanks = [day for day in every if not days.marks[day.weekday()]]
     lost = whole.spots - sum(days.marks)
@@ -45,7 +45,7 @@ def with_lost_count(days: Days, whole: Share) -> Days:
 
 @lru_cache(maxsize=4096)
 def spread(whole: Share, days: Days | None, per_week: int | None) -> list[Share]:
-    """One share for the whole if nothing says which week its spots are in."""
+    """Splits a line's spots by week, or leaves them whole if nothing says how they fall."""
     first, last, spots = whole
     if not timedelta(0) < last - first < LONGEST_LINE:
         return [whole]

@@ -16,7 +16,7 @@ _TIME_ROLES = ("slot", "air_time")
 
 
 def joined(cells: list[ScheduleCell]) -> str:
-    """Cells cut from one word are put together again."""
+    """Gives the text of cells, putting those that were cut from one word together again."""
     text, word = "", None
     for cell in cells:
         text += cell.text if cell.word == word else " " + cell.text
@@ -25,14 +25,14 @@ def joined(cells: list[ScheduleCell]) -> str:
 
 
 def _texts(cells: list[ScheduleCell]) -> list[list[ScheduleCell]]:
-    """The phrases, less their dates, money and lengths."""
+    """Gives the phrases, less their dates, money and lengths."""
     runs = groupby(cells, lambda cell: -1 if cell.kind in _FIGURES else cell.phrase)
     return [list(run) for phrase, run in runs if phrase >= 0]
 
 
 @lru_cache(maxsize=16)
 def _edges(header: Header, role: str) -> tuple[float, float]:
-    """A column's text may begin left of its caption and run on to the next one."""
+    """Gives the edges of a column, whose text may lie anywhere between its neighbors."""
     columns = header.columns
     index = next(i for i, column in enumerate(columns) if column.role == role)
     slack = header.line_height / 3
@@ -58,7 +58,7 @@ def _rank(run: list[ScheduleCell], role: str) -> tuple[bool, int]:
 
 
 def program_cells(cells: list[ScheduleCell], header: Header | None) -> list[ScheduleCell]:
-    """On cable, a network is bought in place of a program."""
+    """Finds the program's name. On cable, a network is bought in place of a program."""
     for index, cell in enumerate(cells[:5]):  # `1.0 Contract Line Remarks: The View`
         if cell.text == "Remarks:":
             return cells[index + 1 :]
@@ -76,7 +76,7 @@ def program_cells(cells: list[ScheduleCell], header: Header | None) -> list[Sche
 
 
 def _may_be_name(run: list[ScheduleCell]) -> bool:
-    """Words under no known caption, in the remarks, or in place of a time."""
+    """Tells whether these are words under no known caption, in remarks, or in place of a time."""
     first, last = run[0], run[-1]
     is_daypart = first.role == "slot" and last.role != "days" and all(c.kind != "slot" for c in run)
     if last.role not in ("", "unknown", "remark") and not is_daypart:
@@ -88,7 +88,7 @@ def _may_be_name(run: list[ScheduleCell]) -> bool:
 
 
 def times_of(cells: list[ScheduleCell], header: Header | None) -> tuple[list[str], str | None]:
-    """The times that stand alone, as those aired do, and the time slot ordered."""
+    """Gives the times that stand alone, as those aired do, and the time slot ordered."""
     times = [c for i, c in enumerate(cells) if c.kind == "time" and not _ends_name(cells[i - 1], c)]
     slots = [cell for cell in cells if cell.kind == "slot"]
     slot = min(slots, key=lambda cell: cell.role not in _TIME_ROLES).text if slots else None
@@ -104,7 +104,7 @@ def times_of(cells: list[ScheduleCell], header: Header | None) -> tuple[list[str
 
 
 def _ends_name(before: ScheduleCell, time: ScheduleCell) -> bool:
-    """As in `News at 10p`."""
+    """Tells whether the time is the end of a name, as in `News at 10p`."""
     is_word = before.kind == "word" and before.text[-1] not in "-/)"
     return is_word and before.phrase == time.phrase and before.word < time.word
 

@@ -83,6 +83,16 @@ Air Date  Air Time  Program  Len  {caption:<18}    Rate  Remarks
     assert brief(rows) == ["10/05-10/05 1x100"]
 
 
+def test_a_title_that_wraps_keeps_its_spots():
+    text = """
+Air Date  Air Time  Program  Len  Copy      Rate
+10/05/20  6:14 AM   News     :30  Tax    $100.00
+                                  Credit
+10/06/20            News     :30         $100.00
+"""
+    assert brief(typed_rows(text, gross="100")) == ["10/05-10/05 1x100"]
+
+
 def test_a_year_is_no_count_of_spots():
     assert not typed_rows("""
 #    Program  Dates              Len  Spots     Rate    Total
@@ -154,8 +164,7 @@ def test_net_prices_give_rows_only_where_they_are_the_gross():
 Program  Time   Len      Net  10/5  Spots
 News     6a-7a  30   $100.00     4      4
 """
-    schedule = read_schedule([typed_page(text)])
-    assert (schedule.totals, 400 in schedule.net_totals) == (set(), True)
+    assert read_schedule([typed_page(text)]).totals == set()
     assert typed_rows(text, flight=OCTOBER) == []
     assert brief(typed_rows(text, gross="400", flight=OCTOBER)) == ["10/05-10/11 4x100"]
 
