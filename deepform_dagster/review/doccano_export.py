@@ -1,16 +1,20 @@
-"""Documents as doccano's sequence-labelling rows, with our predictions as spans."""
+"""Writes documents as doccano's sequence-labelling rows, with our predictions as spans."""
 
 import json
 from collections import defaultdict
 from collections.abc import Iterator
 
+import duckdb
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from deepform_dagster.lake.lake import Lake
+from deepform_dagster.ledger.arrow import numbered
+from deepform_dagster.pipeline import corrections
 from deepform_dagster.pipeline.current import current
 from deepform_dagster.pipeline.reading import iter_pages
 from deepform_dagster.reading.page import Box, Page
+from deepform_dagster.review.lessons import AT_STAKE, rank_lessons
 from deepform_dagster.review.wording import as_typed
 from deepform_dagster.schema.fields import FIELDS
 from deepform_dagster.schema.table import Row
@@ -19,13 +23,12 @@ from deepform_dagster.workshop.labels.doccano import Span
 
 
 def export_records(lake: Lake, only_review: bool, limit: int | None) -> Iterator[Row]:
-    """With a limit, those that need review come first, and then those with the most dollars."""
+    """Yields doccano's rows. A limit takes the documents from the top of the review queue."""
     documents = current(lake).documents
     documents = documents.filter(pc.equal(documents["status"], "ok"))
+    order = _queue_order(documents, corrections.table(lake).read())
     if only_review:
-        documents = documents.filter(documents["needs_review"])
-    keys = pa.table({"doubt": documents["needs_review"], "usd": pc.abs(documents["gross_amount"])})
-    order = pc.sort_indices(keys, [("doubt", "descending"), ("usd", "descending")])
+        order = order.filter(documents["needs_review"].take(order))
     documents = documents.take(order[:limit]).combine_chunks()
     positions = defaultdict(list)
     for position, sha256 in enumerate(documents["sha256"].to_pylist()):
@@ -34,6 +37,18 @@ def export_records(lake: Lake, only_review: bool, limit: int | None) -> Iterator
         rows = [documents.slice(position, 1).to_pylist()[0] for position in positions[sha256]]
         for row in {row["first_page"]: row for row in rows}.values():  # once, if filed twice
             yield _record(row, pages[row["first_page"] - 1 : row["last_page"]])
+
+
+def _queue_order(documents: pa.Table, record: pa.Table) -> pa.ChunkedArray:
+    names = ["sha256", "first_page", "layout", "needs_review", "gross_amount", "net_amount"]
+    with duckdb.connect() as database:
+        database.register("given", numbered(documents.select(names)))
+        database.execute(f"CREATE VIEW documents AS SELECT *, {AT_STAKE} FROM given")
+        rank_lessons(database, record)
+        return database.sql(
+            """SELECT row FROM documents LEFT JOIN lessons USING (sha256, first_page)
+            ORDER BY needs_review DESC, worth DESC, at_stake DESC, row"""
+        ).to_arrow_table()["row"]
 
 
 def _record(document: Row, pages: list[Page]) -> Row:
@@ -74,7 +89,7 @@ def _spans_in_row(page: Page, row: list[int], boxes: dict[str, Box], start: int)
 
 
 def _narrowed(span: Span, text: str, value: Value) -> Span:
-    """To the value itself, where its words hold more: `WTLV-TV`, or both ends of a flight."""
+    """Narrows a span to its value, where the words hold more: `WTLV-TV`, or a whole flight."""
     covered = text[span.start : span.end]
     places = [(start, end) for day, start, end in find_dates(covered) if day == value]
     if isinstance(value, str) and value in covered:
@@ -84,7 +99,7 @@ def _narrowed(span: Span, text: str, value: Value) -> Span:
 
 
 def _without_overlaps(spans: list[Span]) -> list[Span]:
-    """Doccano refuses them by default. The earlier field stays, such as a flight over a period."""
+    """Keeps the earlier field of two spans that overlap, which doccano refuses by default."""
     kept: list[Span] = []
     for span in sorted(spans, key=lambda span: FIELDS.index(span.label)):
         if all(span.end <= other.start or other.end <= span.start for other in kept):

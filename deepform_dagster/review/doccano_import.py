@@ -1,4 +1,4 @@
-"""Doccano's annotations, into the record of corrections."""
+"""Adds doccano's annotations to the record of corrections."""
 
 import json
 from collections import defaultdict
@@ -35,7 +35,7 @@ class Imported:
 
 
 def import_annotations(lake: Lake, path: Path, reviewer: str, tags: Path | None) -> Imported:
-    """Every span becomes a training label. One that a person changed is also a correction."""
+    """Records every span as a training label, and one that a person changed as a correction."""
     names = _tag_names(tags) if tags else {}
     result = Imported()
     by_file: dict[str, dict[int, tuple[int, AnnotatedText]]] = defaultdict(dict)

@@ -1,4 +1,4 @@
-"""What a document's view fetches once it is open: page images, words, runner-ups and the PDF."""
+"""Serves what an open document's view fetches: page images, words, runner-ups and the PDF."""
 
 import io
 

@@ -25,7 +25,7 @@ def guard(app: Flask) -> None:
 
 
 def _refuse_other_sites() -> None:
-    """Browsers say where a request comes from. From elsewhere, only following a link is let in."""
+    """Refuses what the browser says comes from another site, unless it only follows a link."""
     own = f"{request.scheme}://{request.host}"
     is_foreign = (
         request.headers.get("Sec-Fetch-Site", "none") not in ("same-origin", "none")

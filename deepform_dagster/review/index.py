@@ -13,7 +13,7 @@ from deepform_dagster.lake.lake import Lake
 from deepform_dagster.pipeline import corrections, release
 from deepform_dagster.pipeline.corrections.overlay import load_files
 from deepform_dagster.review import counting
-from deepform_dagster.review.lessons import rank_lessons
+from deepform_dagster.review.lessons import AT_STAKE, rank_lessons
 from deepform_dagster.review.search import searchable
 from deepform_dagster.schema.fields import DECLARED_FIELDS
 from deepform_dagster.schema.ledger import RELEASED_DOCUMENTS
@@ -28,8 +28,7 @@ _SEARCHED = [
     "round(gross_amount)",  # as the lists show it
 ]
 _DERIVED = f"""
-    abs(coalesce(gross_amount, net_amount, 0)) AS at_stake,
-    {searchable("sponsor", "advertiser")} AS names, {searchable(*_SEARCHED)} AS words
+    {AT_STAKE}, {searchable("sponsor", "advertiser")} AS names, {searchable(*_SEARCHED)} AS words
 """
 _SET_UP = f"""
     CREATE OR REPLACE TABLE documents AS SELECT *, {_DERIVED} FROM documents;

@@ -11,6 +11,7 @@ from deepform_dagster.pipeline.corrections.record import in_force, rows_where
 
 LESSONS_PER_LAYOUT = 3
 DOLLARS_PER_DOCUMENT = 10_000  # weighs a reviewer's time against the dollars in doubt
+AT_STAKE = "abs(coalesce(gross_amount, net_amount, 0)) AS at_stake"
 
 _LESSONS = f"""
     CREATE OR REPLACE TABLE lessons AS
@@ -34,7 +35,7 @@ _LESSONS = f"""
 
 
 def rank_lessons(database: duckdb.DuckDBPyConnection, record: pa.Table) -> None:
-    """Creates the table `lessons` from the database's `documents`."""
+    """Creates the table `lessons` from the database's `documents`, which have `AT_STAKE`."""
     vouched = rows_where(in_force(record), "action", ["correct", "confirm", "accept"])
     database.register("vouched", vouched.group_by(["sha256", "first_page"]).aggregate([]))
     database.execute(_LESSONS)

@@ -1,4 +1,4 @@
-"""Long lists, a page at a time."""
+"""Cuts long lists into pages."""
 
 from urllib.parse import urlencode
 

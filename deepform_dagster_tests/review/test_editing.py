@@ -74,7 +74,8 @@ def test_the_second_half_of_a_double_click_does_nothing_on_a_new_page(page, lake
 
 def test_tab_goes_to_the_next_field(page, lake):
     open_order(page)
-    press(page, "Enter", *"21400", "Tab", *"18190", "Tab", *"Max", "Tab", "Enter")
+    press(page, "Enter", *"21400", "Tab", *"18190", "Enter")
+    press(page, "Tab", *"Max", "Tab", "Enter")
     assert recorded(lake) == [
         ("correct", "gross_amount", "21400.00"),
         ("correct", "net_amount", "18190.00"),

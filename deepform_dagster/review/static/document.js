@@ -40,6 +40,11 @@ function activate(name) {
   showState();
 }
 
+function edit(input) {
+  input.focus();
+  input.select();
+}
+
 function step(by) {
   activate(names[names.indexOf(active) + by]);
   reveal(rowOf(active));
@@ -192,10 +197,8 @@ Object.assign(viewKeys, {
 names.forEach(watchBox);
 activate(form.dataset.active);
 reveal(rowOf(active));
-if (rowOf(active).matches(".refused")) {
-  form.elements[active].focus();
-  form.elements[active].select();
-} else leaveBox();
+if (rowOf(active).matches(".refused")) edit(form.elements[active]);
+else leaveBox();
 
 if (isEditable) {
   Object.assign(viewKeys, {
@@ -203,6 +206,10 @@ if (isEditable) {
     ArrowLeft: () => (cursor ? cursor.across(-1) : false),
     " ": () => (cursor ? pick(cursor.page, [cursor.word], true) : false),
     Escape: cancel,
+    Tab({ target, shiftKey }) {
+      const next = target === viewer && form.elements[names[names.indexOf(active) + (shiftKey ? -1 : 1)]];
+      return next ? edit(next) : false;
+    },
     w() {
       leaveBox();
       startCursor(pageInView());
@@ -212,8 +219,7 @@ if (isEditable) {
       if (repeat) return true;
       if (cursor && !picked.words.length) pick(cursor.page, [cursor.word], false);
       if (isChanged(active)) return save({ confirms: false });
-      form.elements[active].focus();
-      return form.elements[active].select();
+      return edit(form.elements[active]);
     },
     otherwise: ({ key }) => (/^\S$/u.test(key) ? type(key) : false),
   });
