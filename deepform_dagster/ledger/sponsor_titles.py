@@ -56,6 +56,11 @@ def _as_registered(committee: Committee, printed: Collection[str]) -> list[str]:
     has_turned = committee.candidate and committee.designation not in ("P", "A")
     name = next(iter(committee.former_names), "") if has_turned else committee.name
     name = " ".join(_ASIDES.sub("", name).split()).strip(" ,-")
+    if len(name) < 6:  # a reader knows the full name, and not the initials
+        former = (each for each in committee.former_names if name in parse_sponsor(each).acronyms)
+        name = next(former, name)
+        if any(name in parse_sponsor(each).acronyms for each in printed):
+            return []
     own = re.findall(r"\w{4,}", committee.candidate.name.upper()) if committee.candidate else []
     chosen = {w for each in printed for w in distinctive_words(each) if w not in own}
     typed = (printable(each)[0] for each in sorted(printed) if not each.isupper())
@@ -70,6 +75,8 @@ def _as_registered(committee: Committee, printed: Collection[str]) -> list[str]:
 
 def _best_printed(uses: Counter[str]) -> list[str]:
     """The printable names of the best kind, the most natural and common first."""
+    whole = Counter({each: n for each, n in uses.items() if not parse_sponsor(each).is_partial})
+    uses = whole or uses
     if len(uses) == 1:
         return [printable(next(iter(uses)))[0]]
     files: Counter[str] = Counter()
@@ -78,13 +85,12 @@ def _best_printed(uses: Counter[str]) -> list[str]:
     common = files.most_common(_MOST_COMPARED)
 
     def kind(printed: str) -> tuple[bool, ...]:
-        name, title = parse_sponsor(printed), printable(printed)[0]
-        own = comparable(title)
+        own = comparable(printable(printed)[0])
         is_cut = len(printed) > 23 and any(
             o != own and o.startswith(own) and len(o) > len(own) + 3 for o, _ in common
         )
         is_slip = any(n >= 3 * max(files[own], 1) and OSA.distance(o, own) <= 2 for o, n in common)
-        return not name.is_partial, not is_slip, not is_cut
+        return not is_slip, not is_cut
 
     def merit(printed: str) -> tuple[object, ...]:
         name, (title, is_rewritten) = parse_sponsor(printed), printable(printed)
@@ -93,7 +99,8 @@ def _best_printed(uses: Counter[str]) -> list[str]:
         return kinds[printed], is_full, files[comparable(title)], is_as_typed, len(title), title
 
     kinds = {printed: kind(printed) for printed in uses}
-    best = [printed for printed in uses if kinds[printed] == max(kinds.values())]
+    top = max(kinds.values())
+    best = [printed for printed in uses if kinds[printed] == top]
     return [printable(printed)[0] for printed in sorted(best, key=merit, reverse=True)]
 
 

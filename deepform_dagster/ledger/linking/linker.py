@@ -51,6 +51,8 @@ class Records:
     """To be scored although their texts have nothing in common, such as a name and its acronym."""
     overrule: Callable[[Features, NDArray[np.float64]], NDArray[np.float64]] | None = None
     """Corrects the model's chances where a rule knows better."""
+    may_match: Callable[[Integers], NDArray[np.bool_]] | None = None
+    """Rules pairs out before they are compared, to save time."""
 
 
 @dataclass(frozen=True)
@@ -74,6 +76,8 @@ def compare(records: Records) -> Comparisons:
         return Comparisons(records, records.keyed_pairs, {})
     pairs = blocking.pairs_by_minhash(texts, len(records.known_ids))
     pairs = blocking.distinct(pairs, records.keyed_pairs)
+    if records.may_match:
+        pairs = pairs[records.may_match(pairs)]
     pairs = pairs[blocking.jaccard(texts, pairs) >= _LEAST_JACCARD]
     if records.unlike_pairs is not None:
         pairs = blocking.distinct(pairs, records.unlike_pairs)

@@ -47,6 +47,7 @@ def plain(text: str | None) -> str:
     return text.upper().replace("'", "").replace("`", "").replace("\0", "")
 
 
+@lru_cache(maxsize=65536)
 def parse_person(text: str) -> Person:
     """From `JOHN Q SMITH JR` or `SMITH, JOHN Q. JR.`, as `plain` gives them."""
     text = re.sub(r"(?<=.)\b(?:M\.D\b|PH\. ?D\b|JD$)", "", text)
@@ -95,6 +96,7 @@ def nicknames_of(name: str) -> frozenset[str]:
     return frozenset(short.upper() for short in _nicknames().nicknames_of(name))
 
 
+@lru_cache(maxsize=65536)
 def is_given_name(word: str) -> bool:
     return bool(formal_names(word) or nicknames_of(word))
 
@@ -132,8 +134,8 @@ def _are_his_and_hers(short: str, long: str) -> bool:
     """Paul and Paula, or Mario and Maria."""
     if short[:-1] == long[:-1]:
         return {short[-1], long[-1]} == {"O", "A"}
-    is_whole = len(short) > 3 and bool(nicknames_of(short) or not is_given_name(short))
-    return is_whole and long in (short + ending for ending in _FEMININE_ENDINGS)
+    has_ending = long.startswith(short) and long[len(short) :] in _FEMININE_ENDINGS
+    return has_ending and len(short) > 3 and bool(nicknames_of(short) or not is_given_name(short))
 
 
 def _sound(name: str) -> str:

@@ -62,16 +62,16 @@ def _entries(committees: Mapping[str, Committee]) -> list[Registered]:
     compete for the candidate's spellings.
     """
     keys = sorted(committees, key=lambda key: (committees[key].activity, key))
-    principal = {_campaign(committees[key]): key for key in keys}
-    entries = {}
+    campaigns = {key: _campaign(committees[key]) or key for key in keys}
+    principal = {campaign: key for key, campaign in campaigns.items()}
+    entries = []
     for key in keys:
         committee = committees[key]
-        owner = principal[campaign] if (campaign := _campaign(committee)) else key
-        for text in (committee.name, *committee.former_names):
-            for name in _names_of(text, committee):
-                entry = Registered(name, owner, committees[owner].activity)
-                entries[entry] = entry.activity
-    return sorted((entry for entry in entries if entry.name.words), key=entries.__getitem__)
+        owner = principal[campaigns[key]]
+        texts = (committee.name, *committee.former_names)
+        names = [name for text in texts for name in _names_of(text, committee) if name.words]
+        entries += [Registered(name, owner, committees[owner].activity) for name in names]
+    return sorted(entries, key=lambda entry: entry.activity)
 
 
 def _campaign(committee: Committee) -> tuple[str, ...] | None:

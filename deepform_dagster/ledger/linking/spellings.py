@@ -10,7 +10,12 @@ from deepform_dagster.ledger.linking import linker
 from deepform_dagster.ledger.linking.blocking import pairs_by_key
 from deepform_dagster.ledger.linking.place_and_year import Spelling, placed
 from deepform_dagster.ledger.linking.register import Register
-from deepform_dagster.ledger.linking.sponsor_features import compare_sponsors, could_be, word_uses
+from deepform_dagster.ledger.linking.sponsor_features import (
+    compare_sponsors,
+    could_be,
+    do_not_conflict,
+    word_uses,
+)
 from deepform_dagster.ledger.linking.sponsor_keys import keys_of
 from deepform_dagster.ledger.linking.sponsor_names import Campaign, SponsorName, parse_sponsor
 from deepform_dagster.ledger.linking.sponsor_rules import overrule
@@ -57,7 +62,7 @@ def read_spelling(spelling: Spelling) -> SponsorName:
 
 
 def _fullest_first(name: SponsorName) -> tuple[object, ...]:
-    traits = sorted((trait, sorted(values)) for trait, values in name.traits.items())
+    traits = sorted([(trait, sorted(values)) for trait, values in name.traits.items()])
     given = min(len(name.person.first), 2) if name.campaign else 2
     printed = len(traits) - ("reach" in name.traits)
     is_unplaced = "reach" not in name.traits, not name.elections
@@ -106,6 +111,7 @@ class Spellings:
                 compare=partial(compare_sponsors, everyone, self._registered, uses),
                 threshold=_THRESHOLD,
                 overrule=overrule,
+                may_match=partial(do_not_conflict, everyone),
             )
         )
 

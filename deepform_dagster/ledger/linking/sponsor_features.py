@@ -44,6 +44,15 @@ def word_uses(names: Iterable[SponsorName]) -> Counter[str]:
     return Counter(word for name in names for word in {*name.words, name.person.last})
 
 
+def do_not_conflict(everyone: Sequence[SponsorName], pairs: Integers) -> NDArray[np.bool_]:
+    """Clustering would keep the other pairs apart whatever they scored."""
+    agreements = [
+        _once_each(_agreement, [name.traits.get(trait) for name in everyone], pairs)
+        for trait in ("office", "state", "party", "reach")
+    ]
+    return np.asarray(np.all(agreements, axis=0))
+
+
 def compare_sponsors(
     everyone: Sequence[SponsorName],
     register: Sequence[Registered],
@@ -207,6 +216,8 @@ def _compare_people(one: Person, other: Person, uses: Counter[str]) -> tuple[flo
 
 
 def _middle_as_given(one: Person, other: Person) -> int:
+    if not (one.middle or other.middle):
+        return Likeness.CONTRARY
     crossed = [
         (a.first, word) for a, b in ((one, other), (other, one)) for word in b.middle.split()
     ]
@@ -295,8 +306,9 @@ def _added_up(
     pairs: Integers, which: NDArray[np.bool_], ids: Sequence[Hashable], weights: NDArray[np.float64]
 ) -> NDArray[np.float64]:
     """For each pair's second record, the weight of the distinct ids that it is paired with."""
-    totals = np.zeros(len(weights))
-    distinct = {(second, ids[first]): first for first, second in pairs[which].tolist()}
-    for (second, _), first in distinct.items():
-        totals[second] += weights[first]
-    return totals[pairs[:, 1]]
+    code_of: dict[Hashable, int] = {}
+    codes = np.array([code_of.setdefault(each, len(code_of)) for each in ids], dtype=np.int64)
+    firsts, seconds = pairs[which][::-1].T
+    kept = np.unique(seconds << 32 | codes[firsts], return_index=True)[1]
+    totals = np.bincount(seconds[kept], weights[firsts[kept]], minlength=len(weights))
+    return np.asarray(totals, np.float64)[pairs[:, 1]]

@@ -58,16 +58,18 @@ def _start(word: str) -> str:
     return word[0] + re.sub("[AEIOU]", "", word[1:])[:1]
 
 
-def _narrowed(word: str, name: SponsorName) -> list[str]:
+def _marks(name: SponsorName) -> list[str]:
     """So that a common name still meets every namesake who seeks the same office."""
     states = name.traits.get("state") or name.traits.get("reach", ())
-    return [f"{word}|{value}" for value in (*name.traits.get("office", ()), *states)]
+    return [f"|{value}" for value in (*name.traits.get("office", ()), *states)]
 
 
 def _offered_keys(name: SponsorName) -> Iterator[str]:
     person = name.person
-    for word in {person.first, person.last} - {""}:
-        yield from (word, *_narrowed(word, name))
+    if not person.last:
+        return
+    words = filter(None, (person.first, person.last))
+    yield from [word + mark for word in words for mark in ("", *_marks(name))]
     for given in (person.first, *person.middle.split()):
         yield f"{formal_initial(given)} {person.last}"
         yield f"{given[:1]} {person.last}"
@@ -81,4 +83,4 @@ def _sought_keys(name: SponsorName) -> Iterator[str]:
         yield f"{person.first[0]} {person.last}"
         yield f"{person.first} {person.last[:3]}"
     elif person.last:
-        yield from _narrowed(person.last, name)
+        yield from (person.last + mark for mark in _marks(name))

@@ -23,6 +23,7 @@ from deepform_dagster.ledger.linking.vocabulary import (
     GROUP_WORDS,
     OFFICES,
     PARTIES,
+    STATE_WORDS,
 )
 from deepform_dagster.schema.states import STATE_CODES, STATES
 
@@ -63,6 +64,7 @@ _MEASURE = re.compile(
 _DISTRICT = re.compile(
     r"\b(?:CD|HD|SD|DIST\w*|[A-Z]{2} -) (?:- )?(\d{1,3})\b|\b(\d+) ?(?:TH|ND|RD)"
 )
+_SPACE = re.compile(" ")
 _YEAR = re.compile(r"\b(?:19|20)\d\d\b")
 _LINKING_WORDS = frozenset(["OF", "FOR", "TO", "IN", "THE", "ON"])
 
@@ -119,13 +121,15 @@ class SponsorName:
         words = self.words
         if self.campaign == Campaign.SURE or not 3 < len(words) < 9:
             return ()
-        runs = [(0, end) for end in range(3, len(words))] + [(1, len(words))]
-        return tuple(
-            "".join([*words[:start], initials, *words[end:]])
-            for start, end in runs
-            for initials in {_initials(words[start:end]), "".join(w[0] for w in words[start:end])}
-            if len(initials) > 2 and words[end - 1] not in _LINKING_WORDS
-        )
+        found = {words[0] + _initials(words[1:])} if len(words[0]) < 6 else set()
+        every = without_links = ""
+        for end, word in enumerate(words[:-1], start=1):
+            every += word[0]
+            if word not in _LINKING_WORDS:
+                without_links += word[0]
+                rest = "".join(words[end:])
+                found.update(each + rest for each in (every, without_links) if len(each) > 2)
+        return tuple(sorted(found))
 
 
 @lru_cache(maxsize=65536)
@@ -133,7 +137,7 @@ def parse_sponsor(printed: str) -> SponsorName:
     text = spaced(without_codes(printed))
     words = _words(text)
     head, tail, campaign = _split_candidate(text)
-    person, traits = parse_person(head), _traits(tail)
+    person, traits = parse_person(head), dict(_traits(tail))
     if re.match(r"FOR AMERICA\b(?! [A-Z]{4})", tail) and is_given_name(head):  # JANE FOR AMERICA
         traits.setdefault("office", frozenset(["president"]))
     if "office" in traits and not _ISSUE.search(printed[:LONGEST_NAME]):
@@ -184,10 +188,11 @@ def _group_traits(words: list[str], text: str) -> dict[str, frozenset[str]]:
     stance = {"YES", "NO"}.intersection(words)
     numbers = [n.lstrip("0") for n in re.findall(r"\b\d+", text) if not _YEAR.fullmatch(n)]
     numbers += _LETTER.findall(text) if stance else []
+    has_state = not STATE_WORDS.isdisjoint(words)
     found = {
         "stance": stance,
         "number": {" ".join(numbers)} - {""},
-        "named_state": set(_STATE_NAME.findall(" ".join(words))),
+        "named_state": set(_STATE_NAME.findall(" ".join(words)) if has_state else ()),
         "named_party": {PARTIES[word] for word in words if len(word) > 4 and word in PARTIES},
     }
     return {trait: frozenset(values) for trait, values in found.items() if values}
@@ -217,8 +222,10 @@ def _split_candidate(text: str) -> tuple[str, str, Campaign]:
         campaign = Campaign.SURE if supporters["sure"] else Campaign.HINTED
     text = _TITLE.sub("", text)
     after_first_word = len(text.partition(" ")[0])
-    ends = (pattern.search(text, after_first_word) for pattern in (_NAME_ENDS, ANY_OFFICE))
-    end = min((found.start() for found in ends if found), default=len(text))
+    mark = _NAME_ENDS.search(text, after_first_word)
+    end = mark.start() if mark else len(text)
+    starts = (space.end() for space in _SPACE.finditer(text, after_first_word, end))
+    end = next((start for start in starts if ANY_OFFICE.match(text, start)), end)
     head, tail = text[:end].strip(" -,"), text[end:].strip()
     # Without "for", the state comes straight after the name: JANE DOE OH SENATE.
     state = _LAST_STATE.search(head)
@@ -230,7 +237,8 @@ def _split_candidate(text: str) -> tuple[str, str, Campaign]:
     return head, tail, campaign
 
 
-def _traits(tail: str) -> dict[str, frozenset[str]]:
+@lru_cache(maxsize=65536)
+def _traits(tail: str) -> Traits:
     traits = {}
     # Slashes stay, because US/REP is a country and a party.
     text = " ".join(re.findall(r"\w+|/", _STATE_NAME.sub(lambda s: STATE_CODES[s[0]], tail)))

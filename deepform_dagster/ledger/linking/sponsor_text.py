@@ -19,41 +19,55 @@ _ACCOUNT = re.compile(
     |\b\d{1,2}/\d{1,2}\ ?-\ ?\d{1,2}/\d{1,2}\b""",
     re.IGNORECASE | re.VERBOSE,
 )
+_MAY_HAVE_CODE = re.compile(r"[\d(#|]|/[Oo]")
 _WEB_ADDRESS = re.compile(r"//|\bwww\W|@\w+\.\w|\.gov\b", re.IGNORECASE)
 # What a form prints where a name is expected.
 _NO_NAME = re.compile(
     rf"(?:(?:{ANY_OFFICE.pattern}|STATE|US|POLITICAL|CANDIDATE|ISSUE|ADVERTISER|SPONSOR|NAME"
     r"|AGENCY|CLIENT|OF|FOR|THE|N / A|NONE|UNKNOWN|VARIOUS|TBD|\d+)\b ?|[/(,-] ?)*"
 )
-_CAMEL_CASE = re.compile(r"(?<=[A-Za-z][a-z]{2})(?<!Mac)(?=[A-Z][a-z])")
+_CAMEL_CASE = re.compile(r"[a-z](?=[A-Z][a-z])(?<=[A-Za-z][a-z]{2})(?<!Mac)")
 _RUN_TOGETHER = re.compile(
     r"(?<=[A-Z]{3})(?=\d|FOR(?:CONGRESS|SENATE))|(?<=\d)(?=[A-Z]{3})|(?<=\b[CHS]D)(?=\d)"
 )
+_MAY_RUN_TOGETHER = re.compile(r"\d|FOR[CS]")
 _NUMBERED = r"ON|PROP\w*|MEASURE|AMENDMENT|ISSUE|QUESTION|LOCAL|DIST\w*|[CHS]D|WARD|PLACE|SEAT"
-_PARTY_COMMITTEE = "|".join(PARTY_COMMITTEES)
+# Each pattern is tried only on a text that holds its cue, which saves most of the time.
 _REWORDINGS = [
-    (re.compile(r"(?<=[A-Z])0(?=[A-Z])"), "O"),  # by OCR
-    (re.compile(r"^([A-Z]) ([A-Z]) (?=\w{3})"), r"\1\2 "),  # J D DOE
-    (re.compile(r"\b(?:UNITED STATES|U S)\b"), "US"),
-    (re.compile(r"\b(?:SUPER ?PAC|POLITICAL ACTION (?:COM\w*|FUND))\b"), "PAC"),
-    (re.compile(r"\bFOR(?=CONGRESS|SENATE)|(?<=\w )4 (?=CONG|SEN|PRES|GOV)"), "FOR "),
-    # CLUB 4 KIDS, but not YES ON 4 MAINE
-    (re.compile(rf"^((?:(?!(?:{_NUMBERED}) )\w+ ){{1,3}})4 (?!PAC\b)(?=[A-Z]{{2}})"), r"\1FOR "),
-    (re.compile(r"\bDEM(?:OCRAT)? (?=PARTY\b|.+ ASSOCIATION)"), "DEMOCRATIC "),
-    (re.compile(r"\bREP(?:UB)? (?=PARTY\b|.+ ASSOCIATION)"), "REPUBLICAN "),
-    (re.compile(rf"^(\w+ PARTY) OF ({ANY_STATE})\b"), r"\2 \1"),
-    *(
-        (re.compile(rf"^(?:{short} (?:- )?)?{long}(?: C\w*)?(?: [-/(]? ?{short})?"), short)
-        for short, long in PARTY_COMMITTEES.items()
-    ),
-    # DOE FOR SENATE / DSCC, which others write the other way round
-    (re.compile(rf"^(.+ .+) [-/(] ({_PARTY_COMMITTEE})(?: HYBRID| COORD\w*)?$"), r"\2 - \1"),
+    (cue, re.compile(pattern), wording)
+    for cue, pattern, wording in [
+        ("0", r"(?<=[A-Z])0(?=[A-Z])", "O"),  # by OCR
+        ("", r"^([A-Z]) ([A-Z]) (?=\w{3})", r"\1\2 "),  # J D DOE
+        ("U S", r"\bU S\b", "US"),
+        ("UNITED", r"\bUNITED STATES\b", "US"),
+        ("SUPER", r"\bSUPER ?PAC\b", "PAC"),
+        ("POLITICAL", r"\bPOLITICAL ACTION (?:COM\w*|FUND)\b", "PAC"),
+        ("FOR", r"FOR(?<!\wFOR)(?=CONGRESS|SENATE)", "FOR "),
+        ("4", r"(?<=\w )4 (?=CONG|SEN|PRES|GOV)", "FOR "),
+        # CLUB 4 KIDS, but not YES ON 4 MAINE
+        ("4", rf"^((?:(?!(?:{_NUMBERED}) )\w+ ){{1,3}})4 (?!PAC\b)(?=[A-Z]{{2}})", r"\1FOR "),
+        ("DEM", r"\bDEM(?:OCRAT)? (?=PARTY\b|.+ ASSOCIATION)", "DEMOCRATIC "),
+        ("REP", r"\bREP(?:UB)? (?=PARTY\b|.+ ASSOCIATION)", "REPUBLICAN "),
+        ("PARTY", rf"^(\w+ PARTY) OF ({ANY_STATE})\b", r"\2 \1"),
+        *(
+            (long[:3], rf"^(?:{short} (?:- )?)?{long}(?: C\w*)?(?: [-/(]? ?{short})?", short)
+            for short, long in PARTY_COMMITTEES.items()
+        ),
+        # DOE FOR SENATE / DSCC, which others write the other way round
+        *(
+            (short, rf"^(.+ .+) [-/(] ({short})(?: HYBRID| COORD\w*)?$", r"\2 - \1")
+            for short in PARTY_COMMITTEES
+        ),
+    ]
 ]
 
 
+@lru_cache(maxsize=65536)
 def without_codes(printed: str) -> str:
     """Without what a station's traffic system adds, such as `POL/` and an account number."""
-    text = _ACCOUNT.sub(" ", _PREFIX.sub("", printed[:LONGEST_NAME].replace("_", " ")))
+    text = _PREFIX.sub("", printed[:LONGEST_NAME].replace("_", " "))
+    if _MAY_HAVE_CODE.search(text):
+        text = _ACCOUNT.sub(" ", text)
     return " ".join(text.split()).strip(" -/,")
 
 
@@ -69,9 +83,13 @@ def is_name(printed: str) -> bool:
 
 def spaced(text: str) -> str:
     """Words and the marks that divide a name, each with one space between."""
-    text = _RUN_TOGETHER.sub(" ", plain(_CAMEL_CASE.sub(" ", text)))
-    text = re.sub(r"\b([A-Z])\.(?=[A-Z]\b)", r"\1", text)
+    text = plain(text if text.isupper() else _CAMEL_CASE.sub(r"\g<0> ", text))
+    if _MAY_RUN_TOGETHER.search(text):
+        text = _RUN_TOGETHER.sub(" ", text)
+    if "." in text:
+        text = re.sub(r"\b([A-Z])\.(?=[A-Z]\b)", r"\1", text)
     text = " ".join(ABBREVIATIONS.get(word, word) for word in re.findall(r"[A-Z0-9]+|[/(,-]", text))
-    for pattern, wording in _REWORDINGS:
-        text = pattern.sub(wording, text)
+    for cue, pattern, wording in _REWORDINGS:
+        if cue in text:
+            text = pattern.sub(wording, text)
     return text

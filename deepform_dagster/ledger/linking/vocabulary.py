@@ -35,7 +35,7 @@ _OFFICES = {
     r"COMMISSION(?:ER)?|SUPERVISOR|SCHOOL BOARD|SUPERINTENDENT|EXECUTIVE|PSC": "official",
 }
 OFFICES = [(re.compile(rf"\b(?:{text})\b"), frozenset(o.split())) for text, o in _OFFICES.items()]
-ANY_OFFICE = re.compile(rf"\b(?:{'|'.join(_OFFICES)})\b")
+ANY_OFFICE = re.compile(rf"\b(?=\w)(?:{'|'.join(_OFFICES)})\b")
 COUNTY_OFFICES = frozenset(["council", "prosecutor", "judge", "sheriff", "official"])
 LOCAL_OFFICES = frozenset(["council", "prosecutor", "sheriff", "mayor"])
 FEDERAL_OFFICES = {"H": "house", "S": "senate", "P": "president"}
