@@ -81,27 +81,31 @@ def _best_printed(uses: Counter[str]) -> list[str]:
         return [printable(next(iter(uses)))[0]]
     files: Counter[str] = Counter()
     for printed, count in uses.items():
-        files[comparable(printable(printed)[0])] += count
+        files[_words_of(printed)] += count
     common = files.most_common(_MOST_COMPARED)
 
     def kind(printed: str) -> tuple[bool, ...]:
-        own = comparable(printable(printed)[0])
-        is_cut = len(printed) > 23 and any(
-            o != own and o.startswith(own) and len(o) > len(own) + 3 for o, _ in common
-        )
-        is_slip = any(n >= 3 * max(files[own], 1) and OSA.distance(o, own) <= 2 for o, n in common)
-        return not is_slip, not is_cut
+        """Whether it is free of slips, and whole, judging by the commoner names."""
+        own = _words_of(printed)
+        alike = (n for other, n in common if OSA.distance(other, own) <= 2)
+        longer = (other for other, _ in common if other.startswith(own))
+        is_cut = len(printed) > 23 and any(other[len(own) :][:1].strip() for other in longer)
+        return max(alike, default=0) < 3 * max(files[own], 1), not is_cut
 
     def merit(printed: str) -> tuple[object, ...]:
         name, (title, is_rewritten) = parse_sponsor(printed), printable(printed)
         is_full = len(name.words) > 1, not is_rewritten, " for " in title
         is_as_typed = title == printed, not printed.isupper()
-        return kinds[printed], is_full, files[comparable(title)], is_as_typed, len(title), title
+        return kinds[printed], is_full, files[_words_of(printed)], is_as_typed, len(title), title
 
     kinds = {printed: kind(printed) for printed in uses}
     top = max(kinds.values())
     best = [printed for printed in uses if kinds[printed] == top]
     return [printable(printed)[0] for printed in sorted(best, key=merit, reverse=True)]
+
+
+def _words_of(printed: str) -> str:
+    return " ".join(re.findall(r"\w+", printable(printed)[0].casefold()))
 
 
 def distinct_titles(

@@ -7,11 +7,8 @@ from functools import partial
 import lightgbm as lgb
 import pyarrow as pa
 
-<<<<<<< HEAD
-from deepform_dagster.ledger.arrow import query, with_columns
-=======
 from deepform_dagster.garbage import without_garbage_collection
->>>>>>> 241754c (Link 30,000 spellings as fast as before)
+from deepform_dagster.ledger.arrow import query, with_columns
 from deepform_dagster.ledger.distinct import distinct_rows
 from deepform_dagster.ledger.files import describe_files, with_files
 from deepform_dagster.ledger.linking.linker import load_model

@@ -6,6 +6,7 @@ from flask import Blueprint, abort, redirect, render_template, request
 from flask.typing import ResponseReturnValue
 
 from deepform_dagster.errors import DeepformError
+from deepform_dagster.ledger.merge_suggestions import likeliest_first
 from deepform_dagster.pipeline.corrections.record import sponsor_decisions
 from deepform_dagster.review.desk import desk
 from deepform_dagster.review.entry import MAX_LENGTH
@@ -63,6 +64,17 @@ def separate(sponsor_id: str) -> ResponseReturnValue:
 
 def _record(names: list[tuple[Row, str]], chosen: Collection[str] = ()) -> list[Row]:
     moves = {row["advertiser"]: (row["sponsor"], name) for row, name in names}
+    # A decision here covers a spelling everywhere, and so would take its namesakes along.
+    for shared in desk().index.rows(
+        """SELECT advertiser FROM spellings WHERE list_contains(?, advertiser)
+        GROUP BY advertiser HAVING count(DISTINCT sponsor_id) > 1""",
+        list(moves),
+    ):
+        if len(set(moves.pop(shared["advertiser"]))) > 1:
+            raise DeepformError(
+                f"several sponsors print “{shared['advertiser']}”. To move one state's, "
+                "list it with that state in sponsor-overrides.csv"
+            )
     with desk().saving, desk().changes() as changes:
         changes.set_sponsors(moves, chosen)
     return changes.rows
@@ -101,20 +113,29 @@ def _found(sponsor_id: str, query: str) -> list[Row]:
 
 
 def _similar(sponsor_id: str) -> list[Row]:
-    """Ranks other sponsors by the words that they share with this one. Rare words weigh most."""
-    return desk().index.rows(
+    """Ranks other sponsors by the words that they share with this one. Rare words weigh most.
+
+    The same candidate's other committees then go first.
+    """
+    rows = desk().index.rows(
         rf"""WITH words AS (
             SELECT DISTINCT sponsor_id, unnest(regexp_extract_all(
-                lower(concat_ws(' ', sponsor, advertiser)), '\pL{{4,}}')) AS word
+                lower(concat_ws(' ', sponsor, advertiser)), '\pL{{3,}}')) AS word
             FROM spellings
         ), weights AS (
             SELECT word, 1 / count(*) AS weight FROM words
             WHERE word IN (SELECT word FROM words WHERE sponsor_id = $1) GROUP BY word
         )
-        SELECT sponsor_id, sponsor, documents FROM words JOIN weights USING (word) JOIN (
-            SELECT sponsor_id, sponsor, sum(documents)::INT AS documents FROM spellings GROUP BY ALL
+        SELECT sponsor_id, sponsor, documents, names FROM words JOIN weights USING (word) JOIN (
+            SELECT sponsor_id, sponsor, sum(documents)::INT AS documents,
+                list(DISTINCT coalesce(advertiser, sponsor)) AS names
+            FROM spellings GROUP BY ALL
         ) USING (sponsor_id)
         WHERE sponsor_id != $1 GROUP BY ALL
-        ORDER BY sum(weight) DESC, sponsor LIMIT {SIMILAR_SHOWN}""",
+        ORDER BY sum(weight) DESC, sponsor LIMIT {10 * SIMILAR_SHOWN}""",
         sponsor_id,
     )
+    found = {row["sponsor_id"]: row for row in rows}
+    own = {row["advertiser"] or row["sponsor"] for row in _spellings(sponsor_id)}
+    ranked = likeliest_first(own, {key: row["names"] for key, row in found.items()})
+    return [found[key] for key in ranked[:SIMILAR_SHOWN]]

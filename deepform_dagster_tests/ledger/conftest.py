@@ -1,5 +1,10 @@
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from threading import Thread
+
 import pytest
 
+from deepform_dagster_tests.ledger.reference_files import cdbs
 from deepform_dagster_tests.pipeline.conftest import home, lake  # noqa: F401
 
 COMMITTEES = """\
@@ -22,3 +27,25 @@ def fec(tmp_path):
     (folder / "cm.txt").write_text(COMMITTEES)
     (folder / "cn.txt").write_text(CANDIDATES)
     return folder
+
+
+@pytest.fixture
+def stations(tmp_path):
+    folder = tmp_path / "stations"
+    folder.mkdir()
+    (folder / "facility.dat").write_bytes(cdbs())
+    return folder
+
+
+@pytest.fixture
+def site(tmp_path, monkeypatch):
+    """A folder that is served on loopback in place of the FEC's and the FCC's."""
+    folder = tmp_path / "site"
+    folder.mkdir()
+    handler = partial(SimpleHTTPRequestHandler, directory=folder)
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        Thread(target=server.serve_forever, args=[0.01]).start()
+        for name in "DEEPFORM_FEC_URL", "DEEPFORM_STATIONS_URL":
+            monkeypatch.setenv(name, f"http://127.0.0.1:{server.server_port}")
+        yield folder
+        server.shutdown()

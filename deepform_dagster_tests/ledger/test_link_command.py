@@ -1,9 +1,3 @@
-import io
-import zipfile
-from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
-from threading import Thread
-
 import pyarrow as pa
 import pytest
 from typer.testing import CliRunner
@@ -14,8 +8,10 @@ from deepform_dagster.ledger.fec import read_committees
 from deepform_dagster.ledger.linking.donors import FIELDS
 from deepform_dagster.ledger.linking.people import Person
 from deepform_dagster.ledger.linking.scores import b_cubed, b_cubed_terms
+from deepform_dagster.ledger.references import References
 from deepform_dagster.tables import read_rows, write_table
 from deepform_dagster.workshop.names.donors import generate_contributions
+from deepform_dagster_tests.ledger.reference_files import expenditure, zipped
 
 GIFTS = """\
 NAME,CITY,STATE,ZIP_CODE,EMPLOYER,OCCUPATION,who
@@ -183,24 +179,16 @@ def test_mistakes_are_named(link, text, options, cause):
 
 
 @pytest.fixture
-def fec_site(fec, tmp_path, monkeypatch):
-    site = tmp_path / "site" / "2020"
-    site.mkdir(parents=True)
+def fec_site(fec, site):
+    (site / "2020").mkdir()
     for name in ("cm", "cn"):
-        packed = io.BytesIO()
-        with zipfile.ZipFile(packed, "w") as archive:
-            archive.write(fec / f"{name}.txt", f"{name}.txt")
-        (site / f"{name}20.zip").write_bytes(packed.getvalue())
-    handler = partial(SimpleHTTPRequestHandler, directory=site.parent)
-    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
-        Thread(target=server.serve_forever, args=[0.01]).start()
-        monkeypatch.setenv("DEEPFORM_FEC_URL", f"http://127.0.0.1:{server.server_port}")
-        yield site
-        server.shutdown()
+        packed = zipped(f"{name}.txt", (fec / f"{name}.txt").read_bytes())
+        (site / "2020" / f"{name}20.zip").write_bytes(packed)
+    return site / "2020"
 
 
 def test_the_fec_files_are_downloaded_and_read_zipped_or_not(fec_site, fec, home):
-    deepform("fec", 2019)
+    assert "no file of independent expenditures for 2020" in deepform("fec", 2019).output
     assert read_committees(home / "fec") == read_committees(fec) == read_committees(fec_site)
 
 
@@ -210,3 +198,34 @@ def test_a_failed_download_leaves_nothing(fec_site, home):
         with pytest.raises(DeepformError, match="Cannot download"):
             deepform("fec", year)
     assert not (home / "fec").exists()
+
+
+def test_independent_expenditures_are_downloaded_too(fec_site, home):
+    spent = expenditure("S0OH00001", "24E", 5000)
+    (fec_site / "pas220.zip").write_bytes(zipped("itpas2.txt", spent))
+    deepform("fec", 2020)
+    (fec_site / "pas220.zip").write_bytes(zipped("itpas2.txt", spent * 99)[:-30])
+    with pytest.raises(DeepformError, match=r"Cannot download .*pas220\.zip"):
+        deepform("fec", 2020)
+    assert References.in_home(home).expenditures["amount"].to_pylist() == [5000]
+
+
+def test_states_and_years_tell_namesakes_apart_and_their_ids_last(link, tmp_path):
+    text = "advertiser,St,When\nYes on 1,Maine,10/1/2020\nYES ON 1,me,2019\nYes on 1,MA,2020\n,,\n"
+    options = ["--state-column", "St", "--year-column", "When", "--profiles"]
+    rows = link(text, *options)
+    assert [row["sponsor"] for row in rows[:3]] == ["Yes on 1 (ME)"] * 2 + ["Yes on 1 (MA)"]
+    assert rows[0]["sponsor_type"] == "ballot_measure"
+    earlier = (tmp_path / "out.csv").rename(tmp_path / "earlier.csv")
+    later = link("advertiser,St,When\nYes on 1,MA,2020\n", *options, "--previous", earlier)
+    assert later == [rows[2]]
+    with pytest.raises(DeepformError, match="column St, 'Mane' is not a state"):
+        link(text.replace("Maine", "Mane"), *options)
+
+
+def test_an_override_that_matches_nothing_is_reported(tmp_path):
+    (tmp_path / "in.csv").write_text("advertiser\nAda Quill\n")
+    (tmp_path / "own.csv").write_text("advertiser,sponsor\nADA QUILL,Quill\nAda Qill,Quill\n")
+    options = ["--overrides", tmp_path / "own.csv", "-o", tmp_path / "out.csv"]
+    told = deepform("link", tmp_path / "in.csv", *options).stderr
+    assert told == "The override for 'Ada Qill' matches no spelling.\n"

@@ -7,10 +7,12 @@ from deepform_dagster.errors import DeepformError
 from deepform_dagster.ledger.build import build_ledger
 from deepform_dagster.ledger.linking.place_and_year import Spelling
 from deepform_dagster.ledger.linking.scores import b_cubed, b_cubed_terms
+from deepform_dagster.ledger.merge_suggestions import likeliest_first
 from deepform_dagster.ledger.overrides import read_overrides
 from deepform_dagster.ledger.references import References
 from deepform_dagster.ledger.sponsors import link_spellings, link_sponsors
 from deepform_dagster.schema.sponsors import OVERRIDES
+from deepform_dagster.tables import read_rows
 from deepform_dagster_tests.ledger.papers import contract, tables_of
 
 QUILL = [
@@ -57,6 +59,12 @@ def sponsors(table):
         ["Rural Leadership Fund", "Rural Ldrshp Fund"],
         ["Jeff Van Tarn for Congress", "Van Tarn for Congress"],
         ["J D Quill for Senate", "J.D. Quill for Senate", "POL/JD Quill/US Senate/OH/Rep"],
+        ["Prairie Sheriffs Association", "Prairie Shrfs Assn"],
+        ["Taxpayers for Accountable Lakeshore Government", "Taxpayers for Acct Lakeshore Govt"],
+        ["League of Orchard Voters Victory Fund", "LOV Victory Fund"],
+        ["Democratic Port Wardens Association", "Dem Port Wardens Assn", "DPWA"],
+        ["Rick Varnhagen 841907 9-14-2026", "Rick_Varnhagen_Campaign_", "Richard Varnhagen-D"],
+        ["Ada for America", "POL/Ada Quill/President/US/Dem"],
         ["NRCC IE", "Natl Republican Congressional Cmte", "NAT REP CONG COMM"],
         ["DCCC/Quill for Congress", "Quill for Congress - DCCC Coordinated"],
     ],
@@ -185,15 +193,51 @@ def test_the_folders_name_completes_a_spelling_but_never_overrules_it():
     assert names == ["Jane", "Jane", "Jane", "John", "John", "Safer"]
 
 
-def test_the_shipped_model_still_fits_the_real_spellings(shared):
-    """A guard against regressions. The model has seen these; benchmarks/ measures accuracy."""
+def test_the_real_spellings_are_linked(shared):
     with (shared / "corpus" / "sponsors.csv").open(encoding="utf-8") as file:
         rows = list(csv.DictReader(file))
     linked = link(*(row["advertiser"] for row in rows), fec=shared / "fec")
     ids, committees = column(linked), column(linked, "fec_committee_id")
     truth, found = [row["sponsor"] for row in rows], [ids[row["advertiser"]] for row in rows]
     score = b_cubed(b_cubed_terms(truth, found))
-    assert score["precision"] >= 0.99 and score["f1"] >= 0.95
+    assert score["precision"] == 1 and score["f1"] >= 0.99
     given = [committees[row["advertiser"]] == row["fec_committee_id"] for row in rows]
     assert sum(given) >= 0.85 * sum(bool(row["fec_committee_id"]) for row in rows)
     assert sum(given) >= 0.98 * sum(map(bool, committees.values()))
+
+
+@pytest.mark.parametrize("case", ["link-abbreviations", "link-party-and-order-noise"])
+def test_the_shared_cases_are_linked(shared, case):
+    rows = read_rows(shared / "cases" / f"{case}.csv")
+    groups = {frozenset(r["advertiser"] for r in rows if r["truth"] == n["truth"]) for n in rows}
+    assert sponsors(link(*(row["advertiser"] for row in rows))) == groups
+
+
+def test_a_candidates_second_committee_does_not_split_their_spellings(fec):
+    with (fec / "cm.txt").open("a") as file:
+        file.write("C00000006|FRIENDS OF ADA QUILL||||DAYTON|OH|45402|A|S|DEM|Q|||S0OH00001\n")
+    linked = link(*QUILL, "Friends of Ada Quill", fec=fec)
+    assert set(column(linked, "fec_committee_id").values()) == {"C00000001"}
+
+
+def test_an_exact_registered_name_beats_a_near_one(fec):
+    with (fec / "cm.txt").open("a") as file:
+        file.write("C00000007|BRIGHTER BRIDGE ACTION||||AUSTIN|TX|78701|B|Q||T|C||\n")
+    expected = {"Brighter Bridge Action": "C00000007", "Brighter Bridges Action": "C00000003"}
+    for name, committee in expected.items():
+        assert column(link(name, fec=fec), "fec_committee_id") == {name: committee}
+
+
+def test_the_same_candidate_is_suggested_before_a_stranger():
+    others = {
+        "namesake": ["Ruth Quill for Sheriff"],
+        "stranger": ["Ada Varnhagen for Senate"],
+        "backer": ["Quill Victory Fund"],
+        "own": ["Committee to Elect Ada Quill"],
+    }
+    assert likeliest_first(["Ada Quill for Senate"], others) == [
+        "own",
+        "backer",
+        "stranger",
+        "namesake",
+    ]

@@ -53,7 +53,7 @@ _NAME_ENDS = re.compile(
 # REPUBLICAN GOVERNORS ASSOCIATION and OHIO HOUSE DEMOCRATS name an office, but no candidate.
 _PARTY_ARM = re.compile(rf"(?:(?:{ANY_STATE}|DEMOCRATIC|REPUBLICAN|GOP|SENATE|HOUSE|SUPREME)\b ?)+")
 # A party's committee and the candidate whom it pays for, as in XYZC - DOE FOR SENATE.
-_COORDINATED = re.compile(r"[^\W\dAEIOUY]{3,5} [-/] \w{3}")
+_COORDINATED = re.compile(r"[^\W\dAEIOUY]{3,5} [-/] \w{2}")
 _JOINT_COMMITTEE = re.compile(r"\d{1,3} COMMITTEE")
 _LETTER = re.compile(r"\b(?:ON|PROP\w*|MEASURE|AMENDMENT|QUESTION) ([A-Z]{1,2})\b")
 _MEASURE = re.compile(

@@ -26,7 +26,7 @@ _NO_NAME = re.compile(
     rf"(?:(?:{ANY_OFFICE.pattern}|STATE|US|POLITICAL|CANDIDATE|ISSUE|ADVERTISER|SPONSOR|NAME"
     r"|AGENCY|CLIENT|OF|FOR|THE|N / A|NONE|UNKNOWN|VARIOUS|TBD|\d+)\b ?|[/(,-] ?)*"
 )
-_CAMEL_CASE = re.compile(r"[a-z](?=[A-Z][a-z])(?<=[A-Za-z][a-z]{2})(?<!Mac)")
+_CAMEL_CASE = re.compile(r"[a-zà-ÿ](?=[A-Z][a-zà-ÿ])(?<=\w[a-zà-ÿ]{2})(?<!Mac)")
 _RUN_TOGETHER = re.compile(
     r"(?<=[A-Z]{3})(?=\d|FOR(?:CONGRESS|SENATE))|(?<=\d)(?=[A-Z]{3})|(?<=\b[CHS]D)(?=\d)"
 )

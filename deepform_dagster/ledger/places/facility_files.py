@@ -34,13 +34,13 @@ _MOST_RAGGED = 0.01  # of the rows; the FCC does not escape a `|` that someone t
 
 def download_facilities(folder: Path) -> None:
     """Saves the newest daily table as `folder/facility.dat`, once it has proved readable."""
-    *recent, last = _addresses()
-    for url in recent:
+    errors = []
+    for url in _addresses():
         try:
             return _download(url, folder)
-        except DeepformError:  # each day's table appears during that day
-            continue
-    return _download(last, folder)
+        except DeepformError as error:  # each day's table appears during that day
+            errors.append(error)
+    raise min(errors, key=lambda error: isinstance(error, bulk_files.NotPublishedError))
 
 
 def _addresses() -> list[str]:

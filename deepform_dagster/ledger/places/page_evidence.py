@@ -101,7 +101,9 @@ class PageEvidence:
         radio = [place for place in called if place.service in RADIO and not self.code[1]]
         # Thousands of radio call signs spell words, or a TV station's with one letter misread.
         radio = [place for place in radio if self._is_on_radio(place) and not television]
-        radio.sort(key=lambda place: place.service)  # a call sign without a band is the AM one's
+        radio.sort(
+            key=lambda place: place.service != "AM"
+        )  # a call sign without a band is the AM one's
         return max(television + radio, key=self._support, default=None)
 
     def _is_on_radio(self, place: Place) -> bool:

@@ -1,0 +1,260 @@
+"""Who a sponsor is: namesakes, printable names, profiles, and each buy's side and race."""
+
+from collections import Counter
+from datetime import date
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from deepform_dagster.ledger.build import build_ledger
+from deepform_dagster.ledger.linking.place_and_year import Spelling
+from deepform_dagster.ledger.printable import in_readable_case, printable
+from deepform_dagster.ledger.references import References
+from deepform_dagster.ledger.sponsors import link_spellings, link_sponsors
+from deepform_dagster.schema.sponsors import OVERRIDES, SPELLINGS
+from deepform_dagster_tests.ledger.papers import contract, tables_of
+from deepform_dagster_tests.ledger.reference_files import expenditure
+
+BRIDGES, QUILL, TARN = "Brighter Bridges Action", "S0OH00001", "H0NV02001"
+RACE = ("sponsor_type", "party", "party_basis", "candidate", "office", "state", "district", "race")
+
+
+def buy(advertiser, station="WAAA", year=2020, **fields):
+    flight = {"flight_from": date(year, 10, 5), "flight_to": date(year, 10, 11)}
+    return {"advertiser": advertiser, "station": station} | flight | fields
+
+
+@pytest.fixture
+def count(fec, stations):
+    def run(*buys, with_fec=True, **options):
+        references = References(fec if with_fec else None, stations)
+        papers = (contract(100, contract_num=str(507000 + n), **b) for n, b in enumerate(buys))
+        documents, lines, listing = tables_of(papers)
+        spellings = link_sponsors(documents, listing, references=references, **options)
+        return build_ledger(documents, lines, listing, spellings, references)
+
+    return run
+
+
+def column(ledger, name="sponsor_id"):
+    return ledger.documents[name].to_pylist()
+
+
+def profile(ledger):
+    (row,) = (row for row in ledger.sponsors.to_pylist() if row["sponsor_id"])
+    return tuple(row[name] for name in RACE)
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        (buy("Yes on 1", "WMMM"), buy("Yes on 1", "WNNN")),
+        (buy("Yes on 1"), buy("Yes on 1", year=2012)),
+        (buy("Roe for Governor", "WMMM"), buy("Roe for Governor-R", "WNNN")),
+        (buy("Al Roe for Senate", "WMMM"), buy("Roe/D/US Senate", "KAAA")),
+        (buy("Al Roe for Senate", year=2014), buy("Roe/D/US Senate")),
+        (buy("Friends of Al Roe", year=2012), buy("Al Roe for Congress")),
+    ],
+)
+def test_namesakes_of_another_place_or_election_stay_apart(count, one, other):
+    assert len(set(column(count(one, other), "sponsor"))) == 2
+    together = count(one, other | {key: one[key] for key in one if key != "advertiser"})
+    assert len(set(column(together))) == 1
+
+
+@pytest.mark.parametrize("name", ["Al Roe 2020", "Roe for President", "Harbor Forward", BRIDGES])
+def test_a_national_sponsor_is_one_everywhere(count, name):
+    assert len(set(column(count(*(buy(name, each) for each in ("WAAA", "KAAA", "WMMM")))))) == 1
+
+
+def test_an_fec_candidate_is_found_only_in_their_own_state_and_years(count):
+    buys = [
+        buy("Tarn for Congress", "KAAA"),
+        buy("Bill Tarn Campaign", "WMMM"),
+        buy("Quill for Senate", year=2012),
+    ]
+    assert column(count(*buys), "fec_committee_id") == ["C00000002", None, None]
+
+
+def test_a_committee_that_moves_to_another_office_has_each_elections_race(count, fec):
+    (fec / "cm26.txt").write_text(
+        "C00000002|FRIENDS OF BILL TARN||||RENO|NV||P|S|REP|Q|||S6NV00009\n"
+    )
+    (fec / "cn26.txt").write_text(
+        "S6NV00009|TARN, WILLIAM|REP|2026|NV|S|00|C|C|C00000002|||RENO|NV|\n"
+    )
+    ledger = count(buy("Bill Tarn for Congress", "KAAA"), buy("Bill Tarn for Senate", "KAAA", 2026))
+    assert ledger.buys["race"].to_pylist() == ["NV-02", "NV Senate"]
+    assert column(ledger, "fec_committee_id") == ["C00000002"] * 2
+
+
+def test_ids_stored_before_places_were_known_are_kept(count):
+    old = [
+        {"advertiser": "Yes on 1", "sponsor_id": "S1"},
+        {"advertiser": BRIDGES, "sponsor_id": "S2"},
+    ]
+    buys = buy("Yes on 1"), buy("Yes on 1", "KAAA"), buy(BRIDGES), buy(BRIDGES, "KAAA")
+    ids = column(count(*buys, previous=SPELLINGS.from_rows(old)))
+    assert ids[:2].count("S1") == 1 and ids[2:] == ["S2", "S2"]
+
+
+def test_an_override_can_be_for_one_state(count):
+    overrides = OVERRIDES.from_rows(
+        [{"advertiser": "Yes on 1", "sponsor": "Open", "state": "Ohio"}]
+    )
+    ledger = count(buy("Yes on 1"), buy("Yes on 1", "KAAA"), overrides=overrides)
+    assert column(ledger, "sponsor") == ["Open", "Yes on 1"]
+
+
+def test_junk_from_a_doubtful_page_gets_no_sponsor(count):
+    ledger = count(
+        buy("Tlie Qfllce ol", advertiser_confidence=0.2),
+        buy("//www,fcc.gov/about/contact)"),
+        buy("State Senate"),
+        buy("Al Roe for Mayor"),
+        buy("AL ROE FOR MAYOR-D", advertiser_confidence=0.2),
+    )
+    assert column(ledger, "sponsor") == [None] * 3 + ["Al Roe for Mayor"] * 2
+
+
+@pytest.mark.parametrize(
+    ("printed", "name"),
+    [
+        ("POL/Al Roe/President/US/Dem", "Al Roe for President"),
+        ("Rick Varnhagen 841907 9-14-2026", "Rick Varnhagen"),
+        ("POL/JoséNúñez/Lake County Supervisor/IA/Rep", "José Núñez for Lake County Supervisor"),
+        ("MCROE, PAT", "Pat McRoe"),
+        ("Al Roe For West Virginia Gove", "Al Roe for Governor"),
+        ("AL O'ROE FOR U.S. SENATE-R (134022)", "Al O'Roe for U.S. Senate"),
+        ("ISS/DLSC IE-A", "DLSC"),
+        ("Teamsters Local 1199", "Teamsters Local 1199"),
+        ("Safe Schools & Healthy Kids, Yes on B", "Safe Schools & Healthy Kids, Yes on B"),
+    ],
+)
+def test_a_spelling_is_made_printable(printed, name):
+    assert printable(printed)[0] == name
+
+
+@given(st.text(max_size=60))
+def test_any_text_gets_a_name_and_keeps_its_letters(text):
+    assert printable(text)[0] or not text.strip()
+    assert not text.isascii() or in_readable_case(text).upper() == text.upper()
+
+
+def test_a_name_stays_as_files_arrive_until_a_better_kind_turns_up(fec):
+    def names(previous, references=None, **counts):
+        spellings = Counter({Spelling(name.replace("_", " ")): n for name, n in counts.items()})
+        linked = link_spellings(spellings, previous=previous, references=references)
+        return linked, set(linked["sponsor"].to_pylist())
+
+    first, _ = names(None, Quill_for_US_Senate=1)
+    second, whole = names(first, Quill_for_US_Senate=5, Ada_Quill_for_US_Senate=1)
+    third, kept = names(
+        second, Ada_Quill_for_US_Senate=1, Friends_of_Ada_Quill=9, Ada_Quill_for_Senate=9
+    )
+    assert whole == kept == {"Ada Quill for US Senate"}
+    assert names(third, References(fec), Ada_Quill_for_Senate=1)[1] == {"Quill for Ohio"}
+
+
+@pytest.mark.parametrize(
+    ("paper", "expected"),
+    [
+        (
+            buy("Tarn for Congress", "KAAA"),
+            ("candidate", "REP", "fec", "Bill Tarn", "us_house", "NV", "02", "NV-02"),
+        ),
+        (
+            buy("POL/Al Roe/Governor/OH/Dem"),
+            ("candidate", "DEM", "name", "Al Roe", "governor", "OH", None, "OH Governor"),
+        ),
+        (
+            buy("Al Roe for Senate", "WNNN"),
+            ("candidate", None, None, "Al Roe", None, None, None, None),
+        ),
+        (
+            buy("Al Roe for Supreme Court-D"),
+            ("candidate", None, None, "Al Roe", "state", "OH", None, None),
+        ),
+        (
+            buy(
+                "Zed Roe",
+                buyer="Zed Roe (R)",
+                category="Federal",
+                folder_office="us_house",
+                folder_district="10",
+            ),
+            ("candidate", "REP", "folder", "Zed Roe", "us_house", "OH", "10", "OH-10"),
+        ),
+        (
+            buy(
+                "Friends of Al Roe",
+                buyer="Pat Doe (R)",
+                category="Federal",
+                folder_office="president",
+            ),
+            ("candidate", None, None, "Al Roe", None, None, None, None),
+        ),
+        (
+            buy("DSCC / Al Roe for Senate"),
+            ("party", "DEM", "name", "Al Roe", "us_senate", "OH", None, "OH Senate"),
+        ),
+        (buy("Republican Party of Ohio"), ("party", "REP", "name", *[None] * 5)),
+        (buy("Republicans for Fair Tolls"), ("outside_group", *[None] * 7)),
+        (buy("Harbor Forward-D"), ("outside_group", *[None] * 7)),
+        (
+            buy("Harbor Fund", buyer="Harbor Fund (R)"),
+            ("outside_group", "REP", "folder", *[None] * 5),
+        ),
+        (
+            buy("Harbor Fund", product="D/PRESIDENT"),
+            ("outside_group", "DEM", "product", *[None] * 5),
+        ),
+        (buy("Harbor Fund", product="Anti-Democrat"), ("outside_group", *[None] * 7)),
+        (buy("No on Issue 2"), ("ballot_measure", None, None, None, None, "OH", None, None)),
+        (buy("Ohio Department of Health"), ("other", *[None] * 7)),
+    ],
+)
+def test_a_profile_says_only_what_is_known(count, paper, expected):
+    assert profile(count(paper)) == expected
+
+
+@pytest.mark.parametrize(
+    ("spent", "party"),
+    [
+        ([expenditure(QUILL, "24E", 5000)], "DEM"),
+        ([expenditure(QUILL, "24A", 5000)], "REP"),
+        ([expenditure(QUILL, "24A", 5000, election="P2020")], None),
+        ([expenditure(QUILL, "24E", 5000), expenditure(TARN, "24E", 4000)], None),
+        ([expenditure(QUILL, "24E", 5000), expenditure(TARN, "24E", 4000, memo="X")], "DEM"),
+        ([expenditure(QUILL, "24E", 5000), expenditure(QUILL, "24E", -5000)], None),
+        ([expenditure(QUILL, "24K", 5000)], None),
+        ([expenditure(QUILL, "24E", 5000, election="G2018", day="10012018")], None),
+    ],
+)
+def test_an_outside_groups_party_is_where_its_dollars_go(count, fec, spent, party):
+    (fec / "itpas2.txt").write_text("".join(spent))
+    assert profile(count(buy(BRIDGES)))[:3] == ("outside_group", party, party and "expenditures")
+
+
+def test_each_buy_of_a_group_has_its_own_race_and_side(count, fec):
+    (fec / "itpas2.txt").write_text(
+        expenditure(QUILL, "24E", 5000) + expenditure(TARN, "24E", 4000)
+    )
+    ledger = count(
+        buy(BRIDGES),
+        buy(BRIDGES, "KAAA"),
+        buy(BRIDGES, "WMMM"),
+        buy(BRIDGES, "WMMM", product="ME-02"),
+        buy(BRIDGES, "WMMM", product="IN-20"),
+        buy(BRIDGES, "WNNN", category="Federal", folder_office="us_senate", folder_state="NH"),
+    )
+    buys = sorted(ledger.buys.to_pylist(), key=lambda row: row["contract_num"])
+    assert [(row["party"], row["race"]) for row in buys] == [
+        ("DEM", "OH Senate"),
+        ("REP", "NV-02"),
+        (None, None),
+        (None, "ME-02"),
+        (None, None),
+        (None, "NH Senate"),
+    ]
