@@ -19,6 +19,7 @@ from deepform_dagster.errors import DeepformError
 from deepform_dagster.lake.lake import Lake, sha256_of
 from deepform_dagster.lake.parquet import read_shard
 from deepform_dagster.pipeline import corrections, release, settings
+from deepform_dagster.pipeline.release_folder import FOLDER
 from deepform_dagster.publishing.report import assets, parts
 from deepform_dagster.schema.fields import FIELDS
 from deepform_dagster.schema.ledger import SPONSORS
@@ -63,7 +64,7 @@ def _published(lake: Lake) -> dict[str, pa.Table] | None:
     years = release.known_years(lake)
     if release.are_sponsors_stale(lake) or release.stale_years(lake, years):
         return None
-    folders = [f"{release.FOLDER}/{year}" for year in release.summaries(lake, years)]
+    folders = [f"{FOLDER}/{year}" for year in release.summaries(lake, years)]
     return {
         name: pa.concat_tables(
             read_shard(lake.store, f"{folder}/{name}.parquet", columns=_READ.get(name))

@@ -16,9 +16,15 @@ from deepform_dagster.pipeline.corrections.reviews import section_of
 from deepform_dagster.pipeline.reading import iter_pages
 from deepform_dagster.reading.page import Page
 from deepform_dagster.review.doccano_export import marked_texts
-from deepform_dagster.review.entry import contradictions, located, marked_value, typed_value
+from deepform_dagster.review.entry import (
+    contradictions,
+    is_wording,
+    located,
+    marked_value,
+    typed_value,
+)
 from deepform_dagster.review.wording import as_typed
-from deepform_dagster.schema.fields import FIELDS, TYPE_OF_FIELD
+from deepform_dagster.schema.fields import FIELDS
 from deepform_dagster.tables.read import read_json_records
 from deepform_dagster.values import Value, comparable
 from deepform_dagster.workshop.labels.doccano import AnnotatedText, read_doccano
@@ -146,7 +152,7 @@ def _value(name: str, texts: list[str]) -> Value | None:
     """Reads a field's value from its spans. It is None where every span was removed."""
     distinct = list({comparable(text): text for text in texts}.values())
     is_wrapped = not any(comparable(a) in comparable(b) for a, b in permutations(distinct, 2))
-    if TYPE_OF_FIELD[name] == "name" and is_wrapped:  # with a span on each line
+    if is_wording(name) and is_wrapped:  # with a span on each line
         texts = [" ".join(distinct)]
     values = {marked_value(name, text) for text in texts}
     if len(values) > 1:

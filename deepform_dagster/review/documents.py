@@ -11,12 +11,13 @@ from deepform_dagster.pipeline.corrections.record import rows_where
 from deepform_dagster.pipeline.corrections.reviews import section_of, sections_as_text
 from deepform_dagster.reading.page import Box, Page
 from deepform_dagster.review.desk import FileUnderReview, desk
+from deepform_dagster.review.entry import is_wording
 from deepform_dagster.review.form import Submission, check_form
 from deepform_dagster.review.history import changes_in, say_saved
 from deepform_dagster.review.queue import trail
 from deepform_dagster.review.wording import FIELD_NAMES, as_typed
 from deepform_dagster.schema.doubts import doubt_columns, doubts_in
-from deepform_dagster.schema.fields import FIELDS_OF_KIND, TYPE_OF_FIELD
+from deepform_dagster.schema.fields import FIELDS_OF_KIND
 from deepform_dagster.schema.kinds import KINDS, Section
 from deepform_dagster.schema.table import Row
 
@@ -168,7 +169,7 @@ def _field(document: Row, name: str, entry: Row | None, sent: Submission, is_dou
     by_model = "unsure" if is_doubted or (confidence or 0) < SURE_OF_VALUE else "sure"
     return {
         "name": name,
-        "type": TYPE_OF_FIELD[name],
+        "is_wording": is_wording(name),
         "text": text,
         "problems": [each[name] for each in (sent.faults, sent.clashes) if name in each],
         "place": place,

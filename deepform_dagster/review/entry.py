@@ -52,9 +52,12 @@ _READERS: dict[ValueType, tuple[Callable[[str], Value | None], str]] = {
     "date": (parse_date, "a date with the month first, such as 10/27/2020"),
     "revision": (lambda text: str(int(text)) if text.isdecimal() else None, "a number, such as 2"),
     "station": (_station, "a call sign or channel code, such as WTLV or KECI+KCFW"),
-    "identifier": (_words, "letters or digits"),
-    "name": (_words, "a name"),
 }
+
+
+def is_wording(field: str) -> bool:
+    """Whether the field holds words, which may be long and may wrap, and not a code or a figure."""
+    return TYPE_OF_FIELD[field] not in (*_READERS, "identifier")
 
 
 def typed_value(field: str, text: str) -> Value | None:
@@ -64,7 +67,7 @@ def typed_value(field: str, text: str) -> Value | None:
         return None
     if len(text) > MAX_LENGTH:
         raise DeepformError(f"{FIELD_TITLES[field]} is longer than {MAX_LENGTH} characters")
-    read, example = _READERS[TYPE_OF_FIELD[field]]
+    read, example = _READERS.get(TYPE_OF_FIELD[field], (_words, "words or a number"))
     if (value := read(text)) is None:
         raise DeepformError(f"{FIELD_TITLES[field]} must be {example}, not “{text}”")
     return value

@@ -18,6 +18,7 @@ from deepform_dagster.review.app import create_app
 from deepform_dagster.review.entry import marked_value, typed_value
 from deepform_dagster.samples.scan import scan
 from deepform_dagster.schema.doubts import Doubt, doubt_columns
+from deepform_dagster.schema.fields import FIELD_TYPES, FIELDS
 from deepform_dagster_tests.lake.conftest import s3  # noqa: F401
 from deepform_dagster_tests.pipeline.helpers import filing, folder_with, ingest
 from deepform_dagster_tests.review.helpers import (
@@ -154,6 +155,11 @@ def test_values_as_people_type_them(field, text, value):
 def test_what_cannot_be_read_is_refused(field, text):
     with pytest.raises(DeepformError):
         typed_value(field, text)
+
+
+def test_every_field_can_be_typed():
+    samples = {"date": "1/2/2020"}
+    assert all(typed_value(name, samples.get(FIELD_TYPES[name], "12")) for name in FIELDS)
 
 
 def test_clicked_words_may_hold_more_than_the_value():

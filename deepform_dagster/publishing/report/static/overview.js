@@ -90,7 +90,7 @@ function summary(view, selection) {
   const [ordered, invoiced] = ["ordered", "invoiced"].map((measure) => totalOf(selection, measure));
   const side = ({ party, title }, index) => total.bySide[index] !== 0 && h("li",
     h("span", h(`i.dot.side-${index}`), title), figure(view, { party: view.party ?? party }, total.bySide[index]));
-  const part = (name, cents, words) => cents !== 0 && h(`li.${name}`, figure(view, { part: name }, cents), words);
+  const part = (name, cents, words) => cents !== 0 && h(`li.${name}`, figure(view, { part: name }, cents), cents < 0 && " in credits", words);
   const isUnmatched = !core.sponsors.committee.values.some(Boolean);
   return h("section.summary", { id: "summary" },
     h("",

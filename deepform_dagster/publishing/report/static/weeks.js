@@ -30,9 +30,11 @@ function drawChart(canvas, view, weeks) {
   const style = getComputedStyle(root);
   const datasets = SIDES.flatMap((_, side) => {
     const color = style.getPropertyValue(`--side-${side}`).trim();
-    const estimated = weeks.map((week) => week.estimatedBySide?.[side] ?? 0);
+    const totals = weeks.map((week) => week.bySide?.[side] ?? 0);
+    // The pale part stays within its bar, even where an estimated credit makes it negative.
+    const estimated = totals.map((total, index) => [0, total, weeks[index].estimatedBySide?.[side] ?? 0].sort((a, b) => a - b)[1]);
     return [
-      { side, backgroundColor: color, data: weeks.map((week, index) => (week.bySide?.[side] ?? 0) - estimated[index]) },
+      { side, backgroundColor: color, data: totals.map((total, index) => total - estimated[index]) },
       { side, backgroundColor: `${color}73`, data: estimated },
     ].filter((dataset) => dataset.data.some(Boolean));
   });
