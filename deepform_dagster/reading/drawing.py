@@ -138,7 +138,7 @@ class Drawing:
 
     @property
     def has_pasted_page(self) -> bool:
-        """Viewers keep a picture that is pasted onto a page as a stamp, outside its content."""
+        """Whether stamps cover much of it. Viewers keep a pasted picture as a stamp."""
         stamps = [
             Shape(0, 0, self.frame.box(rect))
             for annotation, rect in shown_annotations(self.pdf_page)
@@ -198,7 +198,7 @@ class Drawing:
             native.set_are_drawn(others, True)
 
     def darken_outlines(self) -> None:
-        """White letters would vanish when drawn without the band behind them."""
+        """Makes white letters black, since they are drawn without the band behind them."""
         channels = [ctypes.c_uint() for _ in range(4)]
         for shape in self.outlines:
             path = native.as_object(shape.address)

@@ -26,7 +26,7 @@ CHARACTER_WIDTH = 0.45  # of the line's height
 
 
 def add_form_fields(page: Page, pdf_page: pdfium.PdfPage) -> Page:
-    """Values are laid out afresh, because many forms store no appearance or a stale one."""
+    """Adds the typed values, laid out afresh since many forms store no appearance for them."""
     values = [
         (text, rect)
         for annotation, rect in shown_annotations(pdf_page)
@@ -49,7 +49,7 @@ def add_form_fields(page: Page, pdf_page: pdfium.PdfPage) -> Page:
 
 
 def shown_annotations(pdf_page: pdfium.PdfPage) -> Iterator[tuple[Any, Rect]]:
-    """Each is open until the next is taken."""
+    """Each annotation that is not hidden, with its place. It is open until the next is taken."""
     rect = raw.FS_RECTF()
     for index in range(raw.FPDFPage_GetAnnotCount(pdf_page)):
         annotation = raw.FPDFPage_GetAnnot(pdf_page, index)

@@ -11,9 +11,9 @@ from pypdfium2 import PdfMatrix
 from deepform_dagster.reading.drawing import Drawing, Shape, box_around, check_pixels, pixel_size
 from deepform_dagster.reading.frame import Frame
 from deepform_dagster.reading.ocr.deskew import Image, turn
-from deepform_dagster.reading.opening import open_sheets
+from deepform_dagster.reading.opening import open_pages
 from deepform_dagster.reading.page import Box, Page
-from deepform_dagster.reading.pictures import grey
+from deepform_dagster.reading.pictures import gray
 
 OCR_SCALE = 200 / 72
 # Page sizes are often not true sizes, so scales are bounded by a letter page's pixels.
@@ -23,7 +23,7 @@ SHORT_SIDE_AT_400_DPI = 3400
 
 def render_upright(data: bytes, page: Page, scale: float) -> Image:
     """A grey picture in which a box of `page` lies at its points times `scale`."""
-    with open_sheets(data) as sheets, sheets[page.number - 1].load() as pdf_page:
+    with open_pages(data) as sources, sources[page.number - 1].load() as pdf_page:
         return turn(render(pdf_page, scale), page.angle)
 
 
@@ -32,7 +32,7 @@ def render(pdf_page: pdfium.PdfPage, scale: float) -> Image:
     check_pixels(*(side * scale for side in pdf_page.get_size()))
     # `grayscale` would convert each picture before reducing it, and the cache keep them all.
     bitmap = pdf_page.render(scale, force_bitmap_format=raw.FPDFBitmap_Gray, limit_image_cache=True)
-    return grey(bitmap)
+    return gray(bitmap)
 
 
 def render_region(
@@ -55,7 +55,7 @@ def render_region(
     clip = raw.FS_RECTF(0, 0, width, height)
     flags = raw.FPDF_GRAYSCALE | raw.FPDF_ANNOT * with_annotations
     raw.FPDF_RenderPageBitmapWithMatrix(bitmap, drawing.pdf_page, matrix, clip, flags)
-    return grey(bitmap)
+    return gray(bitmap)
 
 
 def ocr_scale(drawing: Drawing) -> float:

@@ -20,20 +20,20 @@ CHUNK_BYTES = 16_384
 
 
 def is_cut_off(data: bytes) -> bool:
-    """PDFium opens what is left of some cut files, and shows the lost pages as blank."""
+    """Whether the file ends early. PDFium would show the lost pages of some such as blank."""
     ends = (data.rfind(mark) for mark in (b"startxref", b"%%EOF", b"trailer"))
     end = next((end for end in ends if end >= 0), -1)
     return end < 0 or data.find(b" 0 obj", end) >= 0
 
 
 def lacks_last_table(data: bytes) -> bool:
-    """A file made for the web has a first table that points nowhere, and looks like its end."""
+    """Whether it has no table at its end. One made for the web has a first that points nowhere."""
     before, _, after = data.rpartition(b"startxref")
     return after.split(maxsplit=1)[:1] in ([], [b"0"]) if before else b"%%EOF" not in data
 
 
 def has_wrong_offsets(data: bytes) -> bool:
-    """PDFium takes an object that is not where the table says for a missing one."""
+    """Whether an object is not where the table says. PDFium would take it for missing."""
     table = data[max(data.rfind(b"\nxref"), 0) or len(data) :]
     offsets = map(int, CROSS_REFERENCE.findall(table))
     return not all(OBJECT_START.match(data, offset) for offset in offsets if offset)

@@ -55,12 +55,12 @@ class OpenPage(NamedTuple):
 
 
 @contextmanager
-def open_sheets(data: bytes, *, check_streams: bool = False) -> Iterator[list[OpenPage]]:
+def open_pages(data: bytes, *, check_streams: bool = False) -> Iterator[list[OpenPage]]:
     """The file's own pages, then those of each attached PDF."""
     with _pdfium_lock, ExitStack() as cleanup:
         portfolio = _Portfolio(cleanup, check_streams)
         portfolio.add(data, depth=0)
-        yield portfolio.sheets
+        yield portfolio.pages
 
 
 def check_size(byte_count: int) -> None:
@@ -74,7 +74,7 @@ class _Portfolio:
     def __init__(self, cleanup: ExitStack, check_streams: bool) -> None:
         self.cleanup = cleanup
         self.check_streams = check_streams
-        self.sheets: list[OpenPage] = []
+        self.pages: list[OpenPage] = []
         self.byte_count = 0
 
     def add(self, data: bytes, depth: int) -> None:
@@ -86,11 +86,11 @@ class _Portfolio:
             )
         _refuse_other_formats(data)
         document = self.cleanup.enter_context(closing(_load(data)))
-        if len(self.sheets) + len(document) > MAX_PAGES:
+        if len(self.pages) + len(document) > MAX_PAGES:
             raise UnreadableFileError(f"the PDF has more pages than the limit of {MAX_PAGES:,}")
         part = corrupt_part(_decrypted(data, document), MAX_BYTES) if self.check_streams else None
         document.init_forms()
-        self.sheets += [OpenPage(document, position, part) for position in range(len(document))]
+        self.pages += [OpenPage(document, position, part) for position in range(len(document))]
         for index in range(document.count_attachments()):
             self._add_attachment(document.get_attachment(index), depth + 1)
 
@@ -123,7 +123,7 @@ def _load(data: bytes) -> pdfium.PdfDocument:
 
 
 def _decrypted(data: bytes, document: pdfium.PdfDocument) -> bytes:
-    """PDFium's copy keeps each stream as it was compressed, faults and all."""
+    """The file without encryption. Each stream stays as it was compressed, faults and all."""
     if b"/Encrypt" not in data:
         return data
     copy = io.BytesIO()

@@ -11,7 +11,7 @@ from deepform_dagster.reading.form_fields import add_form_fields
 from deepform_dagster.reading.gibberish import is_gibberish
 from deepform_dagster.reading.ligatures import spell_unknown_glyphs
 from deepform_dagster.reading.ocr.engine import ENGINE_VERSION
-from deepform_dagster.reading.opening import OpenPage, check_size, open_sheets
+from deepform_dagster.reading.opening import OpenPage, check_size, open_pages
 from deepform_dagster.reading.page import Page
 from deepform_dagster.reading.scans import add_cover_words, add_unread_words, read_scan
 from deepform_dagster.reading.text_layer import read_text_layer
@@ -25,24 +25,24 @@ MIN_WORDS_OVER_SCAN = 60
 
 
 def read_file(path: Path) -> bytes:
-    """Refuses a file past the size limit without loading it."""
+    """The file's bytes. One past the size limit is refused without being loaded."""
     check_size(path.stat().st_size)
     return path.read_bytes()
 
 
 def read_pdf(data: bytes) -> list[Page]:
     """Every page of the file and of the PDFs attached to it, or `UnreadableFileError`."""
-    with open_sheets(data, check_streams=True) as sheets:
-        return [_read_sheet(sheet, number) for number, sheet in enumerate(sheets, start=1)]
+    with open_pages(data, check_streams=True) as sources:
+        return [_read_page(source, number) for number, source in enumerate(sources, start=1)]
 
 
-def _read_sheet(sheet: OpenPage, number: int) -> Page:
+def _read_page(source: OpenPage, number: int) -> Page:
     report_progress()
     try:
-        with sheet.load() as pdf_page:
+        with source.load() as pdf_page:
             drawing = Drawing(pdf_page)
             page = _read_drawing(drawing, number)
-            corrupt_part = drawing.damaged_picture() or sheet.corrupt_part
+            corrupt_part = drawing.damaged_picture() or source.corrupt_part
     except pdfium.PdfiumError as error:
         raise UnreadableFileError(f"page {number} of the PDF is damaged") from error
     if corrupt_part:

@@ -46,7 +46,7 @@ class Picture:
                 return np.asarray(simplejpeg.decode_jpeg(self._data, "gray")[:, :, 0])
             except ValueError as error:
                 self._jpeg_complaint = str(error)
-        return grey(self.image.get_bitmap())
+        return gray(self.image.get_bitmap())
 
     @property
     def is_damaged(self) -> bool:
@@ -70,7 +70,7 @@ class Picture:
         return bytes(self.image.get_data(decode_simple=True))
 
 
-def grey(bitmap: pdfium.PdfBitmap) -> Image:
+def gray(bitmap: pdfium.PdfBitmap) -> Image:
     """A copy, since the bitmap's memory goes with it."""
     pixels = bitmap.to_numpy()
     if pixels.ndim == 2:

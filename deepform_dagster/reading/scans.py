@@ -66,7 +66,7 @@ def _add_words_of(box: Box, page: Page, drawing: Drawing) -> Page:
 
 
 def _as_note_on_scan(note: Page, drawing: Drawing) -> Page:
-    """The picture says more than the text, so it decides how the page is turned."""
+    """Reads the page as a scan and adds the typed note, since the picture decides its turn."""
     scan = read_scan(drawing, note.number)
     if not scan.words:
         return note

@@ -13,7 +13,7 @@ from pypdfium2 import PdfMatrix
 from deepform_dagster.reading.drawing import Drawing
 from deepform_dagster.reading.frame import Frame
 from deepform_dagster.reading.images import page_image
-from deepform_dagster.reading.opening import OpenPage, open_sheets
+from deepform_dagster.reading.opening import OpenPage, open_pages
 from deepform_dagster.reading.page import Page
 from deepform_dagster.workers import report_progress
 
@@ -25,15 +25,15 @@ JPEG_QUALITY = 70
 
 
 def searchable_copy(data: bytes, pages: list[Page]) -> bytes:
-    """Pictures are kept as they are, unless old OCR or gibberish has to be got rid of."""
+    """An upright PDF with our words. Its pictures are kept, unless old OCR has to be removed."""
     file = io.BytesIO()
-    with open_sheets(data) as sheets, pdfium.PdfDocument.new() as copy:
-        for document, its_sheets in groupby(sheets, key=lambda sheet: sheet.document):
-            copy.import_pages(document, [sheet.position for sheet in its_sheets])
-        for page, sheet in zip(pages, sheets, strict=True):
+    with open_pages(data) as sources, pdfium.PdfDocument.new() as copy:
+        for document, its_sources in groupby(sources, key=lambda source: source.document):
+            copy.import_pages(document, [source.position for source in its_sources])
+        for page, source in zip(pages, sources, strict=True):
             report_progress()
             if page.is_ocr and not (page.confidences == 1).any():
-                _replace_text_with_picture(copy, page.number - 1, sheet)
+                _replace_text_with_picture(copy, page.number - 1, source)
             with closing(copy[page.number - 1]) as pdf_page:
                 _write_words(pdf_page, page)
                 _turn(pdf_page, page.angle)
@@ -41,9 +41,9 @@ def searchable_copy(data: bytes, pages: list[Page]) -> bytes:
     return file.getvalue()
 
 
-def _replace_text_with_picture(copy: pdfium.PdfDocument, position: int, sheet: OpenPage) -> None:
-    """PDFium can delete text, but may lose the page's pictures when it writes the rest back."""
-    with sheet.load() as original:
+def _replace_text_with_picture(copy: pdfium.PdfDocument, position: int, source: OpenPage) -> None:
+    """Puts a JPEG in the page's place. Deleting only its text can make PDFium lose pictures."""
+    with source.load() as original:
         drawing = Drawing(original)
         if not drawing.of_kind(raw.FPDF_PAGEOBJ_TEXT):
             return

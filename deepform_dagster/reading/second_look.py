@@ -1,6 +1,6 @@
 """The second reader: one region, drawn enlarged by Poppler and read by Tesseract.
 
-It shares neither renderer nor recogniser with the first pass, so their mistakes differ.
+It shares neither renderer nor recognizer with the first pass, so their mistakes differ.
 """
 
 import io
@@ -14,7 +14,7 @@ from deepform_dagster.errors import DeepformError
 from deepform_dagster.misreadings import mend
 from deepform_dagster.reading.frame import Frame
 from deepform_dagster.reading.ocr.deskew import Image
-from deepform_dagster.reading.opening import open_sheets
+from deepform_dagster.reading.opening import open_pages
 from deepform_dagster.reading.page import Box, Page
 from deepform_dagster.workers import report_progress
 
@@ -42,11 +42,11 @@ def read_region(data: bytes, page: Page, box: Box) -> str:
 
 def _region_as_pdf(data: bytes, page: Page, region: Box, scale: float) -> bytes:
     """A PDF whose one page is the region, upright, at a point for each pixel wanted."""
-    with open_sheets(data) as sheets, pdfium.PdfDocument.new() as excerpt:
-        sheet = sheets[page.number - 1]
-        with sheet.load() as pdf_page:
+    with open_pages(data) as sources, pdfium.PdfDocument.new() as excerpt:
+        source = sources[page.number - 1]
+        with source.load() as pdf_page:
             shown, upright = Frame.of(pdf_page), Frame.of(pdf_page, page.angle)
-        content = sheet.document.page_as_xobject(sheet.position, excerpt).as_pageobject()
+        content = source.document.page_as_xobject(source.position, excerpt).as_pageobject()
         # The copy lies as the page is displayed, with its origin at the bottom left.
         matrix = pdfium.PdfMatrix(1, 0, 0, -1, 0, shown.height).multiply(shown.to(upright))
         content.set_matrix(matrix.translate(-region.x0, -region.y1).scale(scale, -scale))
@@ -73,7 +73,7 @@ def _draw(pdf: bytes) -> Image:
 
 
 def _without_rules(image: Image, line_pixels: float) -> Image:
-    """Tesseract takes the sides of a box for letters."""
+    """Erases the sides of boxes, which Tesseract takes for letters."""
     is_ink = cv2.threshold(image, 0, 1, cv2.THRESH_BINARY_INV | cv2.THRESH_OTSU)[1]
     paper = int(np.median(image))
     for shape in (1, round(1.5 * line_pixels)), (round(1.05 * line_pixels), 1):

@@ -76,7 +76,7 @@ def pages_from_tables(tokens: pa.Table, pages: pa.Table) -> list[Page]:
 
 
 def read_token_file(path: Path) -> list[Page]:
-    """Deepform counts pages from 0, or as a fraction from 0 to 1, and keeps no page sizes."""
+    """Reads one of Deepform's files, which count pages from 0 and keep no page sizes."""
     tokens = _read_token_columns(path)
     texts = ["".join(text.split()) for text in tokens["token"].cast(pa.string()).to_pylist()]
     words = np.array(texts, dtype=object)

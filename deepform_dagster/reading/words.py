@@ -1,4 +1,4 @@
-"""Taking words off a page, and putting together words that were read in different ways."""
+"""Takes words off a page, and puts together words that were read in different ways."""
 
 from dataclasses import replace
 from itertools import compress

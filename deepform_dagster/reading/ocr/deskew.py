@@ -1,4 +1,4 @@
-"""Finding a page's skew, and turning a page by any angle."""
+"""Finds a page's skew, and turns a page by any angle."""
 
 import cv2
 import numpy as np

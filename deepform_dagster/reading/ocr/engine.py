@@ -1,4 +1,4 @@
-"""A grey page image in, upright words out. docs/ocr.md explains the method."""
+"""Reads the words in a gray image of a page, and finds which way up it is."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -35,7 +35,7 @@ class ImageText(NamedTuple):
     height: int
 
 
-class _Sheet(NamedTuple):
+class _LevelPage(NamedTuple):
     """A page made level, flat and of a size to read, with its phrases found."""
 
     ink: Image
@@ -44,7 +44,7 @@ class _Sheet(NamedTuple):
     scale: float
     angle: float
 
-    def flipped(self) -> "_Sheet":
+    def flipped(self) -> "_LevelPage":
         height, width = self.ink.shape
         boxes = np.array([width, height] * 2, np.int32) - self.boxes[:, [2, 3, 0, 1]]
         return self._replace(ink=turn(self.ink, 180), boxes=boxes, angle=self.angle + 180)
@@ -52,13 +52,13 @@ class _Sheet(NamedTuple):
 
 def read_image(image: Image, *, is_upright: bool = False) -> ImageText:
     """`is_upright` says that the image needs no turning at all, not even for skew."""
-    sheet = _upright_sheet(image, is_upright) if min(image.shape) >= SMALLEST_SIDE else None
-    if sheet is None:
+    level = _upright_page(image, is_upright) if min(image.shape) >= SMALLEST_SIDE else None
+    if level is None:
         return _image_text([], 1.0, 0.0, image)
-    phrases = read_phrases(sheet.ink, sheet.boxes, sheet.text_height)
+    phrases = read_phrases(level.ink, level.boxes, level.text_height)
     if not _is_print(phrases):
         return _image_text([], 1.0, 0.0, image)
-    return _image_text(phrases, sheet.scale, sheet.angle, image)
+    return _image_text(phrases, level.scale, level.angle, image)
 
 
 def read_word(image: Image) -> list[str]:
@@ -75,7 +75,7 @@ def _is_print(phrases: list[Phrase]) -> bool:
     return sure >= 3 or sure > len(words) / 5
 
 
-def _upright_sheet(image: Image, is_upright: bool) -> _Sheet | None:
+def _upright_page(image: Image, is_upright: bool) -> _LevelPage | None:
     image = without_dither(image)
     survey = Survey(image)
     quarter_turns = survey.quarter_turns()
@@ -83,21 +83,21 @@ def _upright_sheet(image: Image, is_upright: bool) -> _Sheet | None:
         return _prepare(image, survey.lie(0, is_level=True))
     best, best_score = None, -1.0
     for quarter_turn in quarter_turns:
-        sheet = _prepare(image, survey.lie(quarter_turn, is_level=False))
-        trial = partial(legibility, sheet.ink, sheet.boxes, sheet.text_height)
+        level = _prepare(image, survey.lie(quarter_turn, is_level=False))
+        trial = partial(legibility, level.ink, level.boxes, level.text_height)
         as_it_lies = trial(is_flipped=False)
         flipped = trial(is_flipped=True) if as_it_lies < UPRIGHT else 0.0
         if quarter_turn == 0:
             as_it_lies += 0.05  # what cannot be read either way stays as it is
         if max(as_it_lies, flipped) > best_score:
             best_score = max(as_it_lies, flipped)
-            best = sheet.flipped() if flipped > as_it_lies else sheet
+            best = level.flipped() if flipped > as_it_lies else level
         if best_score > LEGIBLE:
             break
     return best
 
 
-def _prepare(image: Image, lie: Lie) -> _Sheet:
+def _prepare(image: Image, lie: Lie) -> _LevelPage:
     scale = 1.0
     if lie.text_height > TEXT_HEIGHTS[1]:
         scale = max(19 / lie.text_height, SMALLEST_SIDE / min(image.shape))
@@ -108,7 +108,7 @@ def _prepare(image: Image, lie: Lie) -> _Sheet:
         image = np.asarray(cv2.resize(image, None, fx=scale, fy=scale, interpolation=method))
     text_height = lie.text_height * scale
     ink = find_ink(turn(image, lie.angle), text_height)
-    return _Sheet(ink, find_phrases(ink, text_height), text_height, scale, lie.angle)
+    return _LevelPage(ink, find_phrases(ink, text_height), text_height, scale, lie.angle)
 
 
 def _in_reading_order(phrases: list[Phrase]) -> list[Phrase]:

@@ -1,4 +1,4 @@
-"""Telling ink from paper, whatever the paper's shade."""
+"""Tells ink from paper, whatever the paper's shade."""
 
 import cv2
 import numpy as np

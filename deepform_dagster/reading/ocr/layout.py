@@ -1,6 +1,6 @@
-"""Finding the phrases on a level page: runs of words between column gaps and table rules.
+"""Finds the phrases on a level page: runs of words between column gaps and table rules.
 
-Rules are erased only from the mask that places the phrases. The recogniser sees the page with its
+Rules are erased only from the mask that places the phrases. The recognizer sees the page with its
 rules, so a character that touches one loses nothing.
 """
 

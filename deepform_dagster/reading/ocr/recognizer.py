@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from deepform_dagster.reading.ocr.deskew import Image
-from deepform_dagster.reading.ocr.spelling import Frames, spell
+from deepform_dagster.reading.ocr.spelling import FrameOutputs, spell
 from deepform_dagster.reading.ocr.strip import ALPHABET, FRAME, GAP, GAP_SHADE, HEIGHT, STRIDE
 from deepform_dagster.reading.ocr.strokes import weigh_strokes
 
@@ -60,7 +60,7 @@ class Phrase(NamedTuple):
         return " ".join([word.text for word in self.words])
 
 
-class _Strip(NamedTuple):
+class _LaidOutCrops(NamedTuple):
     """Crops scaled to one height and laid end to end, with gaps before, between and after."""
 
     image: Image
@@ -77,7 +77,7 @@ def recognize(
         return []
     strip = _lay_out(ink, crops, is_flipped)
     parts = zip(*_frames(strip, network), strict=True)
-    return _decode(Frames(*map(np.concatenate, parts)), strip)
+    return _decode(FrameOutputs(*map(np.concatenate, parts)), strip)
 
 
 def run_network(network: Path, image: Image) -> NDArray[np.float32]:
@@ -98,7 +98,7 @@ def _session(network: Path) -> "onnxruntime.InferenceSession":
     return onnxruntime.InferenceSession(network, options, providers=["CPUExecutionProvider"])
 
 
-def _lay_out(ink: Image, crops: list[Crop], is_flipped: bool) -> _Strip:
+def _lay_out(ink: Image, crops: list[Crop], is_flipped: bool) -> _LaidOutCrops:
     lefts, tops, rights, bottoms, stretches = np.array(crops).T
     heights = bottoms - tops
     margins = np.maximum(np.rint(heights / 9), 1).astype(np.intp)
@@ -110,7 +110,7 @@ def _lay_out(ink: Image, crops: list[Crop], is_flipped: bool) -> _Strip:
     for (x0, top, x1, bottom, _), margin, start, width in places:
         piece = _cut(ink, x0 - margin, top, x1 + margin, bottom, width)
         image[:, start : start + width] = piece[::-1, ::-1] if is_flipped else piece
-    return _Strip(image, crops, starts, margins)
+    return _LaidOutCrops(image, crops, starts, margins)
 
 
 def _cut(ink: Image, x0: int, top: int, x1: int, bottom: int, width: int) -> cv2.typing.MatLike:
@@ -123,7 +123,7 @@ def _cut(ink: Image, x0: int, top: int, x1: int, bottom: int, width: int) -> cv2
     return cv2.convertScaleAbs(scaled, alpha=255 / max(cv2.norm(scaled, cv2.NORM_INF), 100))
 
 
-def _frames(strip: _Strip, network: Path) -> Iterator[Frames]:
+def _frames(strip: _LaidOutCrops, network: Path) -> Iterator[FrameOutputs]:
     """Of the strip's parts in turn. Each is cut in a gap, which both neighbors are shown."""
     first = 0
     for start in strip.starts[1:].tolist():
@@ -132,11 +132,11 @@ def _frames(strip: _Strip, network: Path) -> Iterator[Frames]:
             frames = spell(run_network(network, strip.image[:, first:start]))
             shared = GAP // 2 // FRAME
             own = slice(shared if first else 0, None if is_last else -shared)
-            yield Frames(*(each[own] for each in frames))  # type: ignore[arg-type]
+            yield FrameOutputs(*(each[own] for each in frames))  # type: ignore[arg-type]
             first = start - GAP
 
 
-def _decode(frames: Frames, strip: _Strip) -> list[Phrase]:
+def _decode(frames: FrameOutputs, strip: _LaidOutCrops) -> list[Phrase]:
     # A crop owns its frames and one of the gap on either side.
     firsts, ends = strip.starts[:-1] // FRAME - 1, (strip.starts[1:] - GAP) // FRAME + 1
     letters = np.flatnonzero(frames.codes > SPACE)
@@ -188,7 +188,7 @@ def _decode(frames: Frames, strip: _Strip) -> list[Phrase]:
 
 
 def _word_starts(
-    frames: Frames, strip: _Strip, letters: NDArray[np.intp], owners: NDArray[np.intp]
+    frames: FrameOutputs, strip: _LaidOutCrops, letters: NDArray[np.intp], owners: NDArray[np.intp]
 ) -> NDArray[np.intp]:
     """Positions among the letters."""
     is_spaced = np.diff(np.cumsum(frames.codes == SPACE)[letters]) > 0

@@ -1,7 +1,8 @@
 """From the network's outputs for each frame to characters (CTC decoding)."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
 
@@ -10,10 +11,10 @@ from deepform_dagster.reading.ocr.strip import ALPHABET
 Odds = NDArray[np.float32]  # by frame and code
 STROKES = "ilI!"  # characters that differ by a few pixels
 _STROKE_CODES = [ALPHABET.index(stroke) for stroke in STROKES]
-_LARGEST_EXPONENT = 80  # that 32 bits hold
+_LARGEST_EXPONENT = 60  # well within what 32 bits hold
 
 
-class Frames(NamedTuple):
+class FrameOutputs(NamedTuple):
     """Each array has a row for each frame."""
 
     codes: NDArray[np.intp]  # into ALPHABET, where a new character starts, or else 0
@@ -22,19 +23,27 @@ class Frames(NamedTuple):
     strokes: Odds  # of each of STROKES
 
 
-def spell(outputs: NDArray[np.float32]) -> Frames:
-    odds = np.minimum(outputs[:, :-2], _LARGEST_EXPONENT)
-    np.exp(odds, out=odds)
-    odds /= (odds @ np.ones(len(ALPHABET), np.float32))[:, None]
-    path = odds.argmax(axis=1)
+def spell(outputs: NDArray[np.float32]) -> FrameOutputs:
+    """Overwrites `outputs`, which are too many to copy."""
+    lines = outputs[:, -2:].copy()
+    outputs[:, -2:] = -_LARGEST_EXPONENT
+    path = outputs.argmax(axis=1)
+    odds = cv2.exp(outputs.clip(-_LARGEST_EXPONENT, _LARGEST_EXPONENT, out=outputs), outputs)
+    totals = odds @ np.ones(odds.shape[1], np.float32)
     around = np.concatenate([[0], path, [0]])
     before, after = around[:-2], around[2:]
-    # A character that may come a frame early or late spells the same, which is no doubt.
     frames = np.arange(len(path))
-    early_or_late = odds[frames, after] * (after > 0) + odds[frames, before] * (before > 0)
-    nearby = odds[frames - 1, path] + odds[(frames + 1) % len(path), path]
-    same = np.where(
-        path == 0, early_or_late * (before != after), odds[:, 0] * np.minimum(nearby, 1)
+
+    def chance(codes: NDArray[np.intp] | int, shift: int = 0) -> Any:
+        rows = (frames + shift) % len(path) if shift else frames
+        return odds[rows, codes] / totals[rows]
+
+    # A character that may come a frame early or late spells the same, which is no doubt.
+    early_or_late = (chance(after) * (after > 0) + chance(before) * (before > 0)) * (
+        before != after
     )
-    doubts = -np.log(np.minimum(odds[frames, path] + same, 1))
-    return Frames(path * (path != before), doubts, outputs[:, -2:].copy(), odds[:, _STROKE_CODES])
+    nearby = np.minimum(chance(path, -1) + chance(path, 1), 1)
+    same = np.where(path == 0, early_or_late, chance(0) * nearby)
+    doubts = -np.log(np.minimum(chance(path) + same, 1))
+    strokes = np.asarray(odds[:, _STROKE_CODES] / totals[:, None], np.float32)
+    return FrameOutputs(path * (path != before), doubts, lines, strokes)

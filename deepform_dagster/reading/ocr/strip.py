@@ -1,4 +1,4 @@
-"""What the recogniser reads and writes: shared by its training and its use."""
+"""What the recognizer reads and writes: shared by its training and its use."""
 
 import string
 

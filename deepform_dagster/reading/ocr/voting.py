@@ -13,8 +13,9 @@ from deepform_dagster.reading.ocr.english import is_listed
 from deepform_dagster.reading.ocr.recognizer import CAREFUL, Crop, Phrase, Word, recognize
 from deepform_dagster.reading.ocr.strip import HEIGHT
 
-SURE = 0.95
-SURE_OF_NAME = 0.99  # in the header, where no arithmetic will check it later
+SURE = 0.9
+SURE_IN_HEADER = 0.95  # where no arithmetic will check it later
+SURE_OF_NAME = 0.99  # likewise
 SURE_OF_REPEAT = 0.8  # of a word that the page has shown twice already
 HEADER = 0.4  # of the page's height
 PROSE_WORDS = 8  # a phrase with so many is a sentence, whose small words do not matter
@@ -25,7 +26,7 @@ FRAMINGS = [(0.18, 0.3, 12.0), (0.3, 0.42, 10.0)]
 _LETTERS = re.compile(r"[A-Za-z]{4}")
 
 
-class _Passage(NamedTuple):
+class _DoubtedRun(NamedTuple):
     """A run of doubtful words, and each opinion on them so far."""
 
     phrase: int
@@ -71,14 +72,17 @@ def _doubts(phrase: Phrase, is_in_header: bool, seen: Counter[str]) -> Iterator[
             yield False
         elif seen[text] > 2:
             yield confidence < SURE_OF_REPEAT
+        elif is_in_header:
+            yield confidence < SURE_IN_HEADER or (
+                bool(_LETTERS.search(text)) and not is_listed(text)
+            )
         else:
-            is_name = is_in_header and not is_listed(text) and bool(_LETTERS.search(text))
-            yield is_name or confidence < SURE
+            yield confidence < SURE
 
 
 def _passages(
     ink: Image, index: int, crop: Crop, phrase: Phrase, seen: Counter[str]
-) -> Iterator[_Passage]:
+) -> Iterator[_DoubtedRun]:
     words, start = phrase.words, 0
     for is_doubtful, run in groupby(_doubts(phrase, crop.top < HEADER * len(ink), seen)):
         end = start + len(list(run))
@@ -87,7 +91,7 @@ def _passages(
             x1 = _space_between(ink, phrase, end)[0] if end < len(words) else crop.x1
             if x0 < x1:
                 opinion = phrase._replace(words=words[start:end])
-                yield _Passage(index, slice(start, end), x0, x1, [opinion])
+                yield _DoubtedRun(index, slice(start, end), x0, x1, [opinion])
         start = end
 
 
@@ -102,7 +106,7 @@ def _space_between(ink: Image, phrase: Phrase, word: int) -> tuple[int, int]:
     return left, left + width
 
 
-def _framed(passage: _Passage, above: float, below: float, pitch: float) -> Crop:
+def _framed(passage: _DoubtedRun, above: float, below: float, pitch: float) -> Crop:
     """Around the line that the quick network saw."""
     seen = passage.opinions[0]
     top, bottom = (

@@ -23,18 +23,22 @@ FIRST_TEMPERATURE = 2.5
 LAST_PACE = 0.35
 
 
-def _dequantized(path: Path) -> PhraseNetwork:
-    model = onnx.load(path).graph
-    stored = {each.name: onnx.numpy_helper.to_array(each) for each in model.initializer}
-    *inner, last = [node.input for node in model.node if node.op_type.endswith("Conv")]
-    network = PhraseNetwork(*FULL).eval()
-    for (convolution, norm, _), names in zip(network.layers, inner, strict=True):
-        input_scale, weights, scales, bias = (stored[names[index]] for index in (1, 3, 4, 8))
-        convolution.weight.data = torch.tensor(weights * scales[:, None, None, None]).float()
-        norm.bias.data = torch.tensor(bias * scales * input_scale).float()
-    weights, bias = (torch.tensor(stored[name]) for name in last[1:])
-    network.outputs.load_state_dict({"weight": weights, "bias": bias})
-    return network
+def _dequantized(path: Path, network: PhraseNetwork) -> PhraseNetwork:
+    """`network`, given the weights of the file that was exported from one like it."""
+    graph = onnx.load(path).graph
+    stored = {each.name: onnx.numpy_helper.to_array(each) for each in graph.initializer}
+    nodes = [node for node in graph.node if node.op_type.endswith("Conv")]
+    places = [(layer[0].weight, layer[1].bias) for layer in network.layers]
+    places.append((network.outputs.weight, network.outputs.bias))
+    for node, place in zip(nodes, places, strict=True):
+        if node.op_type == "Conv":
+            weights, bias = (stored[name] for name in node.input[1:])
+        else:
+            input_scale, weights, scales, bias = (stored[node.input[n]] for n in (1, 3, 4, 8))
+            weights, bias = weights * scales[:, None, None, None], bias * scales * input_scale
+        for parameter, values in zip(place, (weights, bias), strict=True):
+            parameter.data = torch.tensor(values).float()
+    return network.eval()
 
 
 @torch.no_grad()
@@ -85,7 +89,7 @@ def distill(output: Path, steps: int = 6500, seed: int = 0) -> None:
         images, taught = zip(*next(examples), strict=True)
         return as_tensor(images), torch.stack(taught).float()
 
-    network = _pruned(_dequantized(CAREFUL), next_batch()[0])
+    network = _pruned(_dequantized(CAREFUL, PhraseNetwork(*FULL)), next_batch()[0])
     network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
 
     def loss(done: float) -> Tensor:

@@ -18,6 +18,12 @@ OUTPUTS = len(ALPHABET) + 2
 # The channels of each layer that sees shapes, and the dilations of those that see context.
 FULL = (32, 64, 64, 96, 160), (1, 2, 4, 6, 1)
 SLIM = (16, 48, 48, 64, 96), (1, 2, 4, 6, 1)
+# Integer kernels are slow on a picture of one channel, and too coarse for the outputs.
+FLOAT_NODES = [
+    "/shapes/shapes.0/shapes.0.0/Conv",
+    "/shapes/shapes.0/shapes.0.2/Relu",
+    "/outputs/Conv",
+]
 
 
 def _layer(
@@ -80,5 +86,5 @@ def export(network: PhraseNetwork, calibration: Iterable[Tensor], path: Path) ->
             activation_type=quantization.QuantType.QUInt8,
             per_channel=True,
             reduce_range=True,
-            nodes_to_exclude=["/outputs/Conv"],
+            nodes_to_exclude=FLOAT_NODES,
         )

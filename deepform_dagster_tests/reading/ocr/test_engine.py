@@ -1,4 +1,4 @@
-"""Generated forms, in a typeface (Pillow's own) that the recogniser was not trained on."""
+"""Generated forms, in a typeface (Pillow's own) that the recognizer was not trained on."""
 
 import cv2
 import numpy as np

@@ -1,23 +1,22 @@
 import numpy as np
-import onnxruntime
 import pytest
 
-from deepform_dagster.reading.ocr.recognizer import WEIGHTS
+from deepform_dagster.reading.ocr.recognizer import CAREFUL, run_network
 from deepform_dagster.reading.ocr.strip import HEIGHT
 
 
-def test_training_writes_a_network_that_fits_where_the_shipped_one_does(tmp_path):
+@pytest.mark.parametrize("command", ["train", "distill"])
+def test_training_writes_a_network_that_fits_where_the_shipped_ones_do(command, tmp_path):
     pytest.importorskip("torch", reason="needs the ocr-training extra")
-    from deepform_dagster.training.recognizer.phrases import WORD_LIST
-    from deepform_dagster.training.recognizer.train import train
+    from deepform_dagster.training.recognizer import distill, phrases, train, typeset
 
-    if not WORD_LIST.exists():
+    try:
+        typeset._font_files()
+        phrases._dictionary()
+    except FileNotFoundError:
         pytest.skip("needs the word list and fonts that docs/ocr.md lists")
-    train(tmp_path / "new.onnx", steps=2)
-    feed = {"strips": np.zeros((1, 1, HEIGHT, 200), np.float32)}
-    new, shipped = (
-        onnxruntime.InferenceSession(path).run(None, feed)[0]
-        for path in (tmp_path / "new.onnx", WEIGHTS)
-    )
+    {"train": train.train, "distill": distill.distill}[command](tmp_path / "new.onnx", steps=3)
+    strip = np.zeros((HEIGHT, 200), np.uint8)
+    new, shipped = (run_network(path, strip) for path in (tmp_path / "new.onnx", CAREFUL))
     assert new.shape == shipped.shape
     assert np.isfinite(new).all()
