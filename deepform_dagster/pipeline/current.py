@@ -58,8 +58,12 @@ select *,
     if(changed_at is null, min(first_day) over copies, first_day) as filed_on,
     if(availability = 'withdrawn', last_day, null) as withdrawn_on
 from files
--- A folder that was copied or moved and then run again brings no new files.
-window copies as (partition by file_name, coalesce(sha256, key), is_replaced, changed_at is null)
+-- A folder that was copied or moved and then run again brings no new files. Of a file that we
+-- did not keep, such as a Word file, only the error and the size that starts its version are known.
+window copies as (
+    partition by file_name, coalesce(sha256, error || split_part(version, '-', 1), key),
+        is_replaced, changed_at is null
+)
 qualify changed_at is not null or origin = min(origin) over copies
 """
 

@@ -1,5 +1,6 @@
 """PDFs under other names, ZIPs and files of other kinds, from every source."""
 
+import shutil
 from datetime import timedelta
 
 import boto3
@@ -49,6 +50,12 @@ def test_a_folder_gives_the_same_in_a_run_as_in_extract(lake, folder):
     extracted = deepform_dagster.extract(folder, jobs=1)[columns]
     assert extracted.equals(current(lake).documents.select(columns).to_pandas())
     assert f"{folder}/all.zip/more.zip/third" in list(extracted.source)
+
+
+def test_a_copied_folder_brings_no_file_twice(lake, folder, tmp_path):
+    ingest(lake, folder)
+    ingest(lake, shutil.copytree(folder, tmp_path / "copy", copy_function=shutil.copy))
+    assert_all_are_accounted_for(lake)
 
 
 def test_an_s3_prefix(lake, s3, files):
