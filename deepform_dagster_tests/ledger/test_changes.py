@@ -1,3 +1,5 @@
+from decimal import Decimal
+
 from deepform_dagster_tests.ledger.papers import (
     contract,
     credit,
@@ -46,6 +48,11 @@ def test_a_cancellation_on_the_day_of_the_order_is_still_told():
         (1, "new", None, 50),
         (1, "cancelled", 50, 0),
     ]
+
+
+def test_an_order_and_its_net_twin_of_one_day_are_one_event():
+    twin = rep_order(None, net_amount=Decimal(85), **on(1))
+    assert story(twin, contract(100, **on(1))) == [(1, "new", None, 100)]
 
 
 def test_an_old_version_that_is_filed_late_changes_nothing():

@@ -71,7 +71,7 @@ def _events(purchases: list[Entry]) -> list[_Event]:
     return list(firsts.values())
 
 
-def _in_time(event: _Event) -> tuple[date, bool, bool, bool, date, bool, int]:
+def _in_time(event: _Event) -> tuple[date | int, ...]:
     """Sorts events by day, and within a day as their documents were probably issued."""
     entry = event.entry
     return (
@@ -79,6 +79,7 @@ def _in_time(event: _Event) -> tuple[date, bool, bool, bool, date, bool, int]:
         event.is_withdrawal,
         entry.kind in BILLS,
         entry.is_credit,
+        entry.is_net_only,  # or its gross twin would look like an increase
         entry.revision_date or date.min,
         entry.kind != "rep_order",
         entry.revision or 0,
