@@ -7,6 +7,7 @@ from decimal import Decimal
 from typing import Any
 
 import numpy as np
+from rapidfuzz import fuzz
 
 from deepform_dagster.models.candidates import Candidate, Candidates
 from deepform_dagster.models.interface import Floats
@@ -17,6 +18,7 @@ from deepform_dagster.values import Value, comparable
 
 MOST_CANDIDATES = 12  # the rest have no chance worth adding up
 MOST_CHOICES = 5
+ALIKE = 80  # percent, of two readings of one name
 LONGEST_FLIGHT_DAYS = 400
 # An invoice that prints no order stands for one. About as often, OCR has lost the order's number.
 ORDER_IS_UNPRINTED = 0.5
@@ -41,6 +43,8 @@ def choose(
         else [Choice(None, 1.0)]
         for name in FIELDS
     }
+    for name in ("advertiser", "agency"):
+        _pool_spoilt_copies(choices[name], found)
     _weigh_lines(choices["gross_amount"], choices["net_amount"][0], line_totals)
     _weigh(choices["gross_amount"], choices["net_amount"], _amounts_fit)
     _weigh(choices["flight_from"], choices["flight_to"], _dates_fit)
@@ -53,6 +57,21 @@ def choose(
         chance = order.chance * invoice.chance * ORDER_IS_UNPRINTED
         choices["contract_num"].insert(0, Choice(stem, chance, invoice.copies))
     return choices
+
+
+def _pool_spoilt_copies(choices: list[Choice], found: Candidates) -> None:
+    """Counts for the likeliest name its copies on other pages that are cut off or outvoted."""
+    best, *others = choices
+    key = comparable(best.value)
+    sheets = {found.places[copy.cells[0]][0] for copy in best.copies}
+    for other in others:
+        if not other.copies or any(found.places[c.cells[0]][0] in sheets for c in other.copies):
+            continue
+        own = comparable(other.value)
+        is_cut = len(own) < len(key) - 1 and key.startswith(own[:-1])
+        is_outvoted = len(other.copies) < len(best.copies) and fuzz.ratio(own, key) > ALIKE
+        if is_cut or is_outvoted:
+            best.chance, other.chance = best.chance + other.chance, 0.0
 
 
 def _weigh_lines(grosses: list[Choice], net: Choice, line_totals: Collection[Decimal]) -> None:

@@ -7,6 +7,7 @@ from deepform_dagster.schema.fields import FIVE_FIELDS
 from deepform_dagster.schema.table import Row
 
 SURE_OF_VALUE = 0.9
+SURE_OF_BLANK = 0.75  # for a field that the document can do without
 SURE_OF_PAGES = 0.75
 _NEEDED = {
     "credit_memo": ("contract_num", "advertiser", "gross_amount", "station"),
@@ -37,10 +38,11 @@ def doubts_about(document: Document, row: Row) -> list[Doubt]:
 def _about_fields(kind: str, row: Row) -> list[Doubt]:
     doubts = []
     for field in _NEEDED.get(kind, (*FIVE_FIELDS, "station")):
-        is_sure = row[f"{field}_confidence"] >= SURE_OF_VALUE
-        if row[field] is None and not (is_sure and _can_do_without(field, row)):
-            doubts.append(Doubt("missing", field))
-        elif not is_sure:
+        chance = row[f"{field}_confidence"]
+        if row[field] is None:
+            if chance < SURE_OF_BLANK or not _can_do_without(field, row):
+                doubts.append(Doubt("missing", field))
+        elif chance < SURE_OF_VALUE:
             doubts.append(Doubt("uncertain", field))
     return doubts
 

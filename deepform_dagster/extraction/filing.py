@@ -59,8 +59,21 @@ def read_documents(
 
     if sections:
         return [read(FoundSection(section, 1.0, 1.0)) for section in sections]
-    documents = map(read, find_sections(sheets, TaughtSplitter(model.splitter, model.layouts)))
+    documents: list[Document] = []
+    for document in map(read, find_sections(sheets, TaughtSplitter(model.splitter, model.layouts))):
+        if documents and _is_stub_of(documents[-1], document):
+            section = document.found.section._replace(first_page=documents.pop().found.section[0])
+            document = read(document.found._replace(section=section))
+        documents.append(document)
     return [_as_other(document) if _buys_nothing(document) else document for document in documents]
+
+
+def _is_stub_of(first: Document, second: Document) -> bool:
+    """Tells a remittance page, which has the next invoice's number but none of its lines."""
+    number, other = (each.findings["invoice_num"].value for each in (first, second))
+    has_only_sums = len(first.pages) == 1 and not first.line_items and bool(second.line_items)
+    is_same_kind = first.found.section.kind == second.found.section.kind
+    return has_only_sums and is_same_kind and number is not None and number == other
 
 
 def _buys_nothing(document: Document) -> bool:

@@ -17,7 +17,7 @@ from deepform_dagster.schema.fields import ValueType
 
 __all__ = ["Candidate", "Candidates", "find_candidates"]
 
-COVER_CELLS = 30  # a first page with fewer is a cover, and the header follows it
+COVER_CELLS = 40  # a first page with fewer is a cover, and the header follows it
 COLUMN_CELLS = 4  # more like-shaped cells in one column are the body of a table
 PAGE_CELLS = 500  # bounds the search for neighbors, which is quadratic
 LARGEST_AMOUNTS = 6

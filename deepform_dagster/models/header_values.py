@@ -90,9 +90,7 @@ class _Flow:
         text = self.cells[index].text
         second = self.next_line[index]
         rests = [(self.next_part[index],), (second,), (second, second and self.next_line[second])]
-        rests = [
-            rest for rest in rests if all(rest) and not self.cells[rest[-1]].has("is_city_line")
-        ]
+        rests = [rest for rest in rests if all(rest) and not _ends_a_name(self.cells[rest[-1]])]
         for mention in _names_in(text):
             yield Candidate(mention, (index,))
             for rest in rests if mention.end == len(text) else ():
@@ -118,6 +116,10 @@ class _Flow:
 
     def _joined(self, start: str, rest: tuple[int, ...]) -> str:
         return " ".join([start, *[self.cells[cell].text for cell in rest]])
+
+
+def _ends_a_name(cell: Cell) -> bool:
+    return cell.has("is_city_line") or (cell.has("has_date") and cell.word_count < 4)
 
 
 def _syscodes_in(cell: Cell) -> Iterator[Mention]:

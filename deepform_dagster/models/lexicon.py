@@ -164,6 +164,7 @@ _CAPTION_BITS = (1 << len(CAPTIONS)) - 1
 _BITS_OF_TERM: Counter[str] = Counter()
 for _concept, _terms in CONCEPTS.items():
     _BITS_OF_TERM.update(dict.fromkeys(_terms.split(), BIT[_concept]))
+_NAMING_BITS = BIT["politics"] | BIT["agency_trade"]
 _LONG_WORDS = [term for term in _BITS_OF_TERM if len(term) >= 5 and "_" not in term]
 _LETTER_SPACED = re.compile(r"(?:[A-Z] ){4,}[A-Z]$")
 _PIECE = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[#&]|\$(?!\d)")
@@ -186,7 +187,7 @@ def speaks_of_air_time(words: Iterable[str]) -> bool:
 class Wording(NamedTuple):
     concepts: int  # as bits
     caption_share: float  # of its words
-    unknown_words: tuple[str, ...]  # in lower case; these are what makes a name
+    unknown_words: tuple[str, ...]  # in lower case: those that are no part of a form, but of names
 
 
 @lru_cache(maxsize=65536)
@@ -205,7 +206,7 @@ def concepts_in(text: str, is_ocr: bool) -> Wording:
         found |= concepts
         if concepts & _CAPTION_BITS:
             caption_words += length
-        elif not concepts:
+        elif not concepts or concepts & _NAMING_BITS:
             unknown.append(term)
         index += length
     return Wording(found, caption_words / max(len(words), 1), tuple(unknown))

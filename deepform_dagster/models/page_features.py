@@ -187,9 +187,5 @@ def _relation(before: PageView, page: PageView) -> dict[str, float]:
     }
 
 
-def has_other_number(before: PageView, page: PageView) -> bool:
-    return _relation(before, page)["changed.number"] > 2
-
-
 def _share(these: frozenset[str], those: frozenset[str]) -> float:
     return len(these & those) / len(these) if these else -1

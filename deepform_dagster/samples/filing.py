@@ -186,7 +186,7 @@ def random_document(seed: int, form: str) -> SampleDocument:
     if rng.random() < _CABLE_SHARE:
         buy = replace(buy, station=None)
     elif buy.station and rng.random() < _SUBCHANNEL_SHARE:
-        buy = replace(buy, station=rng.choice("EEGMNNO") + buy.station[1:])
+        buy = replace(buy, station=rng.choice([*"EEGMNO", ""]) + buy.station[1:])
     if rng.random() < _CLIPPED_SHARE:  # by a narrow field in the traffic system
         buy = replace(buy, advertiser=buy.advertiser[: rng.choice([25, 30, 34])].rstrip(" /-,("))
     if rng.random() < _ODD_COMMISSION_SHARE:

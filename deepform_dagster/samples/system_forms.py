@@ -268,6 +268,11 @@ def _draw_terms(sheet: Printer, facts: Facts, _: str) -> None:
     sheet.paragraph(" ".join(terms * 3 if is_own_page else terms[:3]), sheet.size * 0.85)
 
 
+def _end_cover(sheet: Printer, facts: Facts, _: str) -> None:
+    sheet.continuation = None
+    sheet.new_page()
+
+
 def _go_to_foot(sheet: Printer, facts: Facts, _: str) -> None:
     sheet.y = max(sheet.y, sheet.bottom - sheet.leading * 5)
 
@@ -284,5 +289,6 @@ _PARTS: dict[str, Callable[[Printer, Facts, str], None]] = {
     "terms": _draw_terms,
     "sign": lambda sheet, _, items: draw_signatures(sheet, items.split(" | ")),
     "page": lambda sheet, *_: sheet.new_page(),
+    "cover": _end_cover,
     "foot": _go_to_foot,
 }

@@ -27,7 +27,7 @@ class Questions(NamedTuple):
 
 DEFAULTS: Settings = {
     "rounds": 120,
-    "learning_rate": 0.2,
+    "learning_rate": 0.25,
     "leaves": 16,
     "feature_fraction": 0.25,
     "generated_weight": 0.4,
@@ -162,7 +162,7 @@ def _parameters(settings: Settings) -> dict[str, Any]:
         "seed": settings["seed"],
         "min_data_in_leaf": 5,
         "min_sum_hessian_in_leaf": 0.02,
-        "lambda_l2": 1.0,
+        "lambda_l2": 0.5,
         "max_delta_step": 3.0,
         "feature_pre_filter": False,
         "bin_construct_sample_cnt": 40_000,

@@ -12,7 +12,6 @@ from deepform_dagster.models.cells import sheet_of
 from deepform_dagster.models.interface import Settings
 from deepform_dagster.models.page_features import (
     PageView,
-    has_other_number,
     is_blank,
     page_table,
     pair_table,
@@ -77,7 +76,10 @@ def train(lesson: Lesson) -> PageTrees:
 
 
 def _boundaries(examples: list[Example], rng: random.Random) -> list[tuple[PageView, PageView]]:
-    """Gives the real ones, and each document placed after one of any layout and one of its own."""
+    """Gives pairs of pages with a boundary between them: the real ones, and made-up ones.
+
+    Each document is placed after one of any layout and one of its own, and some after themselves.
+    """
     by_layout: dict[tuple[str | None, str], list[list[PageView]]] = defaultdict(list)
     pairs = []
     for example in examples:
@@ -93,10 +95,21 @@ def _boundaries(examples: list[Example], rng: random.Random) -> list[tuple[PageV
             is_restarted = views[0].numbering[0] == 1 or (len(views) > 1 and _is_plainer(views))
             if is_restarted and rng.random() < 0.5:  # a copy or a revision follows
                 pairs.append((views[-1], views[0]))
-            last, first = others[0][-1], views[0]
-            if has_other_number(last, first) and rng.random() < 0.3:  # the page numbers run on
-                pairs.append((last._replace(numbering=(1, 0)), first._replace(numbering=(2, 0))))
+            if (twin := _with_other_number(views[0], views[-1])) and rng.random() < 0.25:
+                pairs.append((views[-1]._replace(numbering=(1, 0)), twin))
     return pairs or [(everything[0][-1], everything[0][0])]
+
+
+def _with_other_number(first: PageView, last: PageView) -> PageView | None:
+    """Makes the next document of a printout: the same but for its number, as page 2.
+
+    Gives None if the last page does not print that number, as nothing then tells them apart.
+    """
+    shared = first.captioned.keys() & last.captioned.keys()
+    numbers = [key for key in shared if key[0] == "invoice"]
+    numbers = numbers or [key for key in shared if key[0] in ("contract", "order", "estimate")]
+    captioned = first.captioned | dict.fromkeys(numbers, "another")
+    return first._replace(captioned=captioned, numbering=(2, 0)) if numbers else None
 
 
 def _is_plainer(views: list[PageView]) -> bool:
