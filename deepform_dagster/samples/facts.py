@@ -1,17 +1,17 @@
 """What the blanks of a traffic system's form are filled with, and the labels that follow."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from datetime import date, timedelta
 from decimal import Decimal
 
 from deepform_dagster.samples import entries, words
-from deepform_dagster.samples.content import SampleDocument
+from deepform_dagster.samples.content import SampleDocument, SampleLine
 from deepform_dagster.samples.style import MONTHS, Style
 from deepform_dagster.values import CENT, Value
 
 AGENCY_SHARE = Decimal("0.15")
-_NAMES = {"person": words.person, "phone": words.phone}
+_REWORDED = ("advertiser", "agency", "station", "order", "invoice", "flight", "gross", "net")
 _SUMS = ("gross", "net", "due")
 
 
@@ -31,17 +31,30 @@ class Facts:
         self.whole = whole or document
         self.rng = document.random(f"facts {row}")
 
-    def part(self, row: int, **fields: object) -> "Facts":
-        part = replace(self.document, **fields)  # type: ignore[arg-type]
-        days = [day for line in part.lines for day in line.air_dates]
-        part = replace(part, flight_from=min(days), flight_to=max(days))
+    def part(self, row: int, lines: tuple[SampleLine, ...], station: str | None) -> "Facts":
+        days = [day for line in lines for day in line.air_dates]
+        part = replace(
+            self.document, lines=lines, station=station, flight_from=min(days), flight_to=max(days)
+        )
         return Facts(part, self.style, self.values, self.document, row)
+
+    def items(self, items: str) -> Iterator[tuple[str | None, str]]:
+        """Gives the caption, if there is one, and the unfilled text of each printed item."""
+        style = self.style
+        for item in items.split(" | "):
+            is_left_out = item[0] == "?" and style.sometimes(item, 0.45)
+            if is_left_out or (item[0] == "&" and not self.whole.agency):
+                continue
+            caption, equals, text = f"{item.lstrip('?&')} ".partition(" = ")
+            blank = text.strip("{} ")
+            can_reword = blank in _REWORDED and not self.row and style.sometimes("reworded", 0.4)
+            if can_reword and style.sometimes(f"new {caption}", 0.5):
+                caption = style.caption(blank)
+            yield (style.cased(caption), text.strip()) if equals else (None, caption.strip())
 
     def __getitem__(self, blank: str) -> str:
         if blank[0] == "n" and blank[1:].isdigit():
             return words.digits(self.document.random(blank), int(blank[1]), int(blank[1]))
-        if blank in _NAMES:
-            return _NAMES[blank](self.rng)
         if blank in _FIELDS:
             text, values = _FIELDS[blank](self)
             is_whole = not self.row or (blank in _SUMS and self.document.gross == self.whole.gross)
@@ -180,6 +193,8 @@ _FIELDS: dict[str, Callable[[Facts], Printed]] = {
     "due": lambda f: _sum(f, "net_amount" if f.document.commission else "gross_amount"),
 }
 _ASIDES: dict[str, Callable[[Facts], str]] = {
+    "person": lambda f: words.person(f.rng),
+    "phone": lambda f: words.phone(f.rng),
     "address": lambda f: "\n".join(words.address(f.rng, words.any_of(f.rng, "city"))),
     "street": lambda f: f["address"].split("\n")[0],
     "city": lambda f: f["address"].split("\n")[-1],

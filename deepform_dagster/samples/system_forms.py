@@ -12,9 +12,8 @@ table, with a column for each item, or another of the parts in `_PARTS`.
 """
 
 import re
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
-from datetime import date, timedelta
+from collections.abc import Callable
+from dataclasses import dataclass
 from functools import cache
 from itertools import groupby
 from pathlib import Path
@@ -22,18 +21,14 @@ from pathlib import Path
 from deepform_dagster.samples.captioned import CaptionedValue, draw_above, draw_running
 from deepform_dagster.samples.content import SampleDocument
 from deepform_dagster.samples.facts import Facts
-from deepform_dagster.samples.grid import GridRow, draw_grid
-from deepform_dagster.samples.history import broadcast_month, lines_between
 from deepform_dagster.samples.letterhead import draw_signatures, stamp_page_numbers
 from deepform_dagster.samples.printer import Printer
 from deepform_dagster.samples.schedule import draw_schedule
-from deepform_dagster.samples.style import MONTHS
+from deepform_dagster.samples.system_tables import TABLES
 from deepform_dagster.samples.words import word_lists
-from deepform_dagster.values import monday_of
 
 _CHOICE = re.compile(r"\[([^\]]*)\]")
 _PLACE = re.compile(r"(\d+)([cgls]?)")
-_REWORDED = ("advertiser", "agency", "station", "order", "invoice", "flight", "gross", "net")
 
 
 @dataclass(frozen=True)
@@ -97,21 +92,6 @@ def _draw_lines(sheet: Printer, facts: Facts, lines: list[str]) -> None:
             _PARTS[part](sheet, facts, items)
 
 
-def _items(facts: Facts, items: str) -> Iterator[tuple[str | None, str]]:
-    """Gives the caption, if there is one, and the unfilled text of each item that is printed."""
-    style = facts.style
-    for item in items.split(" | "):
-        is_left_out = item[0] == "?" and style.sometimes(item, 0.45)
-        if is_left_out or (item[0] == "&" and not facts.whole.agency):
-            continue
-        caption, equals, text = f"{item.lstrip('?&')} ".partition(" = ")
-        blank = text.strip("{} ")
-        is_reworded = style.sometimes("reworded", 0.4) and style.sometimes(f"new {caption}", 0.5)
-        if is_reworded and blank in _REWORDED and not facts.row:
-            caption = style.caption(blank)
-        yield (style.cased(caption), text.strip()) if equals else (None, caption.strip())
-
-
 def _draw_band(sheet: Printer, facts: Facts, panels: list[list[str]]) -> None:
     places = [_PLACE.fullmatch(place) for place, _ in panels]
     lefts = [sheet.left + sheet.width * int(place[1]) / 100 for place in places if place]
@@ -127,13 +107,10 @@ def _draw_band(sheet: Printer, facts: Facts, panels: list[list[str]]) -> None:
         sheet.y = top
         filled = [
             (caption, text.replace("\\n", "\n").format_map(facts))
-            for caption, text in _items(facts, items)
+            for caption, text in facts.items(items)
         ]
-        if (
-            all(caption for caption, _ in filled)
-            and manner != "s"
-            and sheet.style.sometimes("shuffled", 0.2)
-        ):
+        can_shuffle = manner != "s" and all(caption for caption, _ in filled)
+        if can_shuffle and sheet.style.sometimes("shuffled", 0.2):
             filled.sort(key=lambda item: sheet.style.place(re.sub(r"Start|End", "", str(item[0]))))
         if manner in ("g", "l"):
             values = [CaptionedValue(caption or "", text, wraps=True) for caption, text in filled]
@@ -151,15 +128,12 @@ def _draw_panel(
     colon = style.pick("panel colon", [":", ":", ""])
     widest = max([sheet.measure(caption + colon) for caption, _ in items if caption], default=1)
     size = sheet.size * min(1, max(0.52 * width / widest, 0.75))
-    tab = min(
-        (widest + sheet.size * style.pick("tab", [1, 1, 2, 3])) * size / sheet.size, width * 0.6
-    )
+    gap = sheet.size * style.pick("tab", [1, 1, 2, 3])
+    tab = min((widest + gap) * size / sheet.size, width * 0.6)
     alignment = style.pick("caption alignment", ["tabbed", "tabbed", "right", "close"])
     for caption, text in items:
-        x, own_size = (
-            left,
-            size * (style.pick("title size", [1.6, 1.2, 2]) if text[:1] == "!" else 1),
-        )
+        own_size = size * (style.pick("title size", [1.6, 1.2, 2]) if text[:1] == "!" else 1)
+        x = left
         if caption:
             own = sheet.measure(caption + colon, size) + size * 0.4
             indent = max(tab - own, 0) if alignment == "right" else 0
@@ -172,92 +146,8 @@ def _draw_panel(
             else:
                 sheet.text(x, sheet.y, line, size=own_size, align="center" if manner else "left")
             sheet.y += own_size * style.pick("line spacing", [1.2, 1.2, 1.1, 1.4, 1.6])
-        sheet.y += (sheet.leading - sheet.size * 1.2) * bool(
-            caption or style.sometimes("airy", 0.3)
-        )
-
-
-def _table(parts_of: Callable[[Facts], list[Facts]]) -> Callable[[Printer, Facts, str], None]:
-    """Makes the drawing of a table with a row for each part. An item `+Total` adds their sum."""
-
-    def draw(sheet: Printer, facts: Facts, items: str) -> None:
-        parts, (items, plus, total) = parts_of(facts), items.partition(" | +")
-        mondays = sorted({monday_of(d) for line in facts.document.lines for d in line.air_dates})
-        columns: dict[str, tuple[str, str]] = {}
-        for index, (heading, text) in enumerate(_items(parts[0], items)):
-            if heading is None:  # {weeks}
-                columns |= {str(day): (f"{day.month}/{day.day}", "") for day in mondays}
-            else:
-                is_money = text in ("{gross}", "{net}", "{due}", "{rate}", "{charges}")
-                columns[f"amount {index}" if is_money else f"text {index}"] = heading, text
-        rows = []
-        for part in parts:
-            days = [str(monday_of(day)) for line in part.document.lines for day in line.air_dates]
-            cells = {name: text.format_map(part) for name, (_, text) in columns.items()}
-            rows.append(
-                GridRow(cells | {day: str(days.count(day)) for day in days if day in cells})
-            )
-        if plus:
-            summed = re.compile(r"\{(gross|net|due|spots|charges|dropped|\w*commission|zero)\}")
-            cells = {n: t.format_map(facts) for n, (_, t) in columns.items() if summed.match(t)}
-            label = total or facts["flight"]
-            rows.append(GridRow({next(iter(columns)): label} | cells, is_bold=True))
-        share = 1.0 if len(columns) > 5 else 0.6
-        draw_grid(
-            sheet, {name: heading for name, (heading, _) in columns.items()}, rows, share=share
-        )
-
-    return draw
-
-
-def _by_line(facts: Facts) -> list[Facts]:
-    stations = (facts.document.station or "").split("+")
-    return [
-        facts.part(
-            row,
-            lines=(line,),
-            station=stations[(row - 1) * len(stations) // len(facts.document.lines)],
-        )
-        for row, line in enumerate(facts.document.lines, start=1)
-    ]
-
-
-def _by_spot(facts: Facts) -> list[Facts]:
-    return [
-        facts.part(
-            part.row, lines=(replace(line, air_dates=(day,)),), station=part.document.station
-        )
-        for part in _by_line(facts)
-        for line in part.document.lines
-        for day in line.air_dates
-    ]
-
-
-def _by_station(facts: Facts) -> list[Facts]:
-    groups = groupby(_by_line(facts), lambda part: part.document.station)
-    return [
-        facts.part(row, lines=tuple(part.document.lines[0] for part in parts), station=station)
-        for row, (station, parts) in enumerate(groups, start=1)
-    ]
-
-
-def _by_period(period_of: Callable[[date], tuple[date, date]]) -> Callable[[Facts], list[Facts]]:
-    def parts(facts: Facts) -> list[Facts]:
-        periods = {period_of(day) for line in facts.document.lines for day in line.air_dates}
-        return [
-            facts.part(row, lines=lines_between(facts.document, *period))
-            for row, period in enumerate(sorted(periods), start=1)
-        ]
-
-    return parts
-
-
-def _draw_year(sheet: Printer, facts: Facts, _: str) -> None:
-    """Draws the gross of each of the twelve months, most of them zero."""
-    sums = {part.document.flight_to.month: part["gross"] for part in _MONTHS(facts)}
-    cells = {name: sums.get(number, facts["zero"]) for number, name in enumerate(MONTHS, start=1)}
-    headings = {"year": str(facts.document.flight_to.year)} | {name: name[:3] for name in MONTHS}
-    draw_grid(sheet, headings, [GridRow(cells | {"year": "Gross:"})])
+        if caption or style.sometimes("airy", 0.3):
+            sheet.y += sheet.leading - sheet.size * 1.2
 
 
 def _draw_terms(sheet: Printer, facts: Facts, _: str) -> None:
@@ -277,14 +167,8 @@ def _go_to_foot(sheet: Printer, facts: Facts, _: str) -> None:
     sheet.y = max(sheet.y, sheet.bottom - sheet.leading * 5)
 
 
-_MONTHS = _by_period(broadcast_month)
 _PARTS: dict[str, Callable[[Printer, Facts, str], None]] = {
-    "lines": _table(_by_line),
-    "spots": _table(_by_spot),
-    "stations": _table(_by_station),
-    "months": _table(_MONTHS),
-    "weeks": _table(_by_period(lambda day: (monday_of(day), monday_of(day) + timedelta(6)))),
-    "year": _draw_year,
+    **TABLES,
     "schedule": lambda sheet, facts, _: draw_schedule(sheet, facts.document),
     "terms": _draw_terms,
     "sign": lambda sheet, _, items: draw_signatures(sheet, items.split(" | ")),

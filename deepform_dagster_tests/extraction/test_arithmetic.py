@@ -43,7 +43,7 @@ def test_lines_far_short_of_the_gross_are_doubted(net):
 
 
 def test_a_printout_of_only_the_changed_lines_needs_no_review():
-    row = read(3000, "$30,000.00", "$25,500.00", version="Highlighting Revision 2")
+    row = read(3000, "$30,000.00", "$25,500.00", version="Highlighting Makegood 2")
     assert (row["gross_amount"], row["doubts"]) == (30000, None)
 
 

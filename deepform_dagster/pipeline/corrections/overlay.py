@@ -7,6 +7,7 @@ from typing import NamedTuple
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from deepform_dagster.extraction.arithmetic import lines_add_up
 from deepform_dagster.extraction.line_items import read_schedule
 from deepform_dagster.lake.lake import Lake
 from deepform_dagster.lake.shards import ShardedTable
@@ -68,7 +69,7 @@ def reread_lines(document: Row, pages: list[Page]) -> list[Row]:
     own = pages[document["first_page"] - 1 : document["last_page"]]
     schedule = read_schedule(own if document["kind"] in KINDS_WITH_LINES else [])
     items = schedule.rows(*(document[name] for name in SCHEDULE_FIELDS))
-    document["lines_add_up"] = sum(item["amount"] for item in items) == document["gross_amount"]
+    document["lines_add_up"] = lines_add_up(items, document["gross_amount"])
     return items
 
 
