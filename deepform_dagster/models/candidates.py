@@ -86,7 +86,8 @@ def find_candidates(sheets: list[Sheet], kind: str) -> Candidates:
             if index in totals and cells[position].shape in BARE_SHAPES:
                 by_type["amount"].append(Candidate(bare_amount(cells[position].text), (position,)))
         if is_header:
-            for mention, where in header_candidates(cells[offset:], boxes[-1], traits[-1], slots):
+            page = (cells[offset:], boxes[-1], traits[-1], slots, signs[-1])
+            for mention, where in header_candidates(*page):
                 shifted = tuple([cell + offset for cell in where]) if offset else where
                 by_type[mention.type].append(Candidate(mention, shifted))
     if "station" in by_type:

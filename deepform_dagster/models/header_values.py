@@ -1,6 +1,6 @@
 """A header's candidates that are not figures: names, stations, products, estimates, revisions."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import lru_cache
 
 import numpy as np
@@ -17,10 +17,8 @@ _LEFT, _BELOW, _RIGHT, _LEFT_OF_BELOW = map(
     SLOTS.index, ("left", "below", "right", "left_of_below")
 )
 _CAPTION_SLOTS = [SLOTS.index(slot) for slot in ("own", "left", "above")]
-_NO_NAME = [
-    TRAIT[trait]
-    for trait in ("is_phone", "is_city_line", "has_date", "has_amount", "is_web_address")
-]
+LONGEST_NAME = 16  # words
+TABLE_ROW_CELLS = 4  # more on a row under a table's head make it a line of the schedule
 
 
 def header_candidates(
@@ -28,42 +26,56 @@ def header_candidates(
     boxes: NDArray[np.float32],
     traits: NDArray[np.uint8],
     slots: NDArray[np.intp],
+    table_signs: NDArray[np.float32],
 ) -> Iterator[Candidate]:
     """Takes one page's cells, and gives candidates that count cells from that page's first."""
-    padded = np.concatenate([traits, np.zeros_like(traits[:1])])
+    padded = np.concatenate([traits, np.zeros_like(traits[:1])]) > 0
+
+    def has(*any_of: str) -> NDArray[np.bool_]:
+        return np.asarray(padded[:, [TRAIT[trait] for trait in any_of]].any(axis=1))
 
     def near(*concepts: str, among: list[int] | slice = _CAPTION_SLOTS) -> list[int]:
-        is_named = padded[:, [TRAIT[concept] for concept in concepts]].any(axis=1)
-        return np.flatnonzero(is_named[slots[:HEADER_CELLS, among]].any(axis=1)).tolist()
+        return np.flatnonzero(has(*concepts)[slots[:HEADER_CELLS, among]].any(axis=1)).tolist()
 
     flow = _Flow(cells, boxes, slots)
-    yield from _names_and_stations(flow, traits, near("advertiser", "agency", among=[_LEFT]))
+    is_margin = np.ones(len(cells), dtype=np.bool_)
+    is_margin[HEADER_CELLS:-FOOTER_CELLS] = False
+    is_value = is_margin & ~has("is_caption")[:-1]
+    for index in np.flatnonzero(is_value | has("has_call_sign")[:-1]).tolist():
+        yield from (Candidate(each, (index,)) for each in _stations_in(cells[index].text))
+    for index in np.flatnonzero(is_margin & _may_be_name(cells, has, slots, table_signs)).tolist():
+        yield from flow.names_from(index)
     for index in near("syscode", "zone"):
         yield from (Candidate(each, (index,)) for each in _syscodes_in(cells[index]))
     for index in near("revision", among=slice(-1)):
-        if "9" in cells[index].shape and "$" not in cells[index].shape:
-            yield from (Candidate(e, (index,)) for e in mentions.revisions_in(cells[index].text))
-    for index in near("product", among=_CAPTION_SLOTS[1:]):
+        yield from (Candidate(each, (index,)) for each in _revisions_in(cells[index]))
+    for index in near("product_line", among=_CAPTION_SLOTS[1:]):
         yield from flow.texts_from(index, "product")
     for index in near("estimate"):
         yield from flow.texts_from(index, "estimate")
         yield from (Candidate(e, (index,)) for e in mentions.estimates_in(cells[index].text))
 
 
-def _names_and_stations(
-    flow: "_Flow", traits: NDArray[np.uint8], after_party: list[int]
-) -> Iterator[Candidate]:
-    """`after_party` has the cells that follow the caption of an advertiser or an agency."""
-    is_figure = traits[:, _NO_NAME].any(axis=1).tolist()
-    has_call_sign = traits[:, TRAIT["has_call_sign"]].tolist()
-    for index, cell in enumerate(flow.cells):
-        is_margin = index < HEADER_CELLS or index >= len(flow.cells) - FOOTER_CELLS
-        if (is_margin and not cell.is_caption) or has_call_sign[index]:
-            yield from (Candidate(each, (index,)) for each in _stations_in(cell.text))
-        # After a party's caption, a name may be all of caption words, or hold a date.
-        is_plain = not cell.is_caption and not (is_figure[index] and cell.word_count < 5)
-        if is_margin and (is_plain or (index in after_party and cell.text[-1] not in ":#")):
-            yield from flow.names_from(index)
+def _may_be_name(
+    cells: list[Cell],
+    has: Callable[..., NDArray[np.bool_]],
+    slots: NDArray[np.intp],
+    table_signs: NDArray[np.float32],
+) -> NDArray[np.bool_]:
+    """Rules out the form's own words, figures, addresses and the schedule's lines.
+
+    Beside a party's caption almost anything can be a name, so there little is ruled out.
+    """
+    words = np.array([cell.word_count for cell in cells])
+    is_figure = has("is_phone", "is_city_line", "has_date", "has_amount", "is_web_address")[:-1]
+    is_value = ~has("is_caption")[:-1] & ~(is_figure & (words < 5))
+    _, cells_in_row, _, rows_under_head = table_signs.T
+    is_scheduled = has("is_time")[:-1] | ((rows_under_head > 0) & (cells_in_row > TABLE_ROW_CELLS))
+    is_likely = has("has_unknown_words") & ~(has("is_address") & has("street"))
+    is_likely = is_likely[:-1] & (~is_scheduled | has("politics", "agency_trade")[:-1])
+    by_party = has("advertiser", "agency", "addressee")[slots[:, _CAPTION_SLOTS[1:]]].any(axis=1)
+    after_party = has("advertiser", "agency")[slots[:, _LEFT]] & ~has("has_colon")[:-1]
+    return np.asarray((is_value & (is_likely | by_party)) | after_party)
 
 
 class _Flow:
@@ -94,7 +106,8 @@ class _Flow:
         for mention in _names_in(text):
             yield Candidate(mention, (index,))
             for rest in rests if mention.end == len(text) else ():
-                if name := _joined_name(self._joined(text[mention.start :], rest)):
+                whole = self._joined(text[mention.start :], rest)
+                if _is_short(whole) and (name := _joined_name(whole)):
                     joined = mention._replace(value=name.value, key=name.key)
                     yield Candidate(joined, (index, *rest))
 
@@ -119,7 +132,17 @@ class _Flow:
 
 
 def _ends_a_name(cell: Cell) -> bool:
-    return cell.has("is_city_line") or (cell.has("has_date") and cell.word_count < 4)
+    is_address = cell.has("is_city_line") or (cell.has("is_address") and cell.has("street"))
+    return is_address or (cell.has("has_date") and cell.word_count < 4)
+
+
+def _is_short(name: str) -> bool:
+    return name.count(" ") < LONGEST_NAME
+
+
+def _revisions_in(cell: Cell) -> Iterator[Mention]:
+    has_number = "9" in cell.shape and "$" not in cell.shape
+    return mentions.revisions_in(cell.text) if has_number else iter(())
 
 
 def _syscodes_in(cell: Cell) -> Iterator[Mention]:
@@ -129,7 +152,7 @@ def _syscodes_in(cell: Cell) -> Iterator[Mention]:
 
 @lru_cache(maxsize=32768)
 def _names_in(text: str) -> tuple[Mention, ...]:
-    return tuple(mentions.names_in(text))
+    return tuple(name for name in mentions.names_in(text) if _is_short(str(name.value)))
 
 
 @lru_cache(maxsize=32768)
