@@ -12,7 +12,9 @@ ENV UV_SYSTEM_PYTHON=1 UV_COMPILE_BYTECODE=1 UV_NO_CACHE=1
 
 # Dependencies first, so that a change to the code rebuilds only the small layers.
 COPY pyproject.toml requirements.lock ./
-RUN uv pip install -c requirements.lock -r pyproject.toml --extra deploy
+# `--build-arg NEURAL=1` adds TensorFlow, for a neural model.
+ARG NEURAL
+RUN uv pip install -c requirements.lock -r pyproject.toml --extra deploy ${NEURAL:+--extra neural}
 
 COPY README.md setup.py workspace.yaml ./
 COPY deployment deployment

@@ -1,4 +1,4 @@
-"""PDFs on disk to tables, with no stored state: `deepform extract` and the Python API."""
+"""Extracts PDFs on disk with no stored state, for `deepform extract` and the Python API."""
 
 import hashlib
 from collections.abc import Callable
@@ -29,7 +29,7 @@ def extract_files(
     jobs: int | None = None,
     on_file: Callable[[], None] = lambda: None,
 ) -> tuple[pa.Table, pa.Table]:
-    """`documents` and `line_items` for the files. A failure is an error row."""
+    """Gives the files' `documents` and `line_items`. One that is not read is an error row."""
     _model_in.cache_clear()
     version = _model_in(model_folder).version  # loaded here, so that forked workers share it
     pdfs = [file for file in files if isinstance(file.content, Path)]

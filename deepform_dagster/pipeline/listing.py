@@ -1,4 +1,4 @@
-"""Which files there are, and under which day. A listing only ever adds to what is known."""
+"""Records which files there are, and under which day. It only ever adds to what is known."""
 
 from collections.abc import Sequence
 from datetime import UTC, date, datetime, timedelta
@@ -106,7 +106,10 @@ def walk_station(lake: Lake, source: FccSource, station: str, year: int) -> pa.T
 def unwalked_stations(
     lake: Lake, source: FccSource, stations: Sequence[str], year: int
 ) -> list[str]:
-    """A walk made while an election's files were still arriving lasts for `WALK_LASTS`."""
+    """Picks the stations that have no complete walk of the election.
+
+    A walk made while the election's files were still arriving counts only for `WALK_LASTS`.
+    """
     since = min(last_invoices_by(year), datetime.now(UTC) - WALK_LASTS)
     walked = {
         row["facility_id"]

@@ -58,7 +58,7 @@ class FolderSource:
             raise
 
     def check_for_pdfs(self) -> None:
-        """Refuses a folder that was surely named by mistake."""
+        """Refuses a folder that holds no PDF, since it was surely named by mistake."""
         others = []
         for path in _files(self._root, self._home):
             for listed, content in _pdfs_in(path):
@@ -70,7 +70,7 @@ class FolderSource:
 
 @contextmanager
 def find_files(paths: Paths) -> Iterator[list[FoundFile]]:
-    """Each file named or under a folder named, by id. ZIPs are unpacked while the block lasts."""
+    """Finds the files named and those in folders named. ZIPs stay unpacked within the block."""
     given = [paths] if isinstance(paths, str | os.PathLike) else paths
     roots = [_existing(path) for path in given]
     found: dict[str, tuple[str, Path | DeepformError]] = {}
@@ -100,7 +100,7 @@ def _no_pdfs(roots: list[Path], others: list[str]) -> DeepformError:
 
 
 def _pdfs_in(path: Path) -> Iterator[tuple[Row, Path | bytes | DeepformError]]:
-    """A plain PDF is given by its path, and is not loaded."""
+    """Finds the PDFs in a file. A plain one is given by its path, so that it is not loaded."""
     listed = _listed(path)
     try:
         with _open(path) as file:
@@ -132,7 +132,7 @@ def _existing(given: str | os.PathLike[str]) -> Path:
 
 
 def _files(root: Path, home: Path | None = None) -> Iterator[Path]:
-    """Enters each folder once, however many links lead to it.
+    """Finds the files under a root, entering each folder once however many links lead to it.
 
     A broken link, or a folder that cannot be searched, is given as a file so that it is reported.
     """

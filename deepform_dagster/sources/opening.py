@@ -8,7 +8,7 @@ from deepform_dagster.sources.source import Source
 
 
 def open_source(name: str, home: Path, s3_client: Any = None) -> Source:
-    """`name` is `fcc`, an `s3://` prefix or a path. `home` is the folder that holds our state."""
+    """Opens `fcc`, an `s3://` prefix or a path. `home` is the folder that holds our state."""
     if name == "fcc":
         from deepform_dagster.sources.fcc.source import FccSource
 

@@ -31,7 +31,7 @@ class Source(Protocol):
     """If false, a listing is of everything that is there now, whatever day is asked for."""
 
     def list_files(self, day: date) -> list[Row]:
-        """One `LISTING` row per key: all of them, or an error, but never a part."""
+        """Lists every file as a `LISTING` row, or raises. It never gives only some."""
 
     def open(self, listed: Row) -> IO[bytes]:
-        """The file, open and seekable. Raises `UnreadableFileError` if it can never be had."""
+        """Opens a seekable copy. Raises `UnreadableFileError` if it can never be had."""

@@ -13,7 +13,7 @@ _LAUNCHED = [
 
 
 def fail_orphaned_runs(instance: dg.DagsterInstance) -> None:
-    """Left as started, they would hold their pools and keep every later release waiting."""
+    """Fails the last daemon's runs, which would hold their pools and block every release."""
     for run in instance.get_runs(dg.RunsFilter(statuses=_LAUNCHED)):
         if run.remote_job_origin:  # A run started by a command has none, and lives elsewhere.
             instance.report_run_failed(run, "The daemon that launched this run was stopped.")

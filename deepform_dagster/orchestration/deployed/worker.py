@@ -12,8 +12,10 @@ LEASE_SECONDS = 30
 
 
 class Leases(bootsteps.StartStopStep):  # type: ignore[misc]
-    """Redis hands a task out again a fixed time after it was taken, finished or not. A step can
-    take hours, so a living worker keeps moving that time, and requeues what others let lapse."""
+    """Renews the leases of this worker's tasks, and requeues those that others let lapse.
+
+    Redis hands a task out again a fixed time after it was taken, and a step can take hours.
+    """
 
     requires = ("celery.worker.consumer.tasks:Tasks",)
     _timer = None

@@ -1,4 +1,4 @@
-"""One request rate for all processes: a shared gate that closes for a while behind each request."""
+"""Keeps all processes to one request rate, by a shared gate that closes behind each request."""
 
 import math
 import time
@@ -14,10 +14,10 @@ LONGEST_WAIT_SECONDS = 15 * 60
 
 class Gate(Protocol):
     def try_to_pass(self, then_close_for: float) -> float:
-        """0 on passing, else the seconds until the gate opens."""
+        """Passes if the gate is open and returns 0, or else the seconds until it opens."""
 
     def close_for(self, seconds: float) -> None:
-        """Never opens it sooner than it would have opened."""
+        """Closes the gate for at least this long."""
 
 
 def wait_for_turn(gate: Gate, interval_seconds: float) -> None:
@@ -29,7 +29,7 @@ def wait_for_turn(gate: Gate, interval_seconds: float) -> None:
 
 
 class FileGate:
-    """For the processes of one machine. The file holds the time at which the gate opens."""
+    """A gate for the processes of one machine. Its file holds the time at which it opens."""
 
     def __init__(self, path: Path) -> None:
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -52,7 +52,7 @@ class FileGate:
 
 
 class RedisGate:
-    """For workers that share no disk. The gate is closed for as long as a key lives."""
+    """A gate for workers that share no disk. It is closed for as long as a key lives."""
 
     KEY = "deepform:fcc-gate"
 

@@ -18,7 +18,7 @@ DEFAULT_SERVICES = ("TV", "CABLE")
 
 @dataclass(frozen=True)
 class Filters:
-    """An empty filter takes everything."""
+    """Which files to take. An empty filter takes everything."""
 
     years: frozenset[int] = frozenset()
     services: tuple[str, ...] = DEFAULT_SERVICES

@@ -47,7 +47,7 @@ class Station:
         return _SUFFIX.sub("", self.call_sign)
 
     def answers_to(self, name: str) -> bool:
-        """`WWL` is every station with those letters, and `WWL-TV` or `WWL-AM` is one of them."""
+        """Whether a user's name means this station. `WWL` is every band, and `WWL-AM` is one."""
         letters, *suffix = _SUFFIX.split(name.strip().upper())[:2]
         services = {each if each in ("AM", "FM") else "TV" for each in suffix}
         is_named = bool(letters) and letters in (self.facility_id, self.letters)
@@ -62,7 +62,7 @@ class Directory:
         self._is_search_down = False
 
     def listed(self, service: str) -> list[Station]:
-        """Asks the FCC. Includes those off the air, which may hold a past election's files."""
+        """Asks for a service's stations, with those off the air, which may hold old files."""
         if service in _SATELLITE_IDS:
             return [Station.of(service, name) for name in _SATELLITE_IDS[service]]
         if service == "CABLE":
@@ -109,7 +109,7 @@ class Directory:
         return [Station.of(service, key, name) for key, name in self._recall(service).items()]
 
     def _details(self, station: Station) -> Row:
-        """Market, network and state. They cost a request, so are kept, and hold up no filing."""
+        """Looks up market, network and state once. A failure leaves them blank."""
         details = self._recall(station.facility_id)
         if details.keys() >= _DETAILS.keys() or self._is_search_down:
             return details
