@@ -60,7 +60,7 @@ _IN_FIGURES: _Mends = [
     (re.compile(rf"(?i:{MONTH})({_DIGIT}{{1,2}}/{_DIGIT}{{2}})(?![A-Za-z])"), _as_figure),
     (re.compile(r"^1(?=\d\d/\d\d/\d\d)"), ""),  # a table's rule
     (re.compile(r"^\d+(?=[01]\d/\d\d/\d\d)"), r"\g<0> "),
-    (re.compile(r"/\d\d/(?:20)?\d\d(?=\d\d?:\d\d|\d\d/\d\d/)"), r"\g<0> "),
+    (re.compile(r"/\d\d/(?:20)?\d\d(?=\d\d?:\w|\d\d/\d\d/)"), r"\g<0> "),
     (re.compile(r"(?<=[A-Z])\$(?=\d+[A-Z])"), "S"),
     (re.compile(r"(?<=\d)\$(?=\d*\.\d\d$)"), "5"),
     (re.compile(r"(?<!\w)S(?=[\d,]+[.,]\d\d\b)"), "$"),

@@ -78,11 +78,12 @@ def test_a_scan_with_words_run_together():
 Line  Air DateAir Time  Length  Ad-ID          RateType
 1     10/05/206:14AM    30      VOTE$01H     $45.00
     210/06/20 7:02AM    30      VOTES01H     $45.00
+3     10/07/2011:Z3PM   30      VOTES01H     $45.00
 """
     rows = typed_rows(text, is_ocr=True)
-    assert brief(rows) == ["10/05-10/05 1x45", "10/06-10/06 1x45"]
-    assert column(rows, "air_time") == ["6:14AM", "7:02AM"]
-    assert column(rows, "ad_id") == ["VOTES01H"] * 2
+    assert brief(rows) == ["10/05-10/05 1x45", "10/06-10/06 1x45", "10/07-10/07 1x45"]
+    assert column(rows, "air_time") == ["6:14AM", "7:02AM", None]
+    assert column(rows, "ad_id") == ["VOTES01H", "VOTES01H", None]
 
 
 def test_a_dollar_sign_read_as_a_digit_is_known_by_the_other_spots():
