@@ -3,9 +3,6 @@
 from collections.abc import Callable, Collection
 from decimal import Decimal
 
-from rapidfuzz import process
-from rapidfuzz.distance import Levenshtein
-
 from deepform_dagster.extraction.arithmetic import is_net_of
 from deepform_dagster.extraction.evidence import LEGIBLE, Finding
 from deepform_dagster.models.candidates import Candidates
@@ -13,6 +10,7 @@ from deepform_dagster.models.mentions import figures_in
 from deepform_dagster.reading.page import Box, Page
 from deepform_dagster.schema.fields import FIVE_FIELDS, TYPE_OF_FIELD
 from deepform_dagster.values import comparable
+from deepform_dagster.vocabulary import respelled
 
 SecondLook = Callable[[Page, Box], str]
 
@@ -36,7 +34,7 @@ def look_again(
             text = second_look(pages[finding.page], finding.box)
             is_name = TYPE_OF_FIELD[field] == "name"
             changed[field] = (
-                _respelled(finding, text, found) if is_name else _seconded(finding, text)
+                _with_clear_spelling(finding, text, found) if is_name else _seconded(finding, text)
             )
     gross, net = findings["gross_amount"], findings["net_amount"]
     if not gross.is_confirmed and net.page in pages and _is_gross_lost(gross, net):
@@ -44,27 +42,26 @@ def look_again(
     return changed
 
 
-def _respelled(finding: Finding, text: str, found: Candidates) -> Finding:
-    """A doubtful word is spelt as a clear copy is, or else by Tesseract, which has a dictionary."""
+def _with_clear_spelling(finding: Finding, text: str, found: Candidates) -> Finding:
+    """Spells a name's doubtful words as their clear copies are, or else as Tesseract does."""
     name = str(finding.value)
     was_seconded = comparable(name) in comparable(text)
     clear = [
         word
         for sheet in found.sheets
         for word, confidence in zip(sheet.page.words, sheet.page.confidences, strict=True)
-        if confidence >= LEGIBLE and len(word) >= UNMISTAKABLE_LETTERS
+        if confidence >= LEGIBLE and len(word) >= UNMISTAKABLE_LETTERS and word.isalpha()
     ]
     for word in filter(str.isalpha, finding.doubtful_words):
-        for others in (clear, text.split()):
-            near = process.extractOne(word, others, scorer=Levenshtein.distance, score_cutoff=1)
-            if near and near[0].isalpha():
-                name = " ".join(near[0] if each == word else each for each in name.split(" "))
+        for others in (clear, list(filter(str.isalpha, text.split()))):
+            if (spelling := respelled(word, others)) != word:
+                name = " ".join(spelling if each == word else each for each in name.split(" "))
                 break
     return finding._replace(value=name, is_confirmed=was_seconded)
 
 
 def _seconded(finding: Finding, text: str) -> Finding:
-    """On digits it is no better than the first reader, so it can agree but not overrule."""
+    """Confirms a figure that both readers agree on. On digits neither may overrule the other."""
     keys = {figure.key for figure in figures_in(text)}
     return finding._replace(is_confirmed=comparable(finding.value) in keys)
 
@@ -82,7 +79,7 @@ def _gross_above(
     line_totals: Collection[Decimal],
     second_look: SecondLook,
 ) -> dict[str, Finding]:
-    """An amount read there counts only if the document's arithmetic calls for it."""
+    """Reads a lost gross above the net, and takes it only if the arithmetic calls for it."""
     assert net.box and isinstance(net.value, Decimal)
     x0, y0, x1, _ = net.box
     line = page.line_height

@@ -28,7 +28,7 @@ _FLIGHT_WORDS = [TRAIT[concept] for concept in ("flight", "start", "end")]
 
 @dataclass(frozen=True)
 class Candidates:
-    """The arrays have a row for each of `cells`, and a last, empty row that stands for no cell."""
+    """A document's candidates. The arrays have a row for each of `cells`, and a last for none."""
 
     sheets: list[Sheet]
     kind: str
@@ -107,7 +107,7 @@ def find_candidates(sheets: list[Sheet], kind: str) -> Candidates:
 
 
 def _header_pages(sheets: list[Sheet], kind: str) -> int:
-    """A header repeats, and its copies help where OCR may have misread one."""
+    """Counts the pages to search. A header's repeats help where OCR may have misread it."""
     if kind == "disclosure" or any(sheet.page.is_ocr for sheet in sheets[:1]):
         return 3
     return 2 if any(len(sheet.cells) < COVER_CELLS for sheet in sheets[:1]) else 1

@@ -38,7 +38,7 @@ _WEB_ADDRESS = re.compile(r"\w@\w|www\.|\.(?:com|net|org)\b")
 _SHAPE = str.maketrans("0123456789", "9" * 10)
 _NAME_CAPTIONS = bits("advertiser", "candidate", "agency", "addressee", "name", "product_line")
 _UNFINISHED = re.compile(r"(?:[,/&-]|\b(?:for|of|and|the|to))$", re.IGNORECASE)
-_CONNECTORS = {"-", "to", "thru", "through", "/", "CR", "\N{EN DASH}"}
+_CONNECTORS = {"-", "to", "thru", "through", "/", "cr", "cr.", "\N{EN DASH}"}
 
 
 class Cell(NamedTuple):
@@ -129,7 +129,7 @@ def _is_boundary(words: list[str], start: int, index: int, is_ocr: bool) -> bool
     if is_figure_before:
         is_house_number = index == 1 and before.isdigit() and len(before) < 6 and len(words) > 2
         is_ended = is_caption_after or before[0] == "$"
-        return is_ended and not is_house_number and after not in _CONNECTORS
+        return is_ended and not is_house_number and after.lower() not in _CONNECTORS
     if before[-1] == ":" or before.endswith("..."):
         return concepts_in(" ".join(words[start:index]), is_ocr).caption_share > 0
     if before == "#" and after.isdigit():
@@ -148,7 +148,7 @@ def _is_boundary(words: list[str], start: int, index: int, is_ocr: bool) -> bool
 
 @lru_cache(maxsize=65536)
 def _role(word: str, is_ocr: bool) -> tuple[bool, bool]:
-    """Whether the word is a figure, and whether it is a caption's word."""
+    """Tells whether the word is a figure, and whether it is a caption's word."""
     digits = len(_DIGIT.findall(word))
     is_year = digits == len(word) == 4 and word.startswith("20")
     if (digits > 3 and not is_year) or (digits and (word[0] == "$" or parse_date(word))):

@@ -23,9 +23,9 @@ class Part(Protocol):
 
 class Splitter(Part, Protocol):
     def classify(self, sheets: list[Sheet]) -> tuple[Floats, Floats]:
-        """For each page, the chance that it starts a document, and the chance of each of KINDS."""
+        """Gives each page's chance of starting a document, and its chance of each of KINDS."""
 
 
 class Scorer(Part, Protocol):
     def score(self, found: Candidates) -> dict[str, Floats]:
-        """For each field it knows, each candidate's log odds against "not printed"."""
+        """Gives for each field it knows each candidate's log odds against "not printed"."""

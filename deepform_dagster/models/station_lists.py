@@ -43,7 +43,7 @@ def with_bands_and_lists(
 
 
 def _is_by_money(sheet: Sheet, index: int) -> bool:
-    """A line's station is on the row of its rate or the next; a letterhead's sisters are not."""
+    """Tells whether a cell is on an amount's row or just under it, as a line's station is."""
     drops = sheet.boxes[index, 1] - sheet.boxes[sheet.traits[:, TRAIT["has_amount"]] > 0, 1]
     return bool(((drops > -0.6) & (drops < 2.6)).any())
 

@@ -60,7 +60,7 @@ _SERIF = Style(
 
 
 def bundled_filings() -> list[SampleFiling]:
-    """Four buys by three sponsors, one of which two stations spell differently."""
+    """Makes four buys by three sponsors, one of which two stations spell differently."""
     senate = _buy(
         2020001,
         date(2020, 10, 5),

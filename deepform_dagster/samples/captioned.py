@@ -31,7 +31,7 @@ def draw_entries(
 def draw_beside(
     sheet: Printer, entries: Sequence[CaptionedValue], left: float, right: float, most_columns: int
 ) -> None:
-    """Captions to the left of their values, in as many columns as fit."""
+    """Draws captions to the left of their values, in as many columns as fit."""
     for count in range(most_columns, 0, -1):
         height = ceil(len(entries) / count)
         columns = [entries[start : start + height] for start in range(0, len(entries), height)]
@@ -74,7 +74,7 @@ def _draw_column(
 def draw_above(
     sheet: Printer, entries: Sequence[CaptionedValue], left: float, right: float
 ) -> None:
-    """Rows of cells, each with its caption over its value."""
+    """Draws rows of cells, each with its caption over its value."""
     style = sheet.style
     ruling = style.pick("cell ruling", ["cells", "cells", "shaded", "none"])
     caption_size = sheet.size * style.pick("caption size", [1, 0.85])
@@ -103,7 +103,7 @@ def draw_above(
 def draw_running(
     sheet: Printer, entries: Sequence[CaptionedValue], left: float, right: float
 ) -> None:
-    """One after another along the line, as a teletype prints them."""
+    """Draws the entries one after another along the line, as a teletype prints them."""
     widths = [
         sheet.measure(f"{_caption(sheet, entry)} {entry.text}") + sheet.size * 2.5
         for entry in entries
@@ -123,7 +123,7 @@ def draw_running(
 
 
 def draw_stack(sheet: Printer, entries: Sequence[CaptionedValue]) -> None:
-    """Sums, one under another, with their last digits in line."""
+    """Draws sums, one under another, with their last digits in line."""
     sheet.make_room(sheet.leading * len(entries))
     width = (
         _tab(sheet, entries) + _widest_value(sheet, entries) + sheet.style.pick("gap", [24, 4, 70])
@@ -149,7 +149,7 @@ def _rows(widths: list[float], room: float, most: int) -> list[list[int]]:
 def _draw_value(
     sheet: Printer, entry: CaptionedValue, lines: list[str], x: float, y: float
 ) -> float:
-    """Returns the height that it took."""
+    """Draws a value, and gives the height that it took."""
     is_bold = not _has_bold_captions(sheet) and sheet.style.usually("bold values", 0.5)
     for number, line in enumerate(lines):
         sheet.text(x, y + number * sheet.size * 1.15, line, bold=is_bold)

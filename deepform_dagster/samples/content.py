@@ -74,12 +74,12 @@ class SampleDocument:
         return (gross * (1 - self.commission)).quantize(CENT, ROUND_HALF_UP)
 
     def random(self, purpose: str) -> Random:
-        """The same stream in every document of a buy."""
+        """Gives random numbers that are the same in every document of a buy."""
         return Random(f"{self.seed} {purpose}")
 
 
 def random_buy(seed: int, *, year: int | None = None, **fields: Any) -> SampleDocument:
-    """A station's contract. `fields` replace what was drawn; lines and flight fit each other."""
+    """Makes a station's contract. `fields` replace what was drawn; its lines fit its flight."""
     rng = Random(f"buy {seed}")
     year = year or rng.randint(2008, 2030)
     start, end = _flight(rng, year, fields)

@@ -42,7 +42,7 @@ def draw_disclosure(sheet: Printer, document: SampleDocument) -> None:
 
 
 def _answers(sheet: Printer, document: SampleDocument, rng: Random) -> list[CaptionedValue]:
-    """Where a form names both a candidate and their committee, the committee is the sponsor."""
+    """Fills in a form. Of a candidate and their committee, the committee is the sponsor."""
     style = sheet.style
 
     def asked(name: str, text: str) -> CaptionedValue:
@@ -76,7 +76,7 @@ def _answers(sheet: Printer, document: SampleDocument, rng: Random) -> list[Capt
 
 
 def _draw_questions(sheet: Printer, answers: list[CaptionedValue], rng: Random) -> None:
-    """Each on its own line, with its answer on a blank after it or in a box under it."""
+    """Draws each question on its own line, with its answer after it or under it."""
     style = sheet.style
     manner = style.pick("answers", ["after", "after", "under"])
     for answer in answers:

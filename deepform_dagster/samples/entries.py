@@ -26,7 +26,7 @@ _STATIONS_ASIDES = ("billing_cycle", "terms", "commission_rate", "account")
 
 
 def number_entries(document: SampleDocument, style: Style) -> list[CaptionedValue]:
-    """The issuer's number for the buy, with its revision and the invoice's number."""
+    """Gives the issuer's number for the buy, with its revision and the invoice's number."""
     if document.invoice_num is None:
         return _order_entries(document, style)
     # Where no order is printed, the invoice's number without its suffix stands for it.
@@ -103,7 +103,7 @@ def station_entry(document: SampleDocument, style: Style) -> CaptionedValue:
 
 
 def call_sign(document: SampleDocument) -> str:
-    """A subchannel's code is its station's call sign with another first letter."""
+    """Gives the station's call sign. A subchannel's code has another first letter."""
     station = document.station or ""
     return station if station[0] in "KW" else document.random("call").choice("KW") + station[1:]
 
@@ -138,7 +138,7 @@ def flight_entries(document: SampleDocument, style: Style) -> list[CaptionedValu
 
 
 def period_groups(document: SampleDocument, style: Style) -> dict[str, list[CaptionedValue]]:
-    """On an invoice that prints no flight, the billing period stands for it."""
+    """Gives the flight and the billing period, which stands for a flight that is not printed."""
     has_flight = style.usually("flight", 0.55 if document.billing else 0.96)
     groups = {"flight": flight_entries(document, style)} if has_flight else {}
     if document.billing and style.usually("billing period", 0.7 if has_flight else 0.95):
@@ -163,7 +163,7 @@ def _period_entries(
 
 
 def date_entries(document: SampleDocument, style: Style) -> list[CaptionedValue]:
-    """The day of this version. Without one, the print date stands for it."""
+    """Gives the day of this version. Without one, the print date stands for it."""
     issued, entered = style.day(document.issued), style.day(document.entered)
     values = {"revision_date": document.issued}
     if document.invoice_num:
@@ -287,7 +287,7 @@ def aside_entries(document: SampleDocument, style: Style) -> dict[str, list[Capt
 
 
 def _has_aside(name: str, document: SampleDocument, style: Style) -> bool:
-    """A rep sells audiences in many markets, and leaves the billing to the station."""
+    """Decides whether a header prints this. A rep's has audiences, and a station's has billing."""
     is_reps = document.form == "rep_order"
     if name in _USUAL_ASIDES or (is_reps and name in _REPS_ASIDES):
         return style.usually(f"has {name}", 0.8)

@@ -78,7 +78,7 @@ class Facts:
 
     @property
     def commission(self) -> Decimal:
-        """The agency's alone. What else parts the net from the gross is the rep's."""
+        """The agency's commission. What else parts the net from the gross is the rep's."""
         return self.document.gross * min(self.document.commission, AGENCY_SHARE)
 
     @property
@@ -130,7 +130,7 @@ def _payer(facts: Facts) -> Printed:
 
 
 def _station(facts: Facts) -> Printed:
-    """A row prints its own station, and the rows together print them all."""
+    """Prints the stations. A table's row prints its own, and the rows together print them all."""
     stations = (facts.document.station or "").split("+")
     suffix = facts.style.pick("tv suffix", ["-TV", "", " TV"])
     names = [each + suffix if each.isalpha() else each for each in stations]

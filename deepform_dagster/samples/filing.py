@@ -56,7 +56,7 @@ def render(
     style: Style | Sequence[Style] = PLAIN,
     file_id: str = "sample",
 ) -> SampleFiling:
-    """One PDF of one or several documents, in one style or in a style each."""
+    """Makes one PDF of one or several documents, in one style or in a style each."""
     documents = [documents] if isinstance(documents, SampleDocument) else documents
     styles = [style] * len(documents) if isinstance(style, Style) else style
     sheets, sections, line_items = [], [], []
@@ -90,7 +90,7 @@ def render(
 def random_filing(
     seed: int, *, form: str | None = None, style: Style | None = None
 ) -> SampleFiling:
-    """One document of the given form, or else anything that a file may hold, bundles included."""
+    """Makes one document of the given form, or else anything that a file may hold."""
     rng = Random(f"filing {seed}")
     first = random_document(
         seed, form or rng.choices(FORMS, [share for _, share in _FORMS.values()])[0]
@@ -205,7 +205,7 @@ def random_document(seed: int, form: str) -> SampleDocument:
 
 
 def _varied_invoice(rng: Random, invoice: SampleDocument) -> SampleDocument:
-    """Many systems number invoices apart from orders, and many bill only the weeks that aired."""
+    """Numbers an invoice apart from its order, or bills only the weeks that aired, as many do."""
     if rng.random() < 0.6:
         number = (
             rng.choice(["", "", "", "INV", "IN"]) + digits(rng, 4, 9) + rng.choice(["", "", "-1"])
@@ -219,7 +219,7 @@ def _varied_invoice(rng: Random, invoice: SampleDocument) -> SampleDocument:
 
 
 def _companion(rng: Random, first: SampleDocument, style: Style) -> tuple[SampleDocument, Style]:
-    """Another buy from the same system, or another paper about the same buy."""
+    """Makes another buy from the same system, or another paper about the same buy."""
     seed = rng.randrange(2**32)
     if rng.random() < 0.45:
         other = replace(random_document(seed, first.form), station=first.station, seed=first.seed)

@@ -58,7 +58,7 @@ def draw_header(
 
 
 def _groups(document: SampleDocument, sheet: Printer) -> dict[str, list[CaptionedValue]]:
-    """The entries of one group stay next to each other."""
+    """Gives a header's entries, in groups that stay together on the page."""
     style = sheet.style
     groups = {
         "number": entries.number_entries(document, style),

@@ -10,7 +10,7 @@ from deepform_dagster.values import monday_of
 
 
 def rep_order(buy: SampleDocument) -> SampleDocument:
-    """A buy without a rep's number is given one, which its other documents do not print."""
+    """Makes the rep's order. A buy without a rep's number gets one that only this prints."""
     number = buy.rep_num or digits(buy.random("rep"), 7, 8)
     return replace(buy, form="rep_order", rep_num=number.lstrip("ECRWO0"))
 
@@ -20,7 +20,7 @@ def disclosure(buy: SampleDocument) -> SampleDocument:
 
 
 def revised(order: SampleDocument, lines: tuple[SampleLine, ...] | None = None) -> SampleDocument:
-    """The next version, a day later: with these lines, or else with one more."""
+    """Makes the next version, a day later: with these lines, or else with one more."""
     if lines is None:
         rng = order.random(f"revision {order.revision}")
         [added] = random_lines(rng, order.flight_from, order.flight_to, 1)
@@ -34,7 +34,7 @@ def cancelled(order: SampleDocument) -> SampleDocument:
 
 
 def invoices(order: SampleDocument) -> list[SampleDocument]:
-    """One for each broadcast month in which spots aired. Together they bill the whole order."""
+    """Makes an invoice for each broadcast month with spots. Together they bill the whole order."""
     months = sorted({broadcast_month(day) for line in order.lines for day in line.air_dates})
     return [
         replace(
@@ -60,7 +60,7 @@ def credit_memo(invoice: SampleDocument, amount: Decimal | None = None) -> Sampl
 def history(
     buy: SampleDocument, *, revisions: int = 1, is_cancelled: bool = False
 ) -> list[SampleDocument]:
-    """Rep order if there is a rep, contract, revisions; then invoices and a credit, or nothing."""
+    """Makes a buy's orders and revisions, then its invoices and a credit, or its cancellation."""
     versions = [buy]
     for _ in range(revisions):
         versions.append(revised(versions[-1]))
@@ -72,7 +72,7 @@ def history(
 
 
 def broadcast_month(day: date) -> tuple[date, date]:
-    """It starts on the Monday of the week that holds the 1st, and ends on the last Sunday."""
+    """Gives the day's broadcast month: from the Monday on or before the 1st to the last Sunday."""
     first = (monday_of(day) + timedelta(6)).replace(day=1)
     following = (first + timedelta(31)).replace(day=1)
     return monday_of(first), monday_of(following) - timedelta(1)

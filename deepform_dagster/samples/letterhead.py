@@ -66,7 +66,7 @@ def _draw_issuer(sheet: Printer, document: SampleDocument, align: Align) -> None
 
 
 def stamp_margins(sheet: Printer, document: SampleDocument) -> None:
-    """The print date and page numbers, once all of the pages exist."""
+    """Stamps the print date and page numbers, once all of the pages exist."""
     place = print_date_place(document, sheet)
     if place in ("top", "bottom"):
         is_only_date = sheet.values["revision_date"] is None
@@ -101,7 +101,7 @@ def stamp_page_numbers(sheet: Printer) -> None:
 
 
 def stamp_fax_line(sheet: Printer, document: SampleDocument) -> None:
-    """Its date, number and page count belong to the transmission and not to the document."""
+    """Stamps a fax's line, whose date, number and page count are not the document's."""
     rng = document.random("fax")
     sent = f"{document.issued + timedelta(rng.randint(0, 5)):%m/%d/%Y} {rng.randint(10, 17)}:05"
     sheet.stamp(
@@ -122,7 +122,7 @@ def letterhead_kind(sheet: Printer) -> str:
 
 
 def is_from_agency(document: SampleDocument, sheet: Printer) -> bool:
-    """An agency's own order names it only in the letterhead."""
+    """Tells whether it is an agency's own order, which names the agency only in its letterhead."""
     is_order = document.form == "rep_order" and bool(document.agency)
     return is_order and sheet.style.sometimes("from the agency", 0.35)
 

@@ -75,7 +75,7 @@ def _has_net(document: SampleDocument, style: Style) -> bool:
 
 
 def _draw_months(sheet: Printer, document: SampleDocument) -> None:
-    """Subtotals by broadcast month and their total, down the page or across it."""
+    """Draws subtotals by broadcast month and their total, down the page or across it."""
     style, parts = sheet.style, {}
     days = {day for line in document.lines for day in line.air_dates}
     for start, end in sorted(set(map(broadcast_month, days))):
@@ -111,7 +111,7 @@ def _draw_months(sheet: Printer, document: SampleDocument) -> None:
 
 
 def _draw_change_log(sheet: Printer, document: SampleDocument) -> None:
-    """The first version's total stands beside today's, and may be the larger."""
+    """Draws the first version's total beside today's. It may be the larger."""
     style = sheet.style
     first = replace(document, lines=document.struck_lines or document.lines[:2] * 2).gross
     versions = [

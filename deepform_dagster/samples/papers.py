@@ -54,7 +54,7 @@ def draw_credit_memo(sheet: Printer, document: SampleDocument) -> None:
 
 
 def draw_makegood(sheet: Printer, document: SampleDocument) -> None:
-    """It swaps spots and buys none, so it has no gross and no line items."""
+    """Draws a makegood offer, which swaps spots and buys none, and so has no gross or lines."""
     has_flight = sheet.style.sometimes("flight on offer", 0.6)
     flight = entries.flight_entries(document, sheet.style) if has_flight else []
     draw_header(sheet, document, {"flight": flight})
@@ -107,7 +107,7 @@ def draw_letter(sheet: Printer, document: SampleDocument) -> None:
 
 
 def draw_unrelated(sheet: Printer, document: SampleDocument) -> None:
-    """No filing at all, though it may have an order number, a period and a total."""
+    """Draws a paper that is no filing, though it may have an order number, a period and a total."""
     style, rng = sheet.style, document.random("unrelated")
     paper = style.pick("unrelated", word_lists("sentences")["unrelated"])
     sheet.paragraph(compose(rng, paper["issuer"]), sheet.size * 1.8, bold=True)

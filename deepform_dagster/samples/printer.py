@@ -33,7 +33,7 @@ class Text(NamedTuple):
 
 
 class Area(NamedTuple):
-    """A rule, if it has no height."""
+    """A rectangle, or a rule if it has no height."""
 
     x: float
     y: float
@@ -43,7 +43,7 @@ class Area(NamedTuple):
 
 
 class Printer:
-    """Points run from the top left. `y` is the top of the free space on the current page."""
+    """Collects a document's marks, in points from the top left. `y` is where free space starts."""
 
     def __init__(self, style: Style, *, is_landscape: bool = False) -> None:
         self.style = style
@@ -63,7 +63,7 @@ class Printer:
         self.continuation: Callable[[], None] | None = None  # draws the top of each later page
 
     def measure(self, text: str, size: float | None = None, *, bold: bool = True) -> float:
-        """Bold by default, which is the wider."""
+        """Gives a text's width, by default in bold, which is the wider."""
         return _width(text, self._fonts[bold]) * (size or self.size)
 
     def wrap(self, text: str, width: float, size: float | None = None) -> list[str]:
@@ -101,7 +101,7 @@ class Printer:
         self.y += size * 0.7
 
     def make_room(self, height: float) -> bool:
-        """Whether that took a new page."""
+        """Starts a new page if this height does not fit, and tells whether it did."""
         is_full = self.y + height > self.bottom
         if is_full:
             self.new_page()
@@ -117,7 +117,7 @@ class Printer:
         return self.top - 14 if is_at_top else self.bottom + 22
 
     def stamp(self, text: str, align: Align, y: float) -> None:
-        """On every page so far, with `{page}` and `{pages}` filled in."""
+        """Prints on every page so far, with `{page}` and `{pages}` filled in."""
         for number, marks in enumerate(self.pages, start=1):
             filled = text.format(page=self.pages_before + number, pages=len(self.pages))
             x = self.anchor(align) - _SHARE_LEFT_OF_ANCHOR[align] * self.measure(filled, bold=False)

@@ -17,7 +17,7 @@ def scan(
     is_bilevel: bool = False,
     seed: int = 0,
 ) -> bytes:
-    """Pictures of the pages, with no text layer.
+    """Makes a PDF of pictures of the pages, with no text layer.
 
     `rotation` (a multiple of 90) and `skew` are degrees anticlockwise, so their sum is the angle
     that turns a page upright again. `noise` runs from 0 (clean) to 1 (a poor fax).

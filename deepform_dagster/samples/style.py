@@ -34,7 +34,7 @@ _AMOUNTS = ["${:,.2f}"] * 5 + ["{:,.2f}", "{:,.2f}", "{:.2f}", "${:.2f}", "$ {:,
 
 @dataclass(frozen=True)
 class Style:
-    """A choice depends only on the seed and its own name, so one style is one traffic system.
+    """A set of choices, each fixed by the seed and its name, so that one style is one template.
 
     Without a seed, each choice is its first option: a plain, mainstream form. `fixed` sets
     choices by name, as in `{"schedule": "weekly_grid"}`.
@@ -48,15 +48,15 @@ class Style:
         return chosen
 
     def usually(self, name: str, chance: float) -> bool:
-        """True in the plain style."""
+        """Makes a choice that is true in the plain style."""
         return bool(self.fixed.get(name, self.place(name) < chance))
 
     def sometimes(self, name: str, chance: float) -> bool:
-        """False in the plain style."""
+        """Makes a choice that is false in the plain style."""
         return bool(self.fixed.get(name, self.place(name) > 1 - chance))
 
     def place(self, name: str) -> float:
-        """From 0 up to 1."""
+        """Gives this choice's number, from 0 up to 1."""
         return 0.0 if self.seed is None else _fraction(self.seed, name)
 
     def wording(self, group: str, name: str) -> str:

@@ -31,7 +31,7 @@ def person(rng: Random) -> str:
 
 
 def phone(rng: Random) -> str:
-    """From the range that is reserved for fiction."""
+    """Makes a phone number from the range that is reserved for fiction."""
     pattern = rng.choice(["({}) 555-01{:02}", "{}-555-01{:02}", "({})555-01{:02}"])
     return pattern.format(rng.randint(201, 989), rng.randrange(100))
 

@@ -37,7 +37,7 @@ def generated_examples(seeds: range, is_noisy: bool = True) -> list[Example]:
 
 
 def attached_forms(example: Example) -> list[Example]:
-    """A disclosure form filed with an order has no label, but names the order's sponsor.
+    """Labels each disclosure form that was filed with an order by that order's sponsor.
 
     Where nothing on it resembles that name it was filled in by hand, and its sponsor is blank.
     """

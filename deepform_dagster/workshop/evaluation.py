@@ -31,13 +31,13 @@ def extract_example(example: Example, model: Model) -> Extraction:
 
 
 def second_look_at(example: Example) -> SecondLook | None:
-    """A token file has no page to look at."""
+    """Gives the second reader for an example. A token file has no page to look at."""
     pdf = example.pdf
     return (lambda page, box: read_region(pdf.read_bytes(), page, box)) if pdf else None
 
 
 def report_on(results: Iterable[tuple[Label, Extraction]]) -> Report:
-    """A field that a label leaves unknown is not scored."""
+    """Scores extractions against labels, but for the fields that a label leaves unknown."""
     hits: dict[str, list[bool]] = defaultdict(list)
     errors, extractions = [], {}
     for label, extraction in results:

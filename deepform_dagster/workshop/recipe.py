@@ -45,7 +45,7 @@ def train_model(
     settings: Settings | None = None,
     vocabulary: Vocabulary | None = None,
 ) -> Trained:
-    """A quick model is cross-validated and then trained on all. A slow one never sees one fold."""
+    """Trains and scores a model. A quick one is cross-validated; a slow one never sees one fold."""
     if not examples:
         raise DeepformError("there is nothing to train on: no labelled file could be read")
     folds = sorted({fold_of(example.label) for example in examples})
@@ -87,7 +87,7 @@ def fit(
     held_out: Sequence[Example] = (),
     vocabulary: Vocabulary | None = None,
 ) -> Trained:
-    """Train on all of `examples`, with no calibration. Parts may report on `held_out`."""
+    """Trains on all of `examples`, with no calibration. Parts may report on `held_out`."""
     parts = architecture(name)
     chosen = settings_of(name, settings)
     generated = generated_examples(range(chosen["generated_filings"]))
@@ -107,7 +107,7 @@ def fit(
 
 
 def settings_of(name: str, settings: Settings | None = None) -> dict[str, Any]:
-    """A model's defaults with these settings over them. Refuses one that it does not have."""
+    """Gives a model's defaults with these settings over them. Refuses one that it lacks."""
     parts = architecture(name)
     defaults: dict[str, Any] = {"generated_filings": GENERATED_FILINGS}
     for part in (parts.splitter, parts.scorer):
@@ -122,20 +122,20 @@ def settings_of(name: str, settings: Settings | None = None) -> dict[str, Any]:
 
 
 def fold_of(label: Label) -> int:
-    """A station's filings share a layout, so they stay in one fold."""
+    """Gives a file's fold. A station's filings share a layout, so they stay in one."""
     if label.fold is not None:
         return label.fold
     return zlib.crc32((comparable(label.values.get("station")) or label.file_id).encode()) % FOLDS
 
 
 def split_off(examples: list[Example], fold: int) -> tuple[list[Example], list[Example]]:
-    """Those outside the fold, and those in it."""
+    """Gives the examples outside the fold, and those in it."""
     inside = [example for example in examples if fold_of(example.label) == fold]
     return [example for example in examples if fold_of(example.label) != fold], inside
 
 
 def _with_sections(example: Example, splitter: Splitter) -> Example:
-    """The public manifests do not say which pages their values describe."""
+    """Splits a file whose label, like those of the public manifests, does not give its pages."""
     if example.label.sections:
         return example
     found = find_sections([sheet_of(page) for page in example.pages], splitter)
