@@ -123,7 +123,7 @@ def read_committees(folder: Path) -> dict[str, Committee]:
     """
     history = defaultdict(list)
     for row in _rows(folder, "cm"):
-        history[row[0]].append(_CommitteeRow(row[1], *row[8:13], row[14]))
+        history[row[0]].append(_CommitteeRow._make([row[1], *row[8:13], row[14]]))
     candidates = read_candidates(folder)
     # A file lists everyone who has debts left, but most of its candidates share its year.
     everyone = [run for runs in candidates.values() for run in runs]

@@ -136,7 +136,7 @@ def _uses(table: pa.Table, columns: NameColumns) -> pa.Table:
         ("state", columns.state, state_code),
         ("election_year", columns.year, _election_year),
     ):
-        if column in table.column_names:
+        if column and column in table.column_names:
             cells, order = distinct_rows(table, [column])
             try:
                 uses[name] = pa.array([read(cell) or None for (cell,) in cells], pa.string()).take(

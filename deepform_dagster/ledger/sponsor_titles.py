@@ -63,7 +63,9 @@ def _as_registered(committee: Committee, printed: Collection[str]) -> list[str]:
             return []
     own = re.findall(r"\w{4,}", committee.candidate.name.upper()) if committee.candidate else []
     chosen = {w for each in printed for w in distinctive_words(each) if w not in own}
-    typed = (printable(each)[0] for each in sorted(printed) if not each.isupper())
+    typed = (
+        printable(each)[0].removesuffix(" PAC") for each in sorted(printed) if not each.isupper()
+    )
     same = [] if " " in name else [each for each in typed if comparable(each) == comparable(name)]
     plainest = in_readable_case(name, map(as_a_name, own))
     return list(

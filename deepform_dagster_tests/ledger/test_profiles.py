@@ -211,6 +211,7 @@ def test_a_name_stays_as_files_arrive_until_a_better_kind_turns_up(fec):
             ("outside_group", "DEM", "product", *[None] * 5),
         ),
         (buy("Harbor Fund", product="Anti-Democrat"), ("outside_group", *[None] * 7)),
+        (buy("Calm Waters", category="Federal"), ("outside_group", *[None] * 7)),
         (buy("No on Issue 2"), ("ballot_measure", None, None, None, None, "OH", None, None)),
         (buy("Ohio Department of Health"), ("other", *[None] * 7)),
     ],

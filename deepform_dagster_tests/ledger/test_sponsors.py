@@ -93,6 +93,7 @@ def test_spellings_of_one_sponsor_are_linked(names):
         ["Debbie Quill for Congress", "Denise Quill for Congress"],
         ["Quill for Congress", "Quill for Congress/DCCC", "Quill 47 Committee"],
         ["Ada Quill for Senate", "Ada Quill for Senate / NRSC"],
+        ["Tom Roe Dayton City Council", "Ian Thomas Dayton City Council"],
         ["Rural Solutions PAC", "Rural Solutions Project"],
         ["美国之声", "其他", "???"],
     ],

@@ -26,7 +26,8 @@ from deepform_dagster.ledger.linking.people import (
     parse_person,
     plain,
 )
-from deepform_dagster.ledger.linking.vocabulary import FILLER, STATE_CODES
+from deepform_dagster.ledger.linking.vocabulary import FILLER
+from deepform_dagster.schema.states import STATE_CODES
 
 DONOR_MODEL = linker.MODELS / "donors.txt"
 FIELDS = ("name", "city", "state", "zip", "employer", "occupation")

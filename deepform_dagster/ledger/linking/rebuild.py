@@ -1,12 +1,11 @@
 """Trains the two models that ship, from generated names.
 
-python -m deepform_dagster.ledger.linking.rebuild FEC_FOLDER [--labels TABLE]
+python -m deepform_dagster.ledger.linking.rebuild FEC_FOLDER [--labels TABLE] [--hold-out TABLE]
 """
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
-import lightgbm as lgb
 import typer
 
 from deepform_dagster.ledger.fec import Committee, read_committees
@@ -58,13 +57,6 @@ def generated_sponsor_examples(
     return [sponsor_example(generator.table(size), known) for size, known in tables]
 
 
-def train_sponsor_model(
-    generated: Sequence[Example], labelled: Mapping[str, str], register: Register
-) -> lgb.Booster:
-    real = [sponsor_example(labelled, known) for known in (register, Register({})) if labelled]
-    return linker.train([*generated, *real], _ROUNDS)
-
-
 def candidate_names(committees: Iterable[Committee]) -> list[Person]:
     return [parse_person(plain(each.candidate.name)) for each in committees if each.candidate]
 
@@ -79,12 +71,21 @@ def _donor_examples(names: Sequence[Person]) -> Iterator[Example]:
         yield contributions.compared, contributions.true_ids(table["true_id"].to_pylist())
 
 
-def rebuild(fec: Path, labels: Path | None = None) -> None:
-    """LABELS is a table of real spellings: advertiser, sponsor, fec_committee_id."""
+def rebuild(fec: Path, labels: Path | None = None, hold_out: Path | None = None) -> None:
+    """LABELS is a table of real spellings: advertiser, sponsor, fec_committee_id.
+
+    HOLD_OUT is such a table too. No spelling of its committees is generated, so that it can test.
+    """
     committees = read_committees(fec)
     labelled = read_labelled_spellings(labels) if labels else {}
-    generated = generated_sponsor_examples(committees.values(), set(labelled.values()))
-    train_sponsor_model(generated, labelled, Register(committees)).save_model(SPONSOR_MODEL)
+    left_out = {
+        *labelled.values(),
+        *(read_labelled_spellings(hold_out).values() if hold_out else ()),
+    }
+    examples = generated_sponsor_examples(committees.values(), left_out)
+    registers = (Register(committees), Register({})) if labelled else ()
+    examples += [sponsor_example(labelled, register) for register in registers]
+    linker.train(examples, _ROUNDS).save_model(SPONSOR_MODEL)
     linker.train(_donor_examples(candidate_names(committees.values())), _ROUNDS // 2).save_model(
         DONOR_MODEL
     )

@@ -40,7 +40,8 @@ class Register:
 
     def near(self, keys: Sequence[NameKeys]) -> tuple[list[Registered], list[NameKeys]]:
         """The entries that blocking could pair with any of these names, and their keys."""
-        is_near = np.isin(self._signatures, blocking.signatures([k.text for k in keys])).any(axis=0)
+        own_signatures = blocking.signatures([each.text for each in keys])
+        is_near = np.asarray(np.isin(self._signatures, own_signatures).any(axis=0))
         sought = pa.array(
             {key for each in keys for key in (*each.sought, *each.unlike_sought)}, pa.string()
         )

@@ -60,7 +60,7 @@ def compare_sponsors(
     pairs: Integers,
 ) -> Features:
     wordings = Wordings([name.words for name in everyone], uses)
-    features = {name: np.empty(len(pairs), dtype=np.float32) for name in _PAIR_FEATURES}
+    features: Features = {name: np.empty(len(pairs), dtype=np.float32) for name in _PAIR_FEATURES}
     for start in range(0, len(pairs), PAIRS_PER_BATCH):
         batch = slice(start, start + PAIRS_PER_BATCH)
         for name, values in wordings.compare(pairs[batch]).items():
@@ -219,7 +219,10 @@ def _middle_as_given(one: Person, other: Person) -> int:
     if not (one.middle or other.middle):
         return Likeness.CONTRARY
     crossed = [
-        (a.first, word) for a, b in ((one, other), (other, one)) for word in b.middle.split()
+        (a.first, word)
+        for a, b in ((one, other), (other, one))
+        for word in b.middle.split()
+        if len(a.middle) < 2 or b.first in a.middle.split()
     ]
     return max((likeness(*names) for names in crossed), default=Likeness.CONTRARY)
 

@@ -60,7 +60,7 @@ def _start(word: str) -> str:
 
 def _marks(name: SponsorName) -> list[str]:
     """So that a common name still meets every namesake who seeks the same office."""
-    states = name.traits.get("state") or name.traits.get("reach", ())
+    states = name.traits.get("state") or name.traits.get("reach", frozenset())
     return [f"|{value}" for value in (*name.traits.get("office", ()), *states)]
 
 

@@ -64,6 +64,7 @@ _MEASURE = re.compile(
 _DISTRICT = re.compile(
     r"\b(?:CD|HD|SD|DIST\w*|[A-Z]{2} -) (?:- )?(\d{1,3})\b|\b(\d+) ?(?:TH|ND|RD)"
 )
+_PLACE_FIRST = re.compile(r"(?:CITY|COUNTY|TOWN) ")
 _SPACE = re.compile(" ")
 _YEAR = re.compile(r"\b(?:19|20)\d\d\b")
 _LINKING_WORDS = frozenset(["OF", "FOR", "TO", "IN", "THE", "ON"])
@@ -231,6 +232,15 @@ def _split_candidate(text: str) -> tuple[str, str, Campaign]:
     state = _LAST_STATE.search(head)
     if state and not tail.startswith(("FOR", "/")) and (len(state[0]) == 3 or head.count(" ") > 1):
         head, tail = head[: state.start()], f"{state[0]} {tail}".strip()
+    # JANE DOE DAYTON CITY COUNCIL
+    names = head.split()
+    if (
+        len(names) == 3
+        and _PLACE_FIRST.match(tail)
+        and names[1][2:]
+        and not is_given_name(names[1])
+    ):
+        head, tail = " ".join(names[:2]), f"{names[2]} {tail}"
     given = None if " " in head else re.match(r"/ (\w{3,}) (?=/)", tail)  # DOE/JANE/D/SENATE
     if given and is_given_name(given[1]) and not _traits(given[1]):
         head, tail = f"{head}, {given[1]}", tail[given.end() :]

@@ -103,7 +103,7 @@ def _signs(page: PageEvidence) -> list[str]:
 
 def _with_markets(sightings: Sequence[_Sighting], found: Sequence[Place | None]) -> list[Place]:
     """A station that the FCC gives no market takes the one on which its pages agree."""
-    printed = defaultdict(set)
+    printed: dict[Place, set[str | None]] = defaultdict(set)
     for (page, _), place in zip(sightings, found, strict=True):
         if place and place.facility_id and not place.market:
             printed[place] |= {page.market_in(place.state)} - {None}

@@ -1,5 +1,6 @@
 """What a sponsor's folders at the FCC and its product lines say of it."""
 
+import re
 from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
@@ -57,7 +58,8 @@ class Hints(NamedTuple):
 
     race: Race
     party: str | None
-    is_candidate: bool | None
+    filed_as: str | None
+    """`issue`, `candidate`, or a candidate's level: `federal`, `state` or `local`."""
 
 
 def folder_hints(folders: Iterable[Folder], sponsor: str) -> Hints:
@@ -65,11 +67,10 @@ def folder_hints(folders: Iterable[Folder], sponsor: str) -> Hints:
     folders = list(folders)
     rests = [without_name(folder.buyer, sponsor) for folder in folders]
     races = (f.race.completed_by(race_in(rest)) for f, rest in zip(folders, rests, strict=True))
-    levels = (folder.level for folder in folders)
     return Hints(
         agreed_race(races),
         agreed(party_in(rest, True) for rest in rests),
-        agreed(level != "issue" for level in levels if level),
+        agreed(folder.level for folder in folders),
     )
 
 
@@ -77,5 +78,9 @@ def product_hints(products: Iterable[str], sponsor: str) -> Hints:
     rests = [without_name(product, sponsor) for product in products]
     races = list(map(race_in, rests))
     parties = (party_in(rest, bool(race.office)) for rest, race in zip(rests, races, strict=True))
-    kinds = ("ISSUE" not in rest for rest in rests if "ISSUE" in rest or "CANDIDATE" in rest)
+    kinds = (
+        "issue" if re.search("ISSUE|NON.?CANDIDATE", rest) else "candidate"
+        for rest in rests
+        if "ISSUE" in rest or "CANDIDATE" in rest
+    )
     return Hints(agreed_race(races), agreed(parties), agreed(kinds))

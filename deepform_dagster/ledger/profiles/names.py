@@ -65,8 +65,8 @@ class PrintedNames:
     def _search(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
         return next(filter(None, map(pattern.search, self._texts)), None)
 
-    def sponsor_type(self, is_candidate: bool | None) -> str:
-        """`is_candidate` is what the folders and product lines say, if they do."""
+    def sponsor_type(self, filed_as: str | None) -> str:
+        """`filed_as` is what folders or product lines say: `issue`, or a level of candidate."""
         if any(name.is_measure for name in self.names):
             return "ballot_measure"
         if any("office" in name.traits and name.campaign == Campaign.SURE for name in self.names):
@@ -77,11 +77,12 @@ class PrintedNames:
             return "other"
         if all(name.campaign == Campaign.GROUP for name in self.names):
             return "outside_group"
-        if is_candidate is None:
-            is_issue = any(re.match(r"\W*ISS", each, re.IGNORECASE) for each in self.spellings)
-            is_candidate = not is_issue and any(
-                map(_looks_like_a_campaign, self.names, self._texts)
-            )
+        is_tagged = any(re.match(r"\W*ISS(?:UES?)?\b", each, re.I) for each in self.spellings)
+        if filed_as == "issue" or is_tagged:
+            return "outside_group"
+        # Stations also file groups under the federal race that their ads are about.
+        is_candidate = filed_as not in (None, "federal") and not self._search(_CAUSES)
+        is_candidate |= any(map(_looks_like_a_campaign, self.names, self._texts))
         return "candidate" if is_candidate else "outside_group"
 
     def party(self, sponsor_type: str) -> str | None:

@@ -101,10 +101,7 @@ def _profile(
     folders = [folder for folder in filed.folders if folder.is_of(filed.spellings)]
     by_folder = folder_hints(folders, row["sponsor"])
     by_product = product_hints(filed.products, row["sponsor"])
-    is_candidate = (
-        by_product.is_candidate if by_folder.is_candidate is None else by_folder.is_candidate
-    )
-    sponsor_type = printed.sponsor_type(is_candidate)
+    sponsor_type = printed.sponsor_type(by_folder.filed_as or by_product.filed_as)
     if committee:
         sponsor_type = _registered_type(committee, sponsor_type)
     if sponsor_type == "candidate":
