@@ -85,9 +85,13 @@ def _independent(path: Path) -> Iterator[pa.RecordBatch]:
                 encoding="latin-1",
                 use_threads=False,
             ),
-            csv.ParseOptions(delimiter="|", quote_char=False),
+            csv.ParseOptions(delimiter="|", quote_char=False, invalid_row_handler=_unless_blank),
             csv.ConvertOptions(
                 include_columns=names, column_types=dict.fromkeys(names, pa.string())
             ),
         ):
             yield batch.filter(pc.is_in(batch["type"], pa.array([_FOR, _AGAINST])))
+
+
+def _unless_blank(row: csv.InvalidRow) -> str:
+    return "error" if row.text.strip() else "skip"

@@ -196,6 +196,8 @@ def _rows(folder: Path, name: str) -> Iterator[list[str]]:
     for path in sorted(paths, key=_year_in_name):
         with bulk_files.opened(path, f"{name}.txt") as table:
             lines = decode(table.read()).replace("\r\n", "\n").replace("\r", "\n").split("\n")
+        if not any(lines):
+            raise DeepformError(f"{path} is empty")
         for number, line in enumerate(lines, start=1):
             row = [cell.strip() for cell in line.split("|")]
             if len(row) == _COLUMNS:

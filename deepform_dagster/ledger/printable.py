@@ -1,6 +1,7 @@
 """Turns one printed or registered name into a name that a reporter can print."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 from functools import lru_cache
 
@@ -98,7 +99,7 @@ def distinctive_words(printed: str) -> set[str]:
 @lru_cache(maxsize=65536)
 def cleaned(printed: str) -> str:
     """Without a traffic system's codes, order numbers, dates and party letters."""
-    text = without_codes(printed)
+    text = without_codes(unicodedata.normalize("NFC", printed))
     if len(printed) >= _USUAL_BOX and printed.endswith(text[-3:]):
         text = _CUT_WORD.sub("", text)
     return _TAGS.sub("", text) or text or printed.strip()

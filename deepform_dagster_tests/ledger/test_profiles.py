@@ -212,6 +212,14 @@ def test_a_name_stays_as_files_arrive_until_a_better_kind_turns_up(fec):
         ),
         (buy("Harbor Fund", product="Anti-Democrat"), ("outside_group", *[None] * 7)),
         (buy("Calm Waters", category="Federal"), ("outside_group", *[None] * 7)),
+        (
+            buy("POL/Zed Roe/I/Mayor"),
+            ("candidate", "IND", "name", "Zed Roe", "local", "OH", None, None),
+        ),
+        (
+            buy("Committee to Elect Zed Roe", product="Issue"),
+            ("candidate", None, None, "Zed Roe", *[None] * 4),
+        ),
         (buy("No on Issue 2"), ("ballot_measure", None, None, None, None, "OH", None, None)),
         (buy("Ohio Department of Health"), ("other", *[None] * 7)),
     ],

@@ -11,6 +11,11 @@ from deepform_dagster.ledger.profiles.races import Race, agreed, agreed_race
 from deepform_dagster.schema.states import STATES
 
 _PARTIES = {"D": "DEM", "R": "REP"}
+# After a hyphen, stations use I for an issue ad.
+_MINOR_PARTY = re.compile(
+    r"(?<=\w [/(] )(?:I|IND|INDEPENDENT|LIB|LIBERTARIAN|GRE)(?= /|$)"
+    r"|(?<= - )(?:IND|INDEPENDENT|LIB|LIBERTARIAN)$"
+)
 _SIDE = r"(?P<side>DEMOCRAT(?:IC|S)?|DFL|REPUBLICANS?|GOP|LIBERTARIAN)"
 _NATIONAL_COMMITTEE = re.compile(
     rf"(?P<side>{'|'.join(PARTY_COMMITTEES)})\b(?: [-/(] (?P<for>.+))?"
@@ -69,7 +74,12 @@ class PrintedNames:
         """`filed_as` is what folders or product lines say: `issue`, or a level of candidate."""
         if any(name.is_measure for name in self.names):
             return "ballot_measure"
-        if any("office" in name.traits and name.campaign == Campaign.SURE for name in self.names):
+        sure = [
+            pair
+            for pair in zip(self.names, self._texts, strict=True)
+            if pair[0].campaign == Campaign.SURE
+        ]
+        if any("office" in name.traits or "ELECT " in text for name, text in sure):
             return "candidate"
         if self._search(_PARTY) or any(map(_NATIONAL_COMMITTEE.match, self._texts)):
             return "party"
@@ -87,7 +97,9 @@ class PrintedNames:
 
     def party(self, sponsor_type: str) -> str | None:
         if sponsor_type == "candidate":
-            return agreed(_PARTIES[p] for name in self.names for p in name.traits.get("party", ()))
+            major = (_PARTIES[p] for name in self.names for p in name.traits.get("party", ()))
+            tags = (found[0] for text in self._texts if (found := _MINOR_PARTY.search(text)))
+            return agreed([*major, *({"I": "IND", "L": "LIB", "G": "GRE"}[tag[0]] for tag in tags)])
         matches = (_NATIONAL_COMMITTEE.match(t) or _PARTY.search(t) for t in self._texts)
         found = next(filter(None, matches), None) or self._search(_OFFICEHOLDERS)
         side = found and (found["side"] or found["own"])
