@@ -57,7 +57,7 @@ _READERS: dict[ValueType, tuple[Callable[[str], Value | None], str]] = {
 
 def is_wording(field: str) -> bool:
     """Whether the field holds words, which may be long and may wrap, and not a code or a figure."""
-    return TYPE_OF_FIELD[field] not in (*_READERS, "identifier")
+    return TYPE_OF_FIELD[field] not in (*_READERS, "identifier", "estimate")
 
 
 def typed_value(field: str, text: str) -> Value | None:
