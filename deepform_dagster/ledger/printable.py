@@ -15,19 +15,26 @@ _WORD = re.compile(r"[^\W\d_]+(?:['\u2019][^\W\d_]+)?")
 _SMALL_WORDS = frozenset(["A", "AN", "AND", "AT", "BY", "FOR", "IN", "OF", "ON", "OR", "THE", "TO"])
 _CAPITALS = frozenset(["PAC", "US", "USA", "II", "III", "IV", "GOP", "CIO", "DA", "AG", "IE"])
 _SHORTENED = frozenset(["JR", "SR", "MR", "MRS", "MS", "DR", "ST", "FT", "LT", "INC", "GOVT"])
+# No English word is spelled so, and the letters must be initials.
 _UNSAYABLE = re.compile(
-    r"^[^AEIOUY]*$|^(?!MC|SCH|S[CPT]R|SPL|[STCP]HR)[^AEIOUY]{3}|^(?:[NRLM][^AEIOUYHLC]|D[^AEIOUYRWH]|AA.?.$)"
-    r"|^.{0,2}[AEIU]{3}$|^[AEIOU][^AEIOUY][AEIOU]?A$|^[AEIOU][BCFP]+[^AEIOUYCTP]?$(?<!OF)(?<!IF)(?<!UP)|FSC"
+    r"""^[^AEIOUY]*$                                                        # DCCC
+    |^(?!MC|SCH|S[CPT]R|SPL|[STCP]HR)[^AEIOUY]{3}                           # NRCA
+    |^(?:[NRLM][^AEIOUYHLC]|D[^AEIOUYRWH]|AA.?.$)                           # NRA, DGA, AARP
+    |^.{0,2}[AEIU]{3}$|^[AEIOU][^AEIOUY][AEIOU]?A$|FSC                      # SEIU, AMA
+    |^[AEIOU][BCFP]+[^AEIOUYCTP]?$(?<!OF)(?<!IF)(?<!UP)                     # AFL""",
+    re.VERBOSE,
 )
+# What stations add at the end: a party, a letter for the kind of account, or their owner's code.
 _TAGS = re.compile(
-    r"(?:\s*(?:-\s*(?:[A-Z]|DEM|REP|IND|Dem|Rep|Issue|ISSUE|(?i:Democrat|Republican))|\((?:[A-Z]|DEM|REP|Dem|Rep)\))"
-    r"|(?<=[a-z])-[A-Z]{3,5}|[\s-]+IE|\s+DEM|[\s,(-]+)+$"
+    r"""(?:\s*-\s*(?:[A-Z]|(?i:dem|rep|ind|issue|democrat|republican))
+    |\s*\((?:[A-Z]|(?i:dem|rep))\)|(?<=[a-z])-[A-Z]{3,5}|[\s-]IE|\sDEM|[\s,(-])+$""",
+    re.VERBOSE,
 )
 _NOT_PROSE = re.compile(
-    r"[/()]|,(?! ?(?:inc|llc|jr|sr|iii)\b)|\s-|-\s|\d(?<!\b20\d)(?<!\b20)(?<!\b2)", re.I
+    r"[/()]|,(?! ?(?:inc|llc|jr|sr|iii)\b)|\s-|-\s|\b(?!20\d\d\b)\w*\d", re.IGNORECASE
 )
 _USUAL_BOX = 34  # letters, after which one traffic system cuts a name
-_CUT_WORD = re.compile(r"(?<=[a-z]{4})(?<!Prop)(?<!Measure)(?<!Amendment) (?![JS]r)[A-Z][a-z]?$")
+_CUT_WORD = re.compile(r"(?<=[a-z]{4}) (?![JS]r)[A-Z][a-z]?$")
 _SAYS_WHOSE = re.compile(r"\b(?:for|friends|elect|campaign|committee|team|20\d\d)\b", re.I)
 _OFFICE_TITLES = {
     "president": "President",
@@ -100,7 +107,11 @@ def distinctive_words(printed: str) -> set[str]:
 def cleaned(printed: str) -> str:
     """Without a traffic system's codes, order numbers, dates and party letters."""
     text = without_codes(unicodedata.normalize("NFC", printed))
-    if len(printed) >= _USUAL_BOX and printed.endswith(text[-3:]):
+    if (
+        len(printed) >= _USUAL_BOX
+        and printed.endswith(text[-3:])
+        and not parse_sponsor(printed).is_measure
+    ):
         text = _CUT_WORD.sub("", text)
     return _TAGS.sub("", text) or text or printed.strip()
 
@@ -129,30 +140,12 @@ def _is_surname_first(text: str) -> bool:
 
 def person_as_printed(person: Person, text: str) -> str:
     """The given names and the surname, with the accents and capitals that the text gives them."""
-    letters = [
-        (at, letter) for at, char in enumerate(text) for letter in plain(char) if letter.isalpha()
-    ]
-    joined = "".join(letter for _, letter in letters)
-
-    def printed(part: str) -> tuple[int, int] | None:
-        starts = (found.start() for found in re.finditer(re.escape(part), joined))
-        for start in starts:
-            first, last = letters[start][0], letters[start + len(part) - 1][0] + 1
-            is_whole = not (
-                text[first - 1 : first].isalpha() and text[first - 1 : first + 1].isupper()
-            )
-            if (
-                is_whole
-                and (text[first].isupper() or text.islower())
-                and not text[last : last + 1].islower()
-            ):
-                return first, last
-        return None
-
+    words = _WORD.findall(re.sub(r"(?<=[a-zà-ÿ]{3})(?=[A-Z])", " ", text))
+    runs = [words[at : at + count] for count in (3, 2, 1) for at in range(len(words))]
+    printed = {plain("".join(run)): " ".join(run) for run in runs}
     name = ""
     for part in filter(None, (person.first, *person.middle.split(), person.last)):
-        span = printed(part)
-        word = text[span[0] : span[1]] if span else part
+        word = printed.get(part, part)
         if word.isupper() or word.islower():
             word = " ".join(as_a_name(each.upper()) for each in word.split())
         is_hyphenated = name and f"{name.split()[-1]}-{word}".upper() in text.upper()

@@ -85,3 +85,28 @@ def _reach(name: SponsorName, spelling: Spelling) -> frozenset[str]:
     if name.traits.get("office", frozenset([""])) <= LOCAL_OFFICES:
         return main_states(spelling.market, None) | own
     return states_reached(spelling.market, spelling.state)
+
+
+def aired_apart(one: SponsorName, other: SponsorName) -> bool:
+    """Whether two names are too far apart, in years or in miles, to be one sponsor's."""
+    return _is_of_another_election(one, other) or _is_of_another_region(one, other)
+
+
+def _is_of_another_region(one: SponsorName, other: SponsorName) -> bool:
+    """Two surnames alone, neither of which aired where the other's stations are."""
+    if not (one.homes and other.homes and one.is_partial and other.is_partial):
+        return False
+    mine, theirs = (name.traits.get("reach", {NATIONWIDE}) for name in (one, other))
+    is_printed = "state" in one.traits or "state" in other.traits
+    is_national = NATIONWIDE in mine and NATIONWIDE in theirs
+    return not (is_printed or is_national or one.homes & theirs or other.homes & mine)
+
+
+def _is_of_another_election(one: SponsorName, other: SponsorName) -> bool:
+    """Across elections, only the same full name, or the same person and office, is one sponsor."""
+    if not (one.elections and other.elections and one.elections.isdisjoint(other.elections)):
+        return False
+    if one.is_of_one_election or other.is_of_one_election:
+        return True
+    offices = ["office" in name.traits for name in (one, other)]
+    return any(offices) and not all(offices) and one.words != other.words

@@ -21,7 +21,8 @@ from deepform_dagster.ledger.linking.people import (
     is_given_name,
     likeness,
 )
-from deepform_dagster.ledger.linking.sponsor_names import NATIONWIDE, Campaign, SponsorName
+from deepform_dagster.ledger.linking.place_and_year import aired_apart
+from deepform_dagster.ledger.linking.sponsor_names import Campaign, SponsorName
 from deepform_dagster.ledger.linking.word_features import Wordings
 
 T = TypeVar("T", bound=Hashable)
@@ -74,7 +75,7 @@ def compare_sponsors(
         features[f"{trait}_alike"] = _once_each(_agreement, traits, pairs)
     ones, others = np.array(everyone, dtype=object)[pairs.T]
     features["acronym"] = np.fromiter(map(_acronym_length, ones, others), np.float32)
-    is_apart = np.fromiter(map(_aired_apart, ones, others), bool)
+    is_apart = np.fromiter(map(aired_apart, ones, others), bool)
     fits = np.fromiter(map(could_be, ones, others), bool) & ~is_apart
     is_placed = np.array(["reach" in name.traits for name in everyone], dtype=bool)[pairs]
     is_dated = np.array([bool(name.elections) for name in everyone], dtype=bool)[pairs]
@@ -225,30 +226,6 @@ def _middle_as_given(one: Person, other: Person) -> int:
         if len(a.middle) < 2 or b.first in a.middle.split()
     ]
     return max((likeness(*names) for names in crossed), default=Likeness.CONTRARY)
-
-
-def _aired_apart(one: SponsorName, other: SponsorName) -> bool:
-    return _is_of_another_election(one, other) or _is_of_another_region(one, other)
-
-
-def _is_of_another_region(one: SponsorName, other: SponsorName) -> bool:
-    """Two surnames alone, neither of which aired where the other's stations are."""
-    if not (one.homes and other.homes and one.is_partial and other.is_partial):
-        return False
-    mine, theirs = (name.traits.get("reach", {NATIONWIDE}) for name in (one, other))
-    is_printed = "state" in one.traits or "state" in other.traits
-    is_national = NATIONWIDE in mine and NATIONWIDE in theirs
-    return not (is_printed or is_national or one.homes & theirs or other.homes & mine)
-
-
-def _is_of_another_election(one: SponsorName, other: SponsorName) -> bool:
-    """Across elections, only the same full name, or the same person and office, is one sponsor."""
-    if not (one.elections and other.elections and one.elections.isdisjoint(other.elections)):
-        return False
-    if one.is_of_one_election or other.is_of_one_election:
-        return True
-    offices = ["office" in name.traits for name in (one, other)]
-    return any(offices) and not all(offices) and one.words != other.words
 
 
 def could_be(one: SponsorName, other: SponsorName) -> bool:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from datetime import date, timedelta
+from functools import cache
 from typing import NamedTuple, TypeVar
 
 import pyarrow as pa
@@ -44,18 +45,24 @@ class Expenditures:
             *table.to_pydict().values(), strict=True
         ):
             self._spent[committee, year].append(_Spent(day, party, Race(*race), float(amount)))
+        # A large group has thousands of buys, which ask the same few questions.
+        self.party = cache(self._party)
+        self.race = cache(self._race)
+        self._within = cache(self._in_reach)
 
-    def party(self, committee: str | None, year: str, race: Race | None = None) -> str | None:
+    def _party(self, committee: str | None, year: str, race: Race | None = None) -> str | None:
         """The party that its dollars help in the election, or in one race of it."""
-        spent = [
-            each for each in self._spent.get((committee, year), ()) if race in (None, each.race)
-        ]
+        spent = [e for e in self._spent.get((committee, year), ()) if race in (None, e.race)]
         sided = [(each.party, each.amount) for each in spent if each.party]
         # A few dollars for one party say little beside millions against a primary's candidates.
         is_telling = 10 * sum(amount for _, amount in sided) >= sum(each.amount for each in spent)
         return _clear(sided) if is_telling else None
 
-    def race(
+    def _in_reach(self, committee: str | None, year: str, states: frozenset[str]) -> list[_Spent]:
+        spent = self._spent.get((committee, year), [])
+        return [e for e in spent if e.race.state in states or e.race.office == "president"]
+
+    def _race(
         self,
         committee: str | None,
         year: str,
@@ -63,13 +70,12 @@ class Expenditures:
         flight: tuple[date, date] | None,
     ) -> Race:
         """The race on which it spent around the flight, among those that the station reaches."""
-        everything = self._spent.get((committee, year), [])
-        spent = [e for e in everything if e.race.state in states or e.race.office == "president"]
+        spent = self._within(committee, year, states)
         first, last = (flight[0] - _BEFORE, flight[1] + _AFTER) if flight else (date.max, date.min)
         timely = [each for each in spent if each.day and first <= each.day <= last]
         race = _clear((each.race, each.amount) for each in timely or spent)
         if race and race.office == "president" and not (timely and states):
             # Every station reaches that race, so only a group that does nothing else is clear.
-            race = _clear((each.race, each.amount) for each in everything)
+            race = _clear((e.race, e.amount) for e in self._spent[committee, year])
             return race if race and race.office == "president" else Race()
         return race or Race()
