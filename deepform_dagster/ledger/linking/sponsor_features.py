@@ -79,9 +79,9 @@ def compare_sponsors(
     fits = np.fromiter(map(could_be, ones, others), bool) & ~is_apart
     is_placed = np.array(["reach" in name.traits for name in everyone], dtype=bool)[pairs]
     is_dated = np.array([bool(name.elections) for name in everyone], dtype=bool)[pairs]
-    features["_both_dated"] = is_dated.all(axis=1).astype(np.float32)
+    features["_both_dated"] = np.asarray(is_dated.all(axis=1), np.float32)
     features["_aired_apart"] = is_apart.astype(np.float32)
-    features["_both_placed"] = is_placed.all(axis=1).astype(np.float32)
+    features["_both_placed"] = np.asarray(is_placed.all(axis=1), np.float32)
     features["_contracted"] = _is_only_contraction(everyone, pairs)
     described = np.array([_describe(name) for name in everyone], dtype=np.float32)
     for side, role in enumerate(("earlier", "later")):
