@@ -35,7 +35,7 @@ _NOT_PROSE = re.compile(
 )
 _USUAL_BOX = 34  # letters, after which one traffic system cuts a name
 _CUT_WORD = re.compile(r"(?<=[a-z]{4}) (?![JS]r)[A-Z][a-z]?$")
-_SAYS_WHOSE = re.compile(r"\b(?:for|friends|elect|campaign|committee|team|20\d\d)\b", re.I)
+_SAYS_WHOSE = re.compile(r"\b(?:for|friends|elect|campaign|committee|team|vote|20\d\d)\b", re.I)
 _OFFICE_TITLES = {
     "president": "President",
     "senate": "U.S. Senate",

@@ -129,6 +129,7 @@ def test_junk_from_a_doubtful_page_gets_no_sponsor(count):
         ("AL O'ROE FOR U.S. SENATE-R (134022)", "Al O'Roe for U.S. Senate"),
         ("Van Tarn, Jeff/R/Con", "Jeff Van Tarn for Congress"),
         ("Safer Harbors - Vote Yes on Question A",) * 2,
+        ("ISS/Vote Harbors-A", "Vote Harbors"),
         ("ISS/DLSC IE-A", "DLSC"),
         ("Teamsters Local 1199", "Teamsters Local 1199"),
         ("Safe Schools & Healthy Kids, Yes on B", "Safe Schools & Healthy Kids, Yes on B"),

@@ -103,6 +103,16 @@ def test_separate_and_merge_again_as_suggested_before_a_namesake(ana, sponsor_of
     assert sponsor_of(SCAN) == sponsor_of(LUNQUIST)
 
 
+def test_a_spelling_that_namesakes_share_is_not_moved(app, ana, sponsor_of):
+    bridges, lunquist = sponsor_of(BRIDGES), sponsor_of(LUNQUIST)
+    namesake = "INSERT INTO spellings VALUES ('S0', 'Lunquist (ME)', ?, 1)"
+    app.extensions["desk"].index.rows(namesake, CODED)
+    refusal = ana.post(f"/sponsors/{bridges}/merge", {"other": lunquist}, 400)
+    assert f"sponsors print “{CODED}”" in refusal.text
+    merge(ana, bridges, into=lunquist)
+    assert sponsor_of(BRIDGES) == sponsor_of(SCAN)
+
+
 def test_a_merge_takes_along_one_that_has_not_been_counted_yet(app, ana, sponsor_of, monkeypatch):
     first, second, third = map(sponsor_of, (LUNQUIST, BRIDGES, FENMERE))
     with monkeypatch.context() as patch:
