@@ -64,7 +64,7 @@ def summarize(runner: "Runner", started: float) -> None:
     lines = [
         *(_year_line(year, held) for year, held in releases.items()),
         *_failure_lines(list(releases.values())),
-        *([] if runner.refusal else _change_lines(runner.changed)),
+        *([] if runner.refusal else _change_lines(runner.changes)),
         *_advice(releases, release.unmatched(runner.lake), release.references().missing()),
     ]
     for facts in runner.facts.get("searchable_pdfs", [])[:1]:
@@ -109,15 +109,16 @@ def _failure_lines(releases: list[dict[str, Any]]) -> Iterator[str]:
         yield f"  Skipped {others:,} more. The `error` column of documents.csv has each cause."
 
 
-def _change_lines(changed: Counter[str] | None) -> Iterator[str]:
-    if changed is not None:
-        dollars = changed["dollars"]
-        kinds = [
-            f"{count:,} {kind}" for kind, count in changed.items() if count and kind != "dollars"
-        ]
-        total = f"the total {'rose' if dollars > 0 else 'fell'} by ${abs(dollars):,.2f}"
-        parts = [", ".join(kinds), total if round(dollars, 2) else ""]
-        yield f"Buys changed: {'; '.join(filter(None, parts)) or 'none'}."
+def _change_lines(changes: list[dict[str, float] | None]) -> Iterator[str]:
+    if None in changes:
+        return
+    counts: Counter[str] = Counter()
+    for change in changes:
+        counts.update(change)
+    dollars = round(counts.pop("dollars", 0), 2)
+    kinds = ", ".join(f"{count:,} {kind}" for kind, count in counts.items() if count)
+    total = f"the total {'rose' if dollars > 0 else 'fell'} by ${abs(dollars):,.2f}"
+    yield f"Buys changed: {'; '.join(filter(None, [kinds, total if dollars else ''])) or 'none'}."
 
 
 def _advice(releases: dict[str, Any], unmatched: list[str], missing: list[str]) -> Iterator[str]:

@@ -15,7 +15,6 @@ from deepform_dagster.errors import DeepformError
 from deepform_dagster.lake.store import StorageError
 from deepform_dagster.orchestration import jobs
 from deepform_dagster.orchestration.champion import record_champion
-from deepform_dagster.orchestration.instance import dagster_home
 from deepform_dagster.orchestration.partitions import tags_of
 from deepform_dagster.orchestration.resources import resources_from_settings
 from deepform_dagster.orchestration.runs import command_tags, runs_under_way
@@ -34,8 +33,8 @@ _TRAINING_JOBS = (jobs.train.name, jobs.retrain.name)
 
 
 class EmbeddedDagster:
-    def __init__(self, progress: Progress) -> None:
-        self._folder = dagster_home()
+    def __init__(self, folder: Path, progress: Progress) -> None:
+        self._folder = folder
         # Two commands must not both create the databases.
         with self._plain_errors(), FileLock(self._folder / "setup.lock"):
             self._instance = dg.DagsterInstance.local_temp(str(self._folder), overrides=_NO_CAPTURE)

@@ -1,7 +1,6 @@
 """Works through the plan for the `deepform` command. Dagster is loaded only if a job is due."""
 
 import time
-from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from datetime import UTC, date, datetime
@@ -10,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from deepform_dagster.lake.store import MendedError
 from deepform_dagster.models.model import stored_version
+from deepform_dagster.orchestration.instance import dagster_home
 from deepform_dagster.pipeline import listing, plan, settings
 from deepform_dagster.pipeline.gate import RefusedError
 from deepform_dagster.pipeline.plan import Work
@@ -28,14 +28,15 @@ _MOST_RELEASE_STEPS = 4  # link and release, twice: files that keep arriving wai
 
 class Runner:
     def __init__(self, progress: Progress) -> None:
+        self._dagster_home = dagster_home()
         self.lake = settings.open_lake()
         self.progress = progress
         self.facts: dict[str, list[dict[str, Any]]] = {}
         """For each asset, its metadata from each run."""
         self.partition_facts: dict[str, dict[str | None, dict[str, Any]]] = {}
         """For each asset, the latest metadata of each partition."""
-        self.changed: Counter[str] | None = Counter()
-        """How the released buys differ from before this command. None if that cannot be told."""
+        self.changes: list[dict[str, float] | None] = []
+        """How the buys changed each time that a year was published, if that could be told."""
         self.listing_faults: list[str] = []
         self.refusal: RefusedError | None = None
         self.is_blocked = False
@@ -116,17 +117,14 @@ class Runner:
         if not self._dagster:
             from deepform_dagster.orchestration.embedded import EmbeddedDagster
 
-            self._dagster = EmbeddedDagster(self.progress)
+            self._dagster = EmbeddedDagster(self._dagster_home, self.progress)
         if work.job in ("ingest", *plan.JOBS_TO_FINISH):
             self._dagster.record_champion(self._champion())
         for asset, partitions in self._dagster.execute(work).items():
             self.facts.setdefault(asset, []).append([*partitions.values()][-1])
             self.partition_facts.setdefault(asset, {}).update(partitions)
-            for year in partitions.values() if asset == "ad_dataset" else ():
-                if year["changed"] is None:
-                    self.changed = None
-                elif self.changed is not None:
-                    self.changed.update(year["changed"])
+            if asset == "ad_dataset":
+                self.changes += [year.get("changed") for year in partitions.values()]
 
     def _mending(self, attempt: Callable[[], None], then: Callable[[], None]) -> None:
         """Tries again after damage has made some work due, which `then` does."""

@@ -32,8 +32,12 @@ CHECKS = (
     Check(
         "",
         "totals_agree",
-        "the dollars ordered or invoiced in its weeks do not add up to its buys",
-        f"{_unequal('spending', 'ordered_amount')} or {_unequal('spending', 'invoiced_amount')}",
+        "the dollars in its weeks do not add up to its buys",
+        " or ".join(
+            _unequal(table, column)
+            for table in ("spending", "buy_weeks")
+            for column in ("amount", "ordered_amount", "invoiced_amount")
+        ),
     ),
     Check(
         "buys",

@@ -16,7 +16,7 @@ from deepform_dagster.cli import app
 from deepform_dagster.errors import DeepformError
 from deepform_dagster.lake.lake import Lake
 from deepform_dagster.orchestration import runner
-from deepform_dagster.pipeline import plan, reading
+from deepform_dagster.pipeline import listing, plan, reading
 from deepform_dagster_tests.pipeline.helpers import filing, folder_with, ingest, publish, released
 from deepform_dagster_tests.pipeline.test_faults import read_without_a_program
 from deepform_dagster_tests.pipeline.test_release import spoil_releases
@@ -163,7 +163,7 @@ def test_a_killed_command_is_finished_by_the_next(registry, home, tmp_path):
     assert released(home) == {}
     deepform("run", folder)
     undisturbed = Lake.at(tmp_path / "undisturbed")
-    ingest(undisturbed, folder)
+    ingest(undisturbed, folder, listing.today())
     publish(undisturbed)
     assert released(home) == released(tmp_path / "undisturbed")
     with dg.DagsterInstance.from_config(str(home / "dagster")) as instance:

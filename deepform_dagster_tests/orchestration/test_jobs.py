@@ -72,12 +72,13 @@ def test_a_range_of_days_is_one_run_that_records_each_day(execute, instance, fcc
     assert current(lake).documents["status"].to_pylist() == ["ok", "ok"]
 
 
-def test_a_station_walk_feeds_the_daily_listing(execute, instance, fcc, lake):
+def test_a_station_walk_feeds_the_daily_listing(execute, instance, fcc, lake, home):
     fcc.upload(filing(1).pdf, "2020-10-01T09:00")
     assert execute("list_stations").success
     stations = instance.get_dynamic_partitions("stations")
     assert facts(execute("walk_station", "1001"), "station_filings")["new"] == 1
-    assert listing.unwalked_stations(lake, stations, 2020) == [s for s in stations if s != "1001"]
+    unwalked = listing.unwalked_stations(lake, open_source("fcc", home), stations, 2020)
+    assert unwalked == [s for s in stations if s != "1001"]
     assert execute("catch_up", "2020-10-01").success
     assert current(lake).documents["status"].to_pylist() == ["ok"]
 
@@ -127,6 +128,13 @@ def test_a_release_that_fails_a_check_fails_its_run(
     assert released(home) == {}
 
 
+def test_the_release_can_be_selected_by_its_own_name(execute, lake, home, tmp_path):
+    ingest(lake, folder_with(tmp_path / "in", 1))
+    result = execute("release", "2020", asset_selection=[dg.AssetKey("ad_dataset")])
+    assert facts(result, "ad_dataset")["changed"]["new"] == 1
+    assert "2020/buys.csv" in released(home)
+
+
 def test_the_reference_tables_are_counted_and_versioned(execute, instance, home):
     def version():
         record = instance.get_latest_data_version_record(dg.AssetKey("fec_tables"))
@@ -135,7 +143,7 @@ def test_the_reference_tables_are_counted_and_versioned(execute, instance, home)
     assert failed_checks(execute("link")) == NO_REFERENCES
     empty = version()
     (home / "fec").mkdir()
-    (home / "fec/cm.txt").write_text("C00000001|FRIENDS OF ROE||||||IA||P|H|DEM|Q|||\n")
+    (home / "fec/cm.txt").write_text("C00000001|FRIENDS OF ROE|||||IA||P|H|DEM|Q|||\n")
     result = execute("link")
     assert failed_checks(result) == {"facility_table has_rows"}
     assert facts(result, "fec_tables")["dagster/row_count"] == 1 and version() != empty

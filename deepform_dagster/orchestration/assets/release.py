@@ -106,9 +106,10 @@ def publish_years(
         published = release.summaries(lake, years)
     for year in years:
         facts = {"holds": published.get(year, {}), "changed": changed.get(year, {})}
-        context.add_asset_metadata(
-            {k: dg.MetadataValue.json(v) for k, v in facts.items()}, "ad_dataset", year
-        )
+        known = {
+            name: dg.MetadataValue.json(fact) for name, fact in facts.items() if fact is not None
+        }
+        context.add_asset_metadata(known, "ad_dataset", year)
     waiting = sum(each["listed"] - each["read"] - each["failed"] for each in published.values())
     keys = [*(table.name for table in _CHECKED_TABLES), ""]
     version = dg.DataVersion(release.inputs_version(lake)[:12])
