@@ -1,5 +1,6 @@
 """The checks that a year's release must pass before it replaces the last one."""
 
+from itertools import compress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -78,7 +79,9 @@ class RefusedError(DeepformError):
 def failed_checks(folder: Path) -> list[Check]:
     """Checks the files themselves, so that a fault in writing them is caught too."""
     tables = {t.name: ds.dataset([str(folder / f"{t.name}.parquet")]) for t in RELEASED_TABLES}
-    return [c for c in CHECKS if c.query and query(f"select {c.query}", **tables)[0][0].as_py()]
+    checks = [check for check in CHECKS if check.query]
+    [[faults]] = query(f"select [{', '.join(check.query for check in checks)}]", **tables).columns
+    return list(compress(checks, faults.as_py()))
 
 
 def loses_files(listing: pa.Table, ledger: Ledger, published: ReleaseFolder) -> bool:

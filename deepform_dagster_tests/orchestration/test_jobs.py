@@ -144,6 +144,7 @@ def test_the_reference_tables_are_counted_and_versioned(execute, instance, home)
     empty = version()
     (home / "fec").mkdir()
     (home / "fec/cm.txt").write_text("C00000001|FRIENDS OF ROE|||||IA||P|H|DEM|Q|||\n")
+    (home / "fec/cn.txt").write_text("H0IA00001|ROE, JO|DEM|2020|IA|H|01|C|C|C00000001|||||\n")
     result = execute("link")
     assert failed_checks(result) == {"facility_table has_rows"}
     assert facts(result, "fec_tables")["dagster/row_count"] == 1 and version() != empty
