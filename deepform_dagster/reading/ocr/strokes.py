@@ -10,6 +10,7 @@ from deepform_dagster.reading.ocr.spelling import STROKES, Odds
 CERTAIN = 0.999  # of a stroke, the most that English can overrule
 LISTED_ODDS = 4.0  # how much likelier a word is to be right if it is an English one
 LONG_WORD = 5  # letters; a shorter name is often one stroke from a listed word
+CLEAR_LEAN = 3.0  # log odds by which one spelling looks more like a name than the other
 TRUST = 0.8  # in the networks' log odds between strokes, which are too sure on real scans
 
 _SMALL_LETTERS = re.compile(r"[A-Za-z][a-z!]{2,}[a-z]")
@@ -32,7 +33,10 @@ def weigh_strokes(word: str, odds: Odds, confidence: float) -> tuple[str, float]
         for_i = max(small_i + mark / 2, least) ** TRUST * exp(lean)
         for_l = max(small_l + capital + mark / 2, least) ** TRUST
         word = f"{word[:position]}{'i' if for_i > for_l else 'l'}{word[position + 1 :]}"
-        confidence *= max(for_i, for_l) / (for_i + for_l) / seen
+        gain = max(for_i, for_l) / (for_i + for_l) / seen
+        # The habits of letters can mend a rare name, but cannot vouch for it.
+        is_vouched = is_listed(word[start:end]) or abs(lean) > CLEAR_LEAN
+        confidence *= gain if is_vouched else min(gain, 1.0)
     confidence = min(confidence, 1.0)
     if is_listed(word):
         confidence *= LISTED_ODDS / (1 + (LISTED_ODDS - 1) * confidence)

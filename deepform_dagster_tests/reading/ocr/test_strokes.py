@@ -32,4 +32,5 @@ def test_a_rare_name_that_was_read_well_stays(name, position):
 
 def test_confidence_rises_where_english_agrees_and_falls_where_it_does_not():
     assert weighed("Media", 3, i=0.6, l=0.4)[1] > 0.99
+    assert weighed("Loeffier", 5, i=0.6, l=0.4)[1] <= 0.6  # neither spelling is a listed word
     assert weighed("Dunlevy", 3, l=0.9, i=0.1)[1] < 0.9
