@@ -1,5 +1,6 @@
 """Asking the slow, careful reader about the few values that the fast one left in doubt."""
 
+import re
 from collections.abc import Callable, Collection
 from decimal import Decimal
 
@@ -16,6 +17,7 @@ SecondLook = Callable[[Page, Box], str]
 
 LINES_ABOVE_NET = 5.5  # gross, commission and net are printed one below the other
 UNMISTAKABLE_LETTERS = 6  # shorter words are often one letter from another word
+_LETTERS = re.compile(r"\b[A-Za-z]{3,}\b")
 
 
 def look_again(
@@ -47,15 +49,18 @@ def _with_clear_spelling(finding: Finding, text: str, found: Candidates) -> Find
     name = str(finding.value)
     was_seconded = comparable(name) in comparable(text)
     clear = [
-        word
+        letters
         for sheet in found.sheets
         for word, confidence in zip(sheet.page.words, sheet.page.confidences, strict=True)
-        if confidence >= LEGIBLE and len(word) >= UNMISTAKABLE_LETTERS and word.isalpha()
+        if confidence >= LEGIBLE
+        for letters in _LETTERS.findall(word)
+        if len(letters) >= UNMISTAKABLE_LETTERS
     ]
-    for word in filter(str.isalpha, finding.doubtful_words):
-        for others in (clear, list(filter(str.isalpha, text.split()))):
+    # Slashes join a name's parts into one word, as in `Doe/R/Senate`.
+    for word in _LETTERS.findall(" ".join(finding.doubtful_words)):
+        for others in (clear, _LETTERS.findall(text)):
             if (spelling := respelled(word, others)) != word:
-                name = " ".join(spelling if each == word else each for each in name.split(" "))
+                name = re.sub(rf"\b{word}\b", spelling, name)
                 break
     return finding._replace(value=name, is_confirmed=was_seconded)
 

@@ -109,6 +109,12 @@ def test_a_doubtful_word_takes_the_second_readers_spelling():
     assert row["advertiser"] == "Friends of the Harbor"
 
 
+def test_a_name_joined_by_slashes_takes_it_too():
+    pages = invoice("Pol/K Loeffier/R/SEN/GA", doubtful={"Loeffier/R/SEN/GA"})
+    [row] = documents_in(pages, second_look=lambda page, box: "Pol/K Loeffler/R/SEN/GA")
+    assert row["advertiser"] == "Pol/K Loeffler/R/SEN/GA"
+
+
 def test_a_clear_copy_of_a_doubtful_word_comes_before_the_second_reader():
     text = INVOICE.format(advertiser="Friends of the Harbcr", gross="$3,000.00", pages=1)
     pages = [page_of(f"{text}\nHarbor", doubtful={"Harbcr"})]
