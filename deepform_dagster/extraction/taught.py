@@ -15,7 +15,7 @@ from deepform_dagster.models.cells import Sheet
 from deepform_dagster.models.interface import Floats, Splitter
 from deepform_dagster.models.layout_spans import USUAL_WEIGHTS, LaidOutPage, Span
 from deepform_dagster.models.layouts import Layout, matching_layout, openings_of
-from deepform_dagster.models.page_features import page_numbering
+from deepform_dagster.models.page_features import page_numbering, view_of
 from deepform_dagster.schema.fields import FIELDS_OF_KIND, TYPE_OF_FIELD
 from deepform_dagster.schema.kinds import BILLS, KINDS, KINDS_WITH_LINES
 from deepform_dagster.values import comparable
@@ -40,6 +40,8 @@ class Offer(NamedTuple):
 
 @dataclass(frozen=True)
 class TaughtSplitter:
+    """A splitter, overruled on the pages of taught layouts."""
+
     splitter: Splitter
     layouts: Sequence[Layout]
 
@@ -51,6 +53,8 @@ class TaughtSplitter:
             openings = openings_of(sheet.page)
             layout = matching_layout(layouts, openings)
             starts_anew = _starts_anew(sheet, openings, layout, current)
+            if layout and starts_anew is False and _has_new_number(sheets[index - 1], sheet):
+                starts_anew = None  # some systems number their pages through a run of invoices
             if starts_anew is not None:
                 starts[index] = SURE if starts_anew else 1 - SURE
             if starts[index] > 0.5:
@@ -76,6 +80,10 @@ def _starts_anew(
     only_first = set(layout.marks).difference(layout.later_marks)
     is_telling = layout.later_marks and len(only_first) >= FEWEST_OPENING_MARKS
     return False if is_telling and 2 * len(only_first & openings) < len(only_first) else None
+
+
+def _has_new_number(before: Sheet, sheet: Sheet) -> bool:
+    return bool(view_of(sheet).captioned_identifiers - view_of(before).identifiers)
 
 
 def _may_be(layout: Layout, chances: Floats) -> bool:
@@ -126,7 +134,7 @@ def offers_for(
         value_type: [span for page in pages.values() for span in page.spans(value_type)]
         for value_type in {TYPE_OF_FIELD[field] for field in fields}
     }
-    offers = {}
+    offers: dict[str, list[Offer]] = {}
     for field in fields:
         chances = defaultdict(float, {comparable(c.value): c.chance for c in choices[field]})
         chosen = [

@@ -21,9 +21,13 @@ class Part(Protocol):
     def save(self, folder: Path) -> None: ...
 
 
-class Splitter(Part, Protocol):
+class Classifier(Protocol):
     def classify(self, sheets: list[Sheet]) -> tuple[Floats, Floats]:
         """Gives each page's chance of starting a document, and its chance of each of KINDS."""
+
+
+class Splitter(Part, Classifier, Protocol):
+    """A classifier of pages that can be stored."""
 
 
 class Scorer(Part, Protocol):

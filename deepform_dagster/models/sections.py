@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from deepform_dagster.models.cells import Sheet
-from deepform_dagster.models.interface import Splitter
+from deepform_dagster.models.interface import Classifier
 from deepform_dagster.models.page_features import is_blank
 from deepform_dagster.schema.kinds import KINDS, Section
 
@@ -22,7 +22,7 @@ class FoundSection(NamedTuple):
     extent_confidence: float  # that it starts and ends where we say
 
 
-def find_sections(sheets: list[Sheet], splitter: Splitter) -> list[FoundSection]:
+def find_sections(sheets: list[Sheet], splitter: Classifier) -> list[FoundSection]:
     """Splits a file into documents. Blank pages belong to the document before them."""
     printed = [index for index, sheet in enumerate(sheets) if not is_blank(sheet)]
     if not printed:

@@ -1,16 +1,18 @@
 """One year's folder in `release/`, in which only the files that a build wrote are ever deleted."""
 
+import json
 import logging
 from collections.abc import Iterable
+from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
 import pyarrow as pa
 
 from deepform_dagster.lake.disk import DiskStore
-from deepform_dagster.lake.lake import Lake
+from deepform_dagster.lake.lake import Lake, sha256_of
 from deepform_dagster.lake.parquet import read_shard
-from deepform_dagster.lake.store import DamagedError
+from deepform_dagster.lake.store import DamagedError, Stamp
 from deepform_dagster.pipeline.builds import record_build
 from deepform_dagster.schema.table import Row, Table
 
@@ -67,10 +69,24 @@ class ReleaseFolder:
     def _others(self, names: Iterable[str]) -> list[str]:
         """Picks the names that hold a file which we did not write, or which has been edited."""
         found = self._lake.store.files(self._key)
-        sizes = {
-            name: self._stamps.get(name, found[name])[0] for name in self._own if name in found
-        }
-        return [name for name in names if name in found and found[name].size != sizes.get(name)]
+        return [
+            name
+            for name in names
+            if name in found and (name not in self._own or self._is_edited(name, found[name]))
+        ]
+
+    def _is_edited(self, name: str, now: Stamp) -> bool:
+        """Compares by size and, if the file's time has changed as it does in a copy, by hash."""
+        size, modified = self._stamps.get(name, now)
+        if (size, modified) == now or size != now.size:
+            return size != now.size
+        with suppress(FileNotFoundError, ValueError, LookupError):
+            package = json.loads(self._lake.store.get(f"{self._key}/{PACKAGE}"))
+            published = {each["path"]: each["hash"] for each in package["resources"]}[name]
+            return bool(
+                published != f"sha256:{sha256_of(self._lake.store.get(f'{self._key}/{name}'))}"
+            )
+        return False
 
     def _equals(self, local: Path, name: str) -> bool:
         if not (local / name).exists():

@@ -104,6 +104,15 @@ def test_a_persons_files_among_the_releases_are_never_lost(lake, home, folder):
     assert [path.read_text() for path in home.glob("replaced/*/*")] == ["mine", "mine"]
 
 
+def test_an_edit_that_keeps_a_files_size_is_set_aside_too(lake, home, folder):
+    path = home / "release" / "2020" / "buys.csv"
+    path.write_bytes(edited := path.read_bytes().replace(b"buy_id", b"BUY_ID"))
+    (home / "release" / "2020" / "spending.csv").touch()
+    ingest(lake, folder_with(folder, 7))
+    publish(lake)
+    assert [each.read_bytes() for each in home.glob("replaced/*/*")] == [edited]
+
+
 def test_a_lost_lake_takes_no_release_with_it(home, folder, tmp_path, caplog):
     before = released(home)
     shutil.rmtree(home / "lake")

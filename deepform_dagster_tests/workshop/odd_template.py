@@ -15,7 +15,7 @@ from deepform_dagster.workshop.labels.label import Example, Label
 SURNAMES = ["Quillery", "Ossmere", "Thornholt", "Brackmore", "Kestwick", "Nesbmore", "Dunmston"]
 
 
-def odd_filing(number):
+def odd_filing(number, footer=""):
     rng = Random(number)
     start = date(2026, 9, 7) + timedelta(7 * rng.randrange(6))
     values = {
@@ -35,7 +35,7 @@ def odd_filing(number):
         ("Opens", f"{start:%m/%d/%Y}", "Closes", f"{values['flight_to']:%m/%d/%Y}"),
         ("Start Date", f"{start - timedelta(9):%m/%d/%Y}", "Clearance", "Granted"),
         ("Outlay", f"${values['gross_amount']:,}", "Total", f"${rng.randrange(90, 200) * 50:,}.00"),
-        ("Keep this docket", "", "Queries go to the desk", ""),
+        ("Keep this docket", "", "Queries go to the desk", footer),
     ]
     file = io.BytesIO()
     canvas = Canvas(file, invariant=True)

@@ -1,16 +1,20 @@
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
+from deepform_dagster.extraction.taught import TaughtSplitter
+from deepform_dagster.models.cells import sheet_of
 from deepform_dagster.models.model import is_intact, load_model, shipped_model
 from deepform_dagster.reading.pdf import read_pdf
 from deepform_dagster.samples.filing import random_filing
+from deepform_dagster.schema.kinds import KINDS
 from deepform_dagster.workshop import promotion
 from deepform_dagster.workshop.evaluation import evaluate, extract_example
 from deepform_dagster.workshop.labels.label import Example
 from deepform_dagster.workshop.labels.manifests import read_manifests
 from deepform_dagster.workshop.teaching import teach
-from deepform_dagster_tests.workshop.odd_template import odd_example
+from deepform_dagster_tests.workshop.odd_template import odd_example, odd_filing
 
 
 @pytest.fixture(autouse=True)
@@ -40,6 +44,20 @@ def test_three_documents_make_the_rest_of_their_template_right(odd, taught, tmp_
     report = evaluate(load_model(tmp_path), odd[3:])
     assert report.errors == [] and report.scores["split_singles"] == 100
     assert promotion.challenge(shipped_model(), taught, odd[:3]).is_won
+
+
+def test_pages_numbered_through_several_orders_stay_apart(odd, taught):
+    class Apart:
+        def classify(self, sheets):
+            return np.ones(len(sheets)), np.full((len(sheets), len(KINDS)), 1 / len(KINDS))
+
+    def starts(*numbers):
+        pdfs = [odd_filing(number, f"Page {page}")[1] for page, number in enumerate(numbers, 1)]
+        sheets = [sheet_of(read_pdf(pdf)[0]) for pdf in pdfs]
+        return list(TaughtSplitter(Apart(), taught.model.layouts).classify(sheets)[0] > 0.5)
+
+    assert starts(4, 4) == [True, False]
+    assert starts(4, 5) == [True, True]
 
 
 def test_other_layouts_are_read_exactly_as_before(taught):
