@@ -12,7 +12,7 @@ from deepform_dagster.extraction.doubts import doubts_about
 from deepform_dagster.extraction.evidence import Finding, finding_of
 from deepform_dagster.extraction.second_looks import SecondLook
 from deepform_dagster.extraction.station_clues import station_clues
-from deepform_dagster.extraction.taught import TaughtSplitter
+from deepform_dagster.extraction.taught import TaughtSplitter, taught_layout
 from deepform_dagster.models.candidates import find_candidates
 from deepform_dagster.models.cells import sheet_of
 from deepform_dagster.models.lexicon import speaks_of_air_time
@@ -65,7 +65,10 @@ def read_documents(
             section = document.found.section._replace(first_page=documents.pop().found.section[0])
             document = read(document.found._replace(section=section))
         documents.append(document)
-    return [_as_other(document) if _buys_nothing(document) else document for document in documents]
+    return [
+        _as_other(document) if _buys_nothing(document, model) else document
+        for document in documents
+    ]
 
 
 def _is_stub_of(first: Document, second: Document) -> bool:
@@ -76,13 +79,14 @@ def _is_stub_of(first: Document, second: Document) -> bool:
     return has_only_sums and is_same_kind and number is not None and number == other
 
 
-def _buys_nothing(document: Document) -> bool:
+def _buys_nothing(document: Document, model: Model) -> bool:
     """Tells a paper that only looks like a buy.
 
     A cover sheet speaks of orders but has no number, dates or total. A plumber's invoice has all of
     those, but says nothing of air time.
     """
-    if document.found.section.kind not in KINDS_WITH_LINES:
+    kind = document.found.section.kind
+    if kind not in KINDS_WITH_LINES or taught_layout(model.layouts, kind, document.pages[0]):
         return False
     values = (document.findings[field].value for field in FIVE_FIELDS if field != "advertiser")
     is_empty = not document.line_items and all(value is None for value in values)

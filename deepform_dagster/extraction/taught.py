@@ -16,6 +16,7 @@ from deepform_dagster.models.interface import Floats, Splitter
 from deepform_dagster.models.layout_spans import USUAL_WEIGHTS, LaidOutPage, Span
 from deepform_dagster.models.layouts import Layout, matching_layout, openings_of
 from deepform_dagster.models.page_features import page_numbering, view_of
+from deepform_dagster.reading.page import Page
 from deepform_dagster.schema.fields import FIELDS_OF_KIND, TYPE_OF_FIELD
 from deepform_dagster.schema.kinds import BILLS, KINDS, KINDS_WITH_LINES
 from deepform_dagster.values import comparable
@@ -94,14 +95,16 @@ def _may_be(layout: Layout, chances: Floats) -> bool:
     return kind not in KINDS_WITH_LINES or not {kind, layout.kind} & set(BILLS)
 
 
+def taught_layout(layouts: Sequence[Layout], kind: str, first_page: Page) -> Layout | None:
+    fitting = [layout for layout in layouts if kind in (layout.kind, *layout.taken_for)]
+    return matching_layout(fitting, openings_of(first_page)) if fitting else None
+
+
 def taught_findings(
     layouts: Sequence[Layout], found: Candidates, choices: dict[str, list[Choice]]
 ) -> dict[str, Finding]:
     """The findings for those fields that were taught for this document's layout."""
-    fitting = [layout for layout in layouts if found.kind in (layout.kind, *layout.taken_for)]
-    if not fitting or not found.sheets:
-        return {}
-    layout = matching_layout(fitting, openings_of(found.sheets[0].page))
+    layout = taught_layout(layouts, found.kind, found.sheets[0].page) if found.sheets else None
     if layout is None:
         return {}
     fields = layout.weights.keys() & FIELDS_OF_KIND[found.kind]

@@ -150,7 +150,7 @@ def _uses(table: pa.Table, columns: NameColumns) -> pa.Table:
 def _election_year(cell: str | None) -> str:
     """From a year, or a date that spells its year out."""
     year = re.search(r"(?<!\d)(?:19|20)\d\d(?!\d)", cell or "")
-    if cell and cell.strip() and not year:
+    if not year and (cell or "").strip() not in ("", UNKNOWN_YEAR):
         raise DeepformError(f"{cell!r} has no four-digit year")
     return str(election_year(int(year[0]))) if year else ""
 
