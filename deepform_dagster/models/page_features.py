@@ -134,7 +134,7 @@ def _captioned_values(sheet: Sheet) -> dict[tuple[str, str], str]:
 
 def page_table(views: list[PageView]) -> FeatureTable:
     numbers = [(min(view.numbering[0], 3), view.numbering[1] > view.numbering[0]) for view in views]
-    blocks = [[view.features for view in views], numbers]
+    blocks = [np.array([view.features for view in views]), np.array(numbers)]
     return FeatureTable(_PAGE_COLUMNS, np.concatenate(blocks, axis=1, dtype=np.float32))
 
 

@@ -176,8 +176,8 @@ def _sequel(rng: Random, first: SampleDocument, system: System) -> SampleDocumen
     if rng.random() < 0.35:
         return other
     order_num = first.order_num if first.invoice_num and rng.random() < 0.6 else other.order_num
-    parties = {"advertiser": first.advertiser, "agency": first.agency}
-    return replace(other, order_num=order_num, commission=first.commission, **parties)
+    other = replace(other, advertiser=first.advertiser, agency=first.agency)
+    return replace(other, order_num=order_num, commission=first.commission)
 
 
 def random_document(seed: int, form: str) -> SampleDocument:

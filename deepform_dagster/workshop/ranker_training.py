@@ -46,11 +46,11 @@ class Pool(NamedTuple):
     rows: NDArray[np.intp]  # in the table of their type
     document: NDArray[np.intp]
     is_right: NDArray[np.bool_]
-    count: Floats  # how many candidates each one stands for
+    stands_for: Floats  # how many candidates, of which the others were left out
 
     def sample(self, is_kept: NDArray[np.bool_], chance: Floats | float = 1.0) -> "Pool":
-        count = self.count / chance
-        return Pool(*(each[is_kept] for each in (self.rows, self.document, self.is_right, count)))
+        stands_for = (self.stands_for / chance)[is_kept]
+        return Pool(self.rows[is_kept], self.document[is_kept], self.is_right[is_kept], stands_for)
 
 
 def train(lesson: Lesson) -> Ranker:
@@ -112,7 +112,7 @@ def _fit(
     weight = weights[pool.document]
 
     def gradients(scores: Floats, _: lightgbm.Dataset) -> tuple[Floats, Floats]:
-        odds = pool.count * np.exp(np.minimum(scores, 50))
+        odds = pool.stands_for * np.exp(np.minimum(scores, 50))
         total = 1 + np.bincount(document, odds)
         right = is_absent + np.bincount(document, odds * pool.is_right)
         losses.append(float(np.log(total / right).mean()))
