@@ -14,6 +14,7 @@ from deepform_dagster.models.interface import Floats
 from deepform_dagster.models.mentions import without_suffix
 from deepform_dagster.models.value_features import LEAST_NET_SHARE, is_usual_net
 from deepform_dagster.schema.fields import FIELDS, FIELDS_OF_KIND, TYPE_OF_FIELD
+from deepform_dagster.schema.kinds import BILLS
 from deepform_dagster.values import Value, comparable
 
 MOST_CANDIDATES = 12  # the rest have no chance worth adding up
@@ -51,12 +52,21 @@ def choose(
     _weigh(choices["billing_from"], choices["billing_to"], _dates_fit)
     _weigh(choices["contract_num"], choices["linked_num"], _differ)
     _weigh(choices["advertiser"], choices["agency"], _differ)
-    order, invoice = choices["contract_num"][0], choices["invoice_num"][0]
-    if found.kind == "invoice" and order.value is None and invoice.value:
-        stem = without_suffix(str(invoice.value))
-        chance = order.chance * invoice.chance * ORDER_IS_UNPRINTED
-        choices["contract_num"].insert(0, Choice(stem, chance, invoice.copies))
+    if found.kind in BILLS and choices["invoice_num"][0].value:
+        _stand_in_for_order(choices["contract_num"], choices["invoice_num"][0])
     return choices
+
+
+def _stand_in_for_order(orders: list[Choice], invoice: Choice) -> None:
+    """Counts "no order", and the invoice's whole number, for that number without its suffix."""
+    stem = without_suffix(str(invoice.value))
+    own = [each for each in orders if each.value in (stem, invoice.value)]
+    blank = [each for each in orders if each.value is None]
+    chance = sum([each.chance for each in own])
+    chance += sum([each.chance for each in blank]) * invoice.chance * ORDER_IS_UNPRINTED
+    others = [each for each in orders if each.value not in (stem, invoice.value, None)]
+    copies = next((each.copies for each in own if each.value == stem), invoice.copies)
+    orders[:] = sorted([Choice(stem, chance, copies), *others], key=lambda each: -each.chance)
 
 
 def _pool_spoilt_copies(choices: list[Choice], found: Candidates) -> None:
@@ -124,7 +134,9 @@ def _amounts_fit(gross: Decimal | None, net: Decimal | None) -> float:
 def _dates_fit(start: date | None, end: date | None) -> float:
     if start is None or end is None:
         return 1.0 if start is end else 0.2
-    return 1.0 if 0 <= (end - start).days <= LONGEST_FLIGHT_DAYS else IMPOSSIBLE
+    if start == end:  # more often one date taken twice than a flight of one day
+        return 0.3
+    return 1.0 if 0 < (end - start).days <= LONGEST_FLIGHT_DAYS else IMPOSSIBLE
 
 
 def _differ(first: str | None, second: str | None) -> float:

@@ -32,7 +32,6 @@ TRAIT_BYTES = -(-len(TRAITS) // 8)
 
 SCRAP_CONFIDENCE, SCRAP_LETTERS = 0.7, 3
 WIDEST_SCANNED_SPACE = 0.9  # in line heights
-_WORD_PAIR = re.compile(r"[A-Za-z]+[.,]? (?:[A-Za-z]+[.,:]?|#:?)$")
 _DIGIT = re.compile(r"\d")
 _WEB_ADDRESS = re.compile(r"\w@\w|www\.|\.(?:com|net|org)\b")
 _SHAPE = str.maketrans("0123456789", "9" * 10)
@@ -104,8 +103,14 @@ def _phrase_starts(page: Page) -> list[int]:
     return starts[:1] + [
         start
         for start, is_near in zip(starts[1:], is_close[1:], strict=True)
-        if not (is_near and _WORD_PAIR.match(" ".join(page.words[start - 1 : start + 1])))
+        if not (is_near and _are_one_caption(*page.words[start - 1 : start + 1]))
     ]
+
+
+def _are_one_caption(first: str, second: str) -> bool:
+    is_letter_spaced = len(first + second) == 2 and (first + second).isalpha()
+    are_captions = _role(first, True)[1] and _role(second, True)[1]
+    return is_letter_spaced or (are_captions and first[-1] != ":")
 
 
 @lru_cache(maxsize=65536)
@@ -162,7 +167,7 @@ def _cell(text: str, is_ocr: bool) -> Cell:
     figures = tuple(figures_in(text)) if "99" in shape or "$9" in shape else ()
     types = tuple([figure.type for figure in figures])
     traits, is_caption = _traits_of(shape, types, is_ocr)
-    is_rule = len(text) > 3 and not text.strip("_-=.* ")
+    is_rule = (len(text) > 3 and not text.strip("_-=.* ")) or not text.strip("()| ")
     return Cell(text, text.count(" ") + 1, traits, is_caption, is_rule, shape, figures)
 
 

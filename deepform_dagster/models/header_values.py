@@ -71,8 +71,11 @@ def _may_be_name(
     is_value = ~has("is_caption")[:-1] & ~(is_figure & (words < 5))
     _, cells_in_row, _, rows_under_head = table_signs.T
     is_scheduled = has("is_time")[:-1] | ((rows_under_head > 0) & (cells_in_row > TABLE_ROW_CELLS))
-    is_likely = has("has_unknown_words") & ~(has("is_address") & has("street"))
-    is_likely = is_likely[:-1] & (~is_scheduled | has("politics", "agency_trade")[:-1])
+    is_street = has("is_address")[:-1] & (
+        has("street")[:-1] | has("is_city_line")[slots[:, _BELOW]]
+    )
+    is_likely = has("has_unknown_words")[:-1] & ~is_street
+    is_likely &= ~is_scheduled | has("politics", "agency_trade")[:-1]
     by_party = has("advertiser", "agency", "addressee")[slots[:, _CAPTION_SLOTS[1:]]].any(axis=1)
     after_party = has("advertiser", "agency")[slots[:, _LEFT]] & ~has("has_colon")[:-1]
     return np.asarray((is_value & (is_likely | by_party)) | after_party)
@@ -103,6 +106,7 @@ class _Flow:
         second = self.next_line[index]
         rests = [(self.next_part[index],), (second,), (second, second and self.next_line[second])]
         rests = [rest for rest in rests if all(rest) and not _ends_a_name(self.cells[rest[-1]])]
+        rests = [rest for rest in rests if self.cells[rest[0]].shape != self.cells[index].shape]
         for mention in _names_in(text):
             yield Candidate(mention, (index,))
             for rest in rests if mention.end == len(text) else ():

@@ -120,7 +120,7 @@ NAME_WORDS = {
     "political": "political candidate issue",
     "direct": "direct none house_account",
     "street": "street st ave avenue road rd blvd drive dr suite ste floor box lane way pkwy nw "
-    "hwy highway parkway plaza",
+    "hwy highway parkway plaza place pl circle loop pike trail terrace square broadway",
     "cable": "cable interconnect spotlight networks satellite",
     # What forms print as values, where a name could have stood.
     "stock": "cash calendar national local regional standard normal yes n a na upon on receipt "
@@ -149,6 +149,7 @@ PAGE_WORDS = {
     "selling": "confirmation salesperson sales_rep account_executive billing_cycle remit co_op "
     "revenue sales_order accepted_for traffic_report",
     "log": "log logs post_log spot_times pre_log rate_card statement aging",
+    "rebate": "lur luc diff difference respend audit",
     "other_trade": "hotel guest room nights arrival departure reservation labor labour "
     "parts repair plumbing technician shipping ship freight sku tenant rent patient vehicle meter "
     "employee taxpayer menu mileage warranty passenger",

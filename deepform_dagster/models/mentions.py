@@ -35,7 +35,9 @@ _STATION_LIST = re.compile(
 )
 _SYSCODE = re.compile(r"(?<![\d/$.:])\d{4}(?![\d/:]|\.\d)")
 _ESTIMATE = re.compile(r"(?<![\w$.:])[A-Z]{0,5}\d[\w-]*(?![\w.:%])")
-_ACCOUNT_CODE = re.compile(r"\s*(?:[({\[]\s?\d\w*[)}\]]?(?:/\S*)?|[-#] ?\d{5,})$|^\(\d+\) ")
+_ACCOUNT_CODE = re.compile(
+    r"\s*(?:[({\[]\s?\d[\w%]*[)}\]]?(?:/\S*)?|[-#] ?\d{5,}|(?<= )\d{5,}\))$|^\(\d+\) "
+)
 _LEAD_IN = re.compile(
     r"[^:]*: ?|(?:on behalf of|paid for by|c/o|account|for|re|\w+ name|candidate(?:/\w+)?"
     r"|[A-Z]?\d{3}[\d.-]* ?-?|(?:\w+ )*(?:accepted|proposal|schedule|prepared|order|totals?) for) ",

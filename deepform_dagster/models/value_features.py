@@ -15,7 +15,8 @@ from deepform_dagster.schema.fields import ValueType
 
 NET_SHARE = 0.85  # the usual agency commission is 15%
 LEAST_NET_SHARE = 0.69  # with a rep's commission too
-_LEFT, _RIGHT = 1, 3
+_LEFT, _ABOVE, _RIGHT, _BELOW = range(1, 5)
+_DASHES = ("-", "\N{EN DASH}", "to", "thru", "through")
 
 
 def is_usual_net(gross: Decimal, net: Decimal) -> bool:
@@ -69,6 +70,8 @@ def _date_features(found: Candidates, candidates: list[Candidate]) -> Columns:
     after = np.where(first[right] > 0, first[right], first[found.around[right, _RIGHT]])
     before = np.where(is_second, days[order - 1], before)
     after = np.where(is_first, days[order + 1 - len(days)], after)
+    above, below = last[found.around[cells, _ABOVE]], first[found.around[cells, _BELOW]]
+    texts_before, texts_after = _texts_around(found, candidates)
     distinct = np.unique(days)
     rank = np.searchsorted(distinct, days)
     scheduled = days[found.table_signs[cells, 2] > 0]  # on a row with an amount
@@ -77,6 +80,10 @@ def _date_features(found: Candidates, candidates: list[Candidate]) -> Columns:
         "is_first": is_first,
         "days_after_left": np.where(before > 0, days - before, -999),
         "days_before_right": np.where(after > 0, after - days, -999),
+        "days_after_above": np.where(above > 0, days - above, -999),
+        "days_before_below": np.where(below > 0, below - days, -999),
+        "dash_before": [text.rstrip().endswith(_DASHES) for text in texts_before],
+        "dash_after": [text.lstrip().startswith(_DASHES) for text in texts_after],
         "rank": rank,
         "rank_from_last": len(distinct) - rank,
         "is_far_off": np.abs(days - np.sort(days)[len(days) // 2]) > 300,

@@ -50,6 +50,10 @@ class Facts:
             can_reword = blank in _REWORDED and not self.row and style.sometimes("reworded", 0.4)
             if can_reword and style.sometimes(f"new {caption}", 0.5):
                 caption = style.caption(blank)
+            if blank == "flight" and not self.row and style.sometimes("wrapped flight", 0.12):
+                text = style.pick("wrap", ["{from}\n- {to}", "{from} -\n{to}"])
+            if blank == "advertiser" and not self.row and style.sometimes("lost caption", 0.1):
+                caption = ""  # as when it is printed in a picture
             yield (style.cased(caption), text.strip()) if equals else (None, caption.strip())
 
     def __getitem__(self, blank: str) -> str:

@@ -140,7 +140,8 @@ def _draw_panel(
             sheet.text(left + indent, sheet.y, caption + colon, size=size, bold=True)
             x += own if alignment == "close" else max(tab, own)
         room = sheet.width / 2 if manner == "c" else max(left + width - x, size * 6)
-        for line in sheet.wrap(text.lstrip("!~"), room, own_size):
+        parts = text.lstrip("!~").split("\n")
+        for line in (line for part in parts for line in sheet.wrap(part, room, own_size)):
             if manner == "s":
                 sheet.text(left + min(width, tab + 80), sheet.y, line, size=size, align="right")
             else:

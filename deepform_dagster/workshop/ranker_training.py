@@ -27,11 +27,19 @@ class Questions(NamedTuple):
 
 DEFAULTS: Settings = {
     "rounds": 120,
-    "learning_rate": 0.25,
+    "learning_rate": 0.2,
     "leaves": 16,
     "feature_fraction": 0.25,
     "generated_weight": 0.4,
     "seed": 0,
+}
+# The share of `rounds` for fields that are much harder or easier than the rest.
+_EFFORT = {
+    "advertiser": 2,
+    "agency": 1.5,
+    "billing_from": 0.5,
+    "billing_to": 0.5,
+    "revision_num": 0.5,
 }
 # Most candidates are plainly wrong. Where there are many, a rough first model finds those, and the
 # real one learns from a sample of them.
@@ -74,7 +82,8 @@ def train(lesson: Lesson) -> Ranker:
                 rough = _fit(data, some, weights, parameters | _ROUGH, [])
                 pool = _thinned(pool, np.asarray(rough.predict(table[pool.rows])))
             losses = lesson.curves[f"{field}_loss"] = []
-            booster = _fit(data, pool, weights, parameters, losses)
+            rounds = round(lesson.settings["rounds"] * _EFFORT.get(field, 1))
+            booster = _fit(data, pool, weights, parameters | {"num_iterations": rounds}, losses)
             trees[field] = trees_of(booster, _NAMES[value_type])
     return Ranker(trees)
 
@@ -155,14 +164,13 @@ def _sparse(rows: NDArray[np.float32]) -> sparse.csr_matrix:
 
 def _parameters(settings: Settings) -> dict[str, Any]:
     return COMMON_PARAMETERS | {
-        "num_iterations": settings["rounds"],
         "learning_rate": settings["learning_rate"],
         "num_leaves": settings["leaves"],
         "feature_fraction": settings["feature_fraction"],
         "seed": settings["seed"],
         "min_data_in_leaf": 5,
         "min_sum_hessian_in_leaf": 0.02,
-        "lambda_l2": 0.5,
+        "lambda_l2": 1.0,
         "max_delta_step": 3.0,
         "feature_pre_filter": False,
         "bin_construct_sample_cnt": 40_000,

@@ -37,6 +37,7 @@ def offered(text, value_type, **options):
         ("KQXZ-FM    $20.00\nKZQJ-FM    $30.00", "station", "KQXZ-FM+KZQJ-FM"),
         ("Syscodes:  5557,9819", "station", "5557+9819"),
         ("Gross Amount:   $1,325.00 cr", "amount", "-1325.00"),
+        ("Advertiser Safer Bridges PAC 122842)", "name", "Safer Bridges PAC"),
         ("Deal #:  30513v1", "identifier", "30513"),
         ("Contract # 357", "identifier", "357"),
         ("Flight: Jul 04/12 - Jul 24/12", "date", "2012-07-04"),
