@@ -71,9 +71,8 @@ def _may_be_name(
     is_value = ~has("is_caption")[:-1] & ~(is_figure & (words < 5))
     _, cells_in_row, _, rows_under_head = table_signs.T
     is_scheduled = has("is_time")[:-1] | ((rows_under_head > 0) & (cells_in_row > TABLE_ROW_CELLS))
-    is_street = has("is_address")[:-1] & (
-        has("street")[:-1] | has("is_city_line")[slots[:, _BELOW]]
-    )
+    is_over_city = has("is_city_line")[slots[:, _BELOW]]
+    is_street = has("is_address")[:-1] & (has("street")[:-1] | is_over_city)
     is_likely = has("has_unknown_words")[:-1] & ~is_street
     is_likely &= ~is_scheduled | has("politics", "agency_trade")[:-1]
     by_party = has("advertiser", "agency", "addressee")[slots[:, _CAPTION_SLOTS[1:]]].any(axis=1)

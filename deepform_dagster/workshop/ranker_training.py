@@ -34,13 +34,8 @@ DEFAULTS: Settings = {
     "seed": 0,
 }
 # The share of `rounds` for fields that are much harder or easier than the rest.
-_EFFORT = {
-    "advertiser": 2,
-    "agency": 1.5,
-    "billing_from": 0.5,
-    "billing_to": 0.5,
-    "revision_num": 0.5,
-}
+_MINOR = ("billing_from", "billing_to", "revision_num")
+_EFFORT = {"advertiser": 2, "agency": 1.5} | dict.fromkeys(_MINOR, 0.5)
 # Most candidates are plainly wrong. Where there are many, a rough first model finds those, and the
 # real one learns from a sample of them.
 MANY_CANDIDATES = 15_000
