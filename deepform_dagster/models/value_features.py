@@ -29,7 +29,8 @@ def _amount_features(found: Candidates, candidates: list[Candidate]) -> Columns:
     others = np.unique(amounts[amounts > 0])[-40:]
 
     def is_printed(wanted: NDArray[np.float64]) -> NDArray[np.bool_]:
-        return np.asarray((np.abs(wanted[..., None] - others) < 0.03).any(axis=-1))
+        """Tells whether each amount is printed, but for rounding."""
+        return np.searchsorted(others, wanted + 0.03) > np.searchsorted(others, wanted - 0.03)
 
     shares = others / np.maximum(amounts[:, None], 0.01)
     could_be_net = (shares > LEAST_NET_SHARE) & (shares < 0.96)
