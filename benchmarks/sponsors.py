@@ -79,11 +79,11 @@ def places(corpus, documents):
     yield share("`call_sign`, where given", (a["call_sign"] == b["call_sign"] for a, b in given))
 
 
-def profiles(corpus, labelled, sponsors):
+def profiles(corpus, labeled, sponsors):
     """Each labelled sponsor is scored once, as most of its documents are published."""
     pairs = []
     for label in read_rows(corpus / "profiles.csv"):
-        keys = [(row["sponsor_id"], row["election_year"]) for row in labelled[label["sponsor"]]]
+        keys = [(row["sponsor_id"], row["election_year"]) for row in labeled[label["sponsor"]]]
         if keys:
             pairs.append((label, sponsors.get(max(keys, key=keys.count), defaultdict(str))))
 

@@ -58,8 +58,8 @@ def train(
         runner.execute(jobs.train if source else jobs.retrain, names, config)
 
     if source:
-        [labelled], [files] = runner.facts["label_manifest"], runner.facts["training_tokens"]
-        _report_labels(labelled | files, malformed)
+        [labeled], [files] = runner.facts["label_manifest"], runner.facts["training_tokens"]
+        _report_labels(labeled | files, malformed)
     [trained] = runner.facts["trained_model"]
     typer.echo(
         f"Registered version {trained['version']} ({trained['model']}), trained on "

@@ -13,7 +13,7 @@ from deepform_dagster.extraction.evidence import Finding, finding_at
 from deepform_dagster.models.candidates import Candidates
 from deepform_dagster.models.cells import Sheet
 from deepform_dagster.models.interface import Floats, Splitter
-from deepform_dagster.models.layout_spans import USUAL_WEIGHTS, LaidOutPage, Span
+from deepform_dagster.models.layout_spans import USUAL_WEIGHTS, LaidOutPage, WordRun
 from deepform_dagster.models.layouts import Layout, matching_layout, openings_of
 from deepform_dagster.models.page_features import page_numbering, view_of
 from deepform_dagster.reading.page import Page
@@ -32,7 +32,7 @@ FEWEST_OPENING_MARKS = 4
 class Offer(NamedTuple):
     """A span as an answer for one field."""
 
-    span: Span
+    span: WordRun
     place: list[str]
     extent: list[str]
     chance: float  # its share of the scorer's chance for its value
@@ -141,7 +141,7 @@ def offers_for(
     for field in fields:
         chances = defaultdict(float, {comparable(c.value): c.chance for c in choices[field]})
         chosen = [
-            Span(choice.value, sheet.page, tuple(words))
+            WordRun(choice.value, sheet.page, tuple(words))
             for choice in choices[field]
             for sheet, words in map(found.words_of, choice.copies)
             if choice.value is not None and sheet.page in pages

@@ -26,7 +26,7 @@ _STATION = re.compile(r"(?i)([A-Z][\w+]+?(?:-[AF]M)?|\d{4,5})(?:-(?:TV|DT|CD|LD)
 _RUNS = re.compile(r"([A-Za-z]+)|\d+")
 
 
-class Span(NamedTuple):
+class WordRun(NamedTuple):
     value: Value
     page: Page
     words: tuple[int, ...]
@@ -50,7 +50,7 @@ class LaidOutPage:
         self._row_of = {word: (row, at) for row in page.rows for at, word in enumerate(row)}
         self._cues: dict[int, list[str]] = {}
 
-    def spans(self, value_type: ValueType) -> Iterator[Span]:
+    def spans(self, value_type: ValueType) -> Iterator[WordRun]:
         for start, end in self._phrases:
             if value_type in ("name", "product"):
                 yield from self._names(start, end)
@@ -58,9 +58,9 @@ class LaidOutPage:
             text = " ".join(self.page.words[start:end])
             for value, first, last in _values_in(text, value_type):
                 words = range(text.count(" ", 0, first), text.count(" ", 0, last) + 1)
-                yield Span(value, self.page, tuple(start + word for word in words))
+                yield WordRun(value, self.page, tuple(start + word for word in words))
 
-    def place_cues(self, span: Span) -> list[str]:
+    def place_cues(self, span: WordRun) -> list[str]:
         """Where the span starts. Spans that start at one word share these."""
         first = span.words[0]
         if first not in self._cues:
@@ -68,7 +68,7 @@ class LaidOutPage:
             self._cues[first] += self._page_cues(first)
         return self._cues[first]
 
-    def extent_cues(self, span: Span, value_type: ValueType) -> list[str]:
+    def extent_cues(self, span: WordRun, value_type: ValueType) -> list[str]:
         """Which part of the words it takes, and what that looks like."""
         last, printed = span.words[-1], " ".join([self.page.words[word] for word in span.words])
         before, found, after = printed.partition(str(span.value))
@@ -89,7 +89,7 @@ class LaidOutPage:
             cues.append(f"figure {values.index(span.value) if span.value in values else 0}")
         return cues
 
-    def _names(self, start: int, end: int) -> Iterator[Span]:
+    def _names(self, start: int, end: int) -> Iterator[WordRun]:
         """A name starts and ends at a phrase's edge, a fixed word, a figure or a mark."""
         edges = [w for w in range(start, end) if self._is_fixed[w] or not self._plain[w]]
         for first in [start, *(word + 1 for word in edges[:4] if word + 1 < end)]:
@@ -104,7 +104,7 @@ class LaidOutPage:
             for run in runs:
                 name = name_in(" ".join([self.page.words[word] for word in run]))
                 if name and not _NO_NAME.fullmatch(str(name.value)):
-                    yield Span(name.value, self.page, run)
+                    yield WordRun(name.value, self.page, run)
 
     def _sort_of(self, phrase: tuple[int, int]) -> str:
         """`plain` if the phrase could go on with a name: it is no caption, value or address."""

@@ -70,7 +70,7 @@ def store_labels(lake: Lake, source: LabelSource, labels: list[Label]) -> pa.Tab
     return table
 
 
-def read_labelled_files(lake: Lake, name: str, progress: Progress = no_progress) -> pa.Table:
+def read_labeled_files(lake: Lake, name: str, progress: Progress = no_progress) -> pa.Table:
     """Reads a manifest's files into tokens, unless ingest or another manifest already has."""
     labels, pdfs = _labels(lake, name), known_source(lake, name).pdfs
     if pdfs:

@@ -37,9 +37,9 @@ def _plot(report: Report) -> bytes:
     figure = Figure(figsize=(8, 1.5 + 0.3 * len(fields)), layout="constrained")
     axes = figure.subplots()
     lefts = [0] * len(fields)
-    for mistake, colour in _MISTAKES.items():
+    for mistake, color in _MISTAKES.items():
         widths = [counts[field, mistake] for field in fields]
-        axes.barh(labels, widths, left=lefts, color=colour, label=mistake)
+        axes.barh(labels, widths, left=lefts, color=color, label=mistake)
         lefts = [left + width for left, width in zip(lefts, widths, strict=True)]
     axes.invert_yaxis()
     axes.set(xlabel="held-out filings", title="Errors by field")

@@ -42,8 +42,8 @@ def _drawn(example: Example, row: Row, wrong: set[str]) -> bytes:
     page = example.pages[row["first_page"] - 1]
     scale = _SCALE * 792 / max(page.width, page.height)
     if example.pdf:
-        grey = render_upright(example.pdf.read_bytes(), page, scale)
-        picture = Image.fromarray(grey).convert("RGB")
+        gray = render_upright(example.pdf.read_bytes(), page, scale)
+        picture = Image.fromarray(gray).convert("RGB")
     else:
         picture = Image.new("RGB", (int(page.width * scale), int(page.height * scale)), "white")
     pen = ImageDraw.Draw(picture)
@@ -54,9 +54,9 @@ def _drawn(example: Example, row: Row, wrong: set[str]) -> bytes:
     for field in FIELDS:
         if row[f"{field}_page"] == page.number:
             x0, y0, x1, y1 = (side * scale for side in Box.parse(row[f"{field}_box"]))
-            colour = "red" if field in wrong else "green"
-            pen.rectangle((x0, y0, x1, y1), outline=colour, width=2)
-            pen.text((x0, y0), field, colour, anchor="ld", stroke_width=2, stroke_fill="white")
+            color = "red" if field in wrong else "green"
+            pen.rectangle((x0, y0, x1, y1), outline=color, width=2)
+            pen.text((x0, y0), field, color, anchor="ld", stroke_width=2, stroke_fill="white")
     file = io.BytesIO()
     picture.save(file, "PNG")
     return file.getvalue()

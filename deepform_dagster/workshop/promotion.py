@@ -50,12 +50,12 @@ def challenge(champion: Model, challenger: Trained, examples: list[Example]) -> 
     )
     held_out = challenger.report.extractions
     # Each file is read by two models that both saw it, or that both did not.
-    labelled = [
+    labeled = [
         (each.label, ours(each) if is_seen else held_out[each.label.file_id], theirs(each))
         for each in examples
         if (is_seen := each.was_seen_by(champion)) or each.label.file_id in held_out
     ]
-    if not labelled:
+    if not labeled:
         return Contest(challenger, False, "There are too few labels to compare it.")
     refereed = (
         (_sure_label(e, theirs(e) if champion.version == shipped.version else None), e)
@@ -63,7 +63,7 @@ def challenge(champion: Model, challenger: Trained, examples: list[Example]) -> 
         if e.was_seen_by(shipped) or matching_layout(shipped.layouts, first_page_openings(e))
     )
     judges: dict[str, Iterable[Trial]] = {
-        "by your labels": labelled,
+        "by your labels": labeled,
         "by the shipped model, on layouts that it knows well (check your labels)": (
             (label, ours(each), theirs(each)) for label, each in refereed
         ),
@@ -75,8 +75,8 @@ def challenge(champion: Model, challenger: Trained, examples: list[Example]) -> 
     for judge, trials in judges.items():
         if loss := _loss(list(trials)):
             return Contest(challenger, False, f"It is worse {judge}: {loss}.")
-    gain = _gains(labelled).total()
-    files = f"{len(labelled):,} labelled files"
+    gain = _gains(labeled).total()
+    files = f"{len(labeled):,} labelled files"
     return Contest(
         challenger, True, f"It makes {gain:,} fewer mistakes than the champion in {files}."
     )

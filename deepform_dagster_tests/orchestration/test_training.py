@@ -47,7 +47,7 @@ def write_manifest(path, each):
 def add(lake, manifest, pdfs):
     source = labels.label_source(manifest, pdfs)
     labels.store_labels(lake, source, labels.read_manifest(source).labels)
-    return labels.read_labelled_files(lake, source.name)
+    return labels.read_labeled_files(lake, source.name)
 
 
 def register(registry, model):

@@ -94,14 +94,14 @@ def write_words(canvas, page, is_wanted=lambda word, box: True, mode=0, spell=st
 def scan_of(coded, size, compression, **entries):
     """A letter page that is one picture, whose data is kept as given."""
     pdf = pikepdf.new()
-    grey = {} if "ImageMask" in entries else {"ColorSpace": Name.DeviceGray}
+    gray = {} if "ImageMask" in entries else {"ColorSpace": Name.DeviceGray}
     picture = pdf.make_stream(
         coded,
         Subtype=Name.Image,
         Filter=Name(compression),
         Width=size[0],
         Height=size[1],
-        **{"BitsPerComponent": 8} | grey | entries,
+        **{"BitsPerComponent": 8} | gray | entries,
     )
     page = pdf.add_blank_page()
     page.add_resource(picture, Name.XObject, Name.Scan)
@@ -258,7 +258,7 @@ def pictured(data, edit):
 def as_standard_fax(picture):
     """Half as many rows to the inch as columns."""
     flat = picture.resize((picture.width, picture.height // 2), Image.Resampling.BOX)
-    return flat.point(lambda grey: 255 * (grey > 185))
+    return flat.point(lambda gray: 255 * (gray > 185))
 
 
 def under_a_note(data, degrees):

@@ -100,12 +100,12 @@ def assert_boxes_lie_on_ink(data, page):
 
 
 @pytest.fixture(scope="module")
-def labelled(contract):
+def labeled(contract):
     return {field: contract.label.values[field] for field in FIVE_FIELDS}
 
 
 @pytest.mark.parametrize("kind", SAME_TEXT)
-def test_a_sound_text_layer_is_read_exactly(kind, contract, labelled):
+def test_a_sound_text_layer_is_read_exactly(kind, contract, labeled):
     data = SAME_TEXT[kind](contract.pdf)
     pages = read_pdf(data)
     for page, clean in zip(pages, read_pdf(contract.pdf), strict=True):
@@ -114,26 +114,26 @@ def test_a_sound_text_layer_is_read_exactly(kind, contract, labelled):
         boxes = page.boxes * clean.width / page.width
         for word, box in zip(clean.words, clean.boxes, strict=True):
             assert np.abs(boxes[np.array(page.words) == word] - box).max(axis=1).min() < 1
-    assert fields_of(data, pages) == labelled
+    assert fields_of(data, pages) == labeled
     assert_boxes_lie_on_ink(data, pages[0])
 
 
 @pytest.mark.parametrize("kind", NEEDS_OCR)
-def test_what_the_text_layer_lacks_is_read_by_ocr(kind, contract, labelled):
+def test_what_the_text_layer_lacks_is_read_by_ocr(kind, contract, labeled):
     data = NEEDS_OCR[kind](contract.pdf)
     pages = read_pdf(data)
     assert pages[0].is_ocr
-    assert fields_of(data, pages) == labelled
+    assert fields_of(data, pages) == labeled
     if kind not in LIGHT_ON_DARK:
         assert_boxes_lie_on_ink(data, pages[0])
 
 
 @pytest.mark.parametrize("degrees", [4, 90])
-def test_a_scan_under_a_note_turns_the_page_and_the_note_is_kept(degrees, contract, labelled):
+def test_a_scan_under_a_note_turns_the_page_and_the_note_is_kept(degrees, contract, labeled):
     data = awkward.under_a_note(contract.pdf, degrees)
     page = read_pdf(data)[0]
     assert page.angle == pytest.approx(degrees, abs=0.3)
-    assert labelled["contract_num"] in page.words
+    assert labeled["contract_num"] in page.words
     assert np.array(page.words)[page.confidences == 1].tolist() == 6 * awkward.NOTE.split()
     assert_boxes_lie_on_ink(data, page)
 
@@ -144,37 +144,37 @@ def test_the_body_under_a_picture_header_keeps_its_exact_words(contract):
     assert (page.confidences[page.boxes[:, 3] < 200] < 1).all()
 
 
-def test_each_page_is_judged_alone(contract, labelled):
+def test_each_page_is_judged_alone(contract, labeled):
     count = len(read_pdf(contract.pdf))
     data = awkward.joined(scan(contract.pdf, rotation=90), awkward.drawn(id), contract.pdf)
     pages = read_pdf(data)
     assert [page.is_ocr for page in pages] == [True] * count + [False] * (1 + count)
     assert [round(page.angle) for page in pages] == [90] * count + [0] * (1 + count)
     assert pages[count].words == []
-    assert fields_of(data, pages) == labelled
+    assert fields_of(data, pages) == labeled
 
 
-def test_attached_pdfs_follow_the_cover(contract, labelled):
+def test_attached_pdfs_follow_the_cover(contract, labeled):
     inner = awkward.portfolio(scan_PDF=scan(contract.pdf))
     data = awkward.portfolio(a_pdf=contract.pdf, b_txt=b"a note", c_pdf=inner)
     pages, clean = read_pdf(data), read_pdf(contract.pdf)
     assert [page.number for page in pages] == list(range(1, 2 * len(clean) + 3))
     assert pages[1].words == clean[0].words
-    assert fields_of(data, pages) == labelled
+    assert fields_of(data, pages) == labeled
     assert_boxes_lie_on_ink(data, pages[-1])
 
 
 @pytest.mark.parametrize("field", ["advertiser", "contract_num"])
-def test_values_in_form_fields_are_read(field, contract, labelled):
-    data = awkward.with_form_fields(contract.pdf, labelled[field])
-    assert fields_of(data, read_pdf(data)) == labelled
+def test_values_in_form_fields_are_read(field, contract, labeled):
+    data = awkward.with_form_fields(contract.pdf, labeled[field])
+    assert fields_of(data, read_pdf(data)) == labeled
 
 
 @pytest.mark.filterwarnings("ignore:This document has")
-def test_fields_that_lost_their_form_are_read(contract, labelled):
-    pdf = awkward.opened(awkward.with_form_fields(contract.pdf, labelled["advertiser"]))
+def test_fields_that_lost_their_form_are_read(contract, labeled):
+    pdf = awkward.opened(awkward.with_form_fields(contract.pdf, labeled["advertiser"]))
     del pdf.Root.AcroForm
-    assert labelled["advertiser"] in " ".join(read_pdf(awkward.saved(pdf))[0].words)
+    assert labeled["advertiser"] in " ".join(read_pdf(awkward.saved(pdf))[0].words)
 
 
 @pytest.mark.parametrize(

@@ -31,7 +31,7 @@ _CONTRIBUTIONS = (100_000, 20_000, 5000, 1000, 1000, 1000, 200, 200, 200)
 _ROUNDS = 150
 
 
-def read_labelled_spellings(path: Path) -> dict[str, str]:
+def read_labeled_spellings(path: Path) -> dict[str, str]:
     """Each advertiser's FEC committee id, else its sponsor."""
     rows = read_rows(path, ["advertiser", "sponsor"], ["fec_committee_id"])
     return {
@@ -77,14 +77,14 @@ def rebuild(fec: Path, labels: Path | None = None, hold_out: Path | None = None)
     HOLD_OUT is such a table too. No spelling of its committees is generated, so that it can test.
     """
     committees = read_committees(fec)
-    labelled = read_labelled_spellings(labels) if labels else {}
+    labeled = read_labeled_spellings(labels) if labels else {}
     left_out = {
-        *labelled.values(),
-        *(read_labelled_spellings(hold_out).values() if hold_out else ()),
+        *labeled.values(),
+        *(read_labeled_spellings(hold_out).values() if hold_out else ()),
     }
     examples = generated_sponsor_examples(committees.values(), left_out)
-    registers = (Register(committees), Register({})) if labelled else ()
-    examples += [sponsor_example(labelled, register) for register in registers]
+    registers = (Register(committees), Register({})) if labeled else ()
+    examples += [sponsor_example(labeled, register) for register in registers]
     linker.train(examples, _ROUNDS).save_model(SPONSOR_MODEL)
     linker.train(_donor_examples(candidate_names(committees.values())), _ROUNDS // 2).save_model(
         DONOR_MODEL

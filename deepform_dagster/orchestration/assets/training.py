@@ -88,7 +88,7 @@ def training_tokens(
 ) -> reports.Result:
     """The tokens of each labelled file, read by the same code as the daily files, and once."""
     lake, name = _manifest_of(context, storage)
-    files = labels.read_labelled_files(lake, name, progress)
+    files = labels.read_labeled_files(lake, name, progress)
     causes = Counter(files["error"].drop_null().to_pylist())
     return dg.MaterializeResult(
         metadata={

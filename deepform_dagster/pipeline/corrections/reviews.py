@@ -108,12 +108,12 @@ class Review:
 
     def taught(self, section: Section) -> dict[str, Value | None]:
         """The values to train on."""
-        labelled = {
+        labeled = {
             entry["field"]: entry
             for entry in self.values
             if entry["action"] == "label" and section_of(entry) == section
         }
-        entries = labelled | self.vouched(section)
+        entries = labeled | self.vouched(section)
         return {name: stored_value(entries[name]) for name in FIELDS if name in entries}
 
     def is_accepted(self, section: Section) -> bool:

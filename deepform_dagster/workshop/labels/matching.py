@@ -124,7 +124,7 @@ def _wrapped_runs(tokens: _Tokens, key: str) -> Iterator[Run]:
         if not rest:
             yield run
             return
-        for index in _neighbours(tokens, run):
+        for index in _neighbors(tokens, run):
             if rest.startswith(tokens.keys[index]) and len(run) < _LONGEST_RUN:
                 yield from continued((*run, index), rest[len(tokens.keys[index]) :])
                 if tokens.keys[index]:
@@ -135,7 +135,7 @@ def _wrapped_runs(tokens: _Tokens, key: str) -> Iterator[Run]:
             yield from continued((index,), key[len(start) :])
 
 
-def _neighbours(tokens: _Tokens, run: Run) -> Iterator[int]:
+def _neighbors(tokens: _Tokens, run: Run) -> Iterator[int]:
     """The token after the run, then the one under its first token that starts a phrase."""
     number = int(tokens.page_of[run[-1]])
     page, first = tokens.pages[number], int(np.searchsorted(tokens.page_of, number))

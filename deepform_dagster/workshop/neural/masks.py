@@ -33,9 +33,9 @@ def picture_of(page: Page) -> Picture:
     if page.pdf is None:
         raise DeepformError("the segmenter needs each filing's PDF, and not only its tokens")
     data = page.pdf.read_bytes() if isinstance(page.pdf, Path) else page.pdf
-    grey = render_upright(data, page, _RENDERED_SIDE / max(page.width, page.height))
+    gray = render_upright(data, page, _RENDERED_SIDE / max(page.width, page.height))
     size = GRID_WIDTH * PIXELS_PER_CELL, GRID_HEIGHT * PIXELS_PER_CELL
-    return np.asarray(255 - cv2.resize(grey, size, interpolation=cv2.INTER_AREA), np.uint8)
+    return np.asarray(255 - cv2.resize(gray, size, interpolation=cv2.INTER_AREA), np.uint8)
 
 
 def regions(

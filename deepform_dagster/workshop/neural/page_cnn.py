@@ -27,7 +27,7 @@ SAMPLINGS = ("natural", "over", "under")
 _ONE = "<one>"  # other digits are all alike, but "Page 1 of" says that a document starts
 
 
-class LabelledPage(NamedTuple):
+class LabeledPage(NamedTuple):
     sheet: Sheet
     kind: str
     is_start: bool
@@ -92,7 +92,7 @@ class PageCnn:
     def _encode(self, sheets: list[Sheet]) -> NDArray[np.int32]:
         return np.array([self.words.of(_words(sheet)) for sheet in sheets])
 
-    def _batches(self, pages: list[LabelledPage], rng: np.random.Generator) -> Iterator[Batch]:
+    def _batches(self, pages: list[LabeledPage], rng: np.random.Generator) -> Iterator[Batch]:
         ids = self._encode([page.sheet for page in pages])
         targets = np.array(
             [[page.is_start, *(page.kind == kind for kind in self.kinds)] for page in pages],
@@ -115,7 +115,7 @@ class PageCnn:
         hidden = layers.Dense(settings["filters"], activation="relu")(hidden)
         return keras.Model({"words": words}, layers.Dense(1 + len(self.kinds))(hidden))
 
-    def _report(self, pages: list[LabelledPage], lesson: Lesson) -> None:
+    def _report(self, pages: list[LabeledPage], lesson: Lesson) -> None:
         starts, kinds = self.classify([page.sheet for page in pages])
         confusion = np.zeros((len(KINDS), len(KINDS)), int)
         np.add.at(confusion, ([KINDS.index(page.kind) for page in pages], kinds.argmax(axis=1)), 1)
@@ -129,8 +129,8 @@ class PageCnn:
 
 
 def resampled(
-    pages: list[LabelledPage], fewest: int, sampling: str, rng: np.random.Generator
-) -> list[LabelledPage]:
+    pages: list[LabeledPage], fewest: int, sampling: str, rng: np.random.Generator
+) -> list[LabeledPage]:
     """Balances the kinds: `over` draws each equally often, and `under` cuts each to the rarest."""
     if sampling not in SAMPLINGS:
         raise DeepformError(f"the setting sampling is {' or '.join(SAMPLINGS)}, not {sampling!r}")
@@ -147,13 +147,13 @@ def resampled(
     return kept
 
 
-def _pages_of(examples: list[Example], weight: float) -> list[LabelledPage]:
+def _pages_of(examples: list[Example], weight: float) -> list[LabeledPage]:
     pages = []
     for example in examples:
         for first, last, kind in example.label.sections:
             sheets = map(sheet_of, example.pages[first - 1 : last])
             printed = enumerate(sheet for sheet in sheets if not is_blank(sheet))
-            pages += [LabelledPage(sheet, kind, not index, weight) for index, sheet in printed]
+            pages += [LabeledPage(sheet, kind, not index, weight) for index, sheet in printed]
     return pages
 
 

@@ -19,8 +19,8 @@ FEATURE_COUNT = 17
 CONTEXT_WORDS = 4
 PROSE_WORDS = 6  # of a cell's words that are in no candidate; the rest is small print
 
-_NEIGHBOURS = [SLOTS.index("left"), SLOTS.index("above")]
-_SURROUNDINGS = [*_NEIGHBOURS, SLOTS.index("right"), SLOTS.index("row_caption")]
+_NEIGHBORS = [SLOTS.index("left"), SLOTS.index("above")]
+_SURROUNDINGS = [*_NEIGHBORS, SLOTS.index("right"), SLOTS.index("row_caption")]
 _TEXT_TOKEN = re.compile(r"\w+(?:[.,/:]\d+)*|\S")
 
 
@@ -98,7 +98,7 @@ def _tokens_in(
     page = found.sheets[sheet].page
     beside = [
         found.cells[other].text.split() if other >= 0 else [""]
-        for other in found.around[cell, _NEIGHBOURS].tolist()
+        for other in found.around[cell, _NEIGHBORS].tolist()
     ]
     context = tuple(word for words in beside for word in (words[0], words[-1]))
     cuts = sorted({offset for span in spans for offset in span})

@@ -41,7 +41,7 @@ from deepform_dagster.workshop.targets import main_candidates
 
 # Fields cover about a hundredth of a page, so their cells must count for more.
 PAPER_WEIGHT, TOKEN_WEIGHT, FIELD_WEIGHT = 0.1, 1.0, 4.0
-UNLABELLED_PAGE_WEIGHT = 0.3
+UNLABELED_PAGE_WEIGHT = 0.3
 MOST_SHIFT = 8  # pixels
 
 
@@ -100,7 +100,7 @@ class Segmenter:
 
     def _batches(self, pages: list[MaskedPage], settings: Settings) -> Iterator[Batch]:
         rng = np.random.default_rng(settings["seed"])
-        odds = np.array([1 if _has_label(page) else UNLABELLED_PAGE_WEIGHT for page in pages])
+        odds = np.array([1 if _has_label(page) else UNLABELED_PAGE_WEIGHT for page in pages])
         while True:
             pictures, targets = [], []
             for index in rng.choice(len(pages), (settings["batch_size"],), p=odds / odds.sum()):

@@ -29,8 +29,8 @@ def training_windows(
     lengths = np.array([len(tagged.passage.words) for tagged in corpus])
     ends, owner = np.cumsum(lengths), np.repeat(np.arange(len(corpus)), lengths)
     weights = np.array([tagged.weight for tagged in corpus])[owner]
-    labelled, share = weights * (tags[0, :-1] > 0), settings["labelled_share"]
-    running = np.cumsum(share * labelled / labelled.sum() + (1 - share) * weights / weights.sum())
+    labeled, share = weights * (tags[0, :-1] > 0), settings["labelled_share"]
+    running = np.cumsum(share * labeled / labeled.sum() + (1 - share) * weights / weights.sum())
     while True:
         held = np.searchsorted(running, running[-1] * rng.random(settings["batch_size"]))
         end, first = ends[owner[held]], (ends - lengths)[owner[held]]

@@ -44,14 +44,14 @@ def found():
     return find_candidates([sheet_of(page)], "invoice")
 
 
-def labelled(found, values):
+def labeled(found, values):
     return Example(Label("a", values), [sheet.page for sheet in found.sheets], "")
 
 
 @pytest.mark.parametrize("advertiser", [VALUES["advertiser"], "Friends of Dana"])
 def test_the_right_tokens_decode_to_the_right_values(found, advertiser):
     values = VALUES | {"advertiser": advertiser}
-    tagged, labels = tag_document(labelled(found, values), found), list(values)
+    tagged, labels = tag_document(labeled(found, values), found), list(values)
     chances = np.zeros((len(tagged.passage.words), len(labels)))
     for start, end, label in tagged.entities:
         chances[start:end, labels.index(label)] = 1
@@ -64,7 +64,7 @@ def test_the_right_tokens_decode_to_the_right_values(found, advertiser):
 
 @pytest.mark.parametrize(("values", "may_be_the_end"), [({}, True), ({"flight_to": None}, False)])
 def test_a_field_left_unknown_is_not_taught_as_absent(found, values, may_be_the_end):
-    tagged = tag_document(labelled(found, {"flight_from": date(2020, 1, 6)} | values), found)
+    tagged = tag_document(labeled(found, {"flight_from": date(2020, 1, 6)} | values), found)
     words = tagged.passage.words
     settings = {"seed": 0, "window": len(words), "labelled_share": 0.5, "batch_size": 1}
     encoded = [{"index": np.arange(len(words))}]

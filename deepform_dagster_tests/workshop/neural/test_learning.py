@@ -14,7 +14,7 @@ from deepform_dagster.schema.listing import FoundFile
 from deepform_dagster.workshop.evaluation import evaluate
 from deepform_dagster.workshop.labels.label import Example
 from deepform_dagster.workshop.lesson import Lesson
-from deepform_dagster.workshop.neural.page_cnn import LabelledPage, resampled
+from deepform_dagster.workshop.neural.page_cnn import LabeledPage, resampled
 from deepform_dagster.workshop.neural.pretrained import has_bert_extra
 from deepform_dagster.workshop.neural.segmenter import Segmenter
 from deepform_dagster.workshop.neural.window import Window
@@ -103,7 +103,7 @@ def test_the_page_cnn_learns_kinds_and_reports_its_confusion(examples, tmp_path)
 )
 def test_kinds_of_page_are_dropped_and_resampled(fewest, sampling, shares):
     kinds = ["contract"] * 6 + ["invoice"] * 3 + ["other"]
-    pages = [LabelledPage(None, kind, True, 1.0) for kind in kinds]
+    pages = [LabeledPage(None, kind, True, 1.0) for kind in kinds]
     kept = resampled(pages, fewest, sampling, np.random.default_rng(0))
     totals = {page.kind: sum(p.weight for p in kept if p.kind == page.kind) for page in kept}
     assert totals == pytest.approx(shares)
