@@ -10,6 +10,7 @@ from deepform_dagster.models import mentions
 from deepform_dagster.models.cells import TRAIT, Cell
 from deepform_dagster.models.mentions import Candidate, Mention
 from deepform_dagster.models.surroundings import SLOTS
+from deepform_dagster.reading.page import PHRASE_GAP
 from deepform_dagster.schema.fields import ValueType
 
 HEADER_CELLS, FOOTER_CELLS = 130, 8  # where names are looked for, from a page's top and bottom
@@ -99,6 +100,7 @@ class _Flow:
         self.next_line: list[int] = np.where(can_wrap & is_open[below], below, 0).tolist()
         is_close = (gaps > 0) & (gaps < 1.5) & is_open[right]
         self.next_part: list[int] = np.where(is_close, right, 0).tolist()
+        self.runs_on: list[bool] = (is_close & (gaps < PHRASE_GAP) & ~is_caption[right]).tolist()
 
     def names_from(self, index: int) -> Iterator[Candidate]:
         text = self.cells[index].text
@@ -126,6 +128,8 @@ class _Flow:
             rests.append((*rests[-1], second))
             if third := self.next_line[second]:
                 rests.append((*rests[-1], third))
+        if value_type == "product":  # it is all of its box, so it does not end inside a phrase
+            rests[:-1] = [rest for rest in rests[:-1] if not self.runs_on[(index, *rest)[-1]]]
         for rest in rests:
             mention = mentions.whole_text(value_type, self._joined(text, rest), len(text))
             yield Candidate(mention, (index, *rest))
