@@ -31,6 +31,7 @@ TRAIT = {name: index for index, name in enumerate(TRAITS)}
 TRAIT_BYTES = -(-len(TRAITS) // 8)
 
 SCRAP_CONFIDENCE, SCRAP_LETTERS = 0.7, 3
+LONGEST_CAPTION = 4  # words
 WIDEST_SCANNED_SPACE = 0.9  # in line heights
 _DIGIT = re.compile(r"\d")
 _WEB_ADDRESS = re.compile(r"\w@\w|www\.|\.(?:com|net|org)\b")
@@ -146,9 +147,11 @@ def _is_boundary(words: list[str], start: int, index: int, is_ocr: bool) -> bool
         return is_new_caption and index - start > 1
     if not is_caption_before:
         return after[0] == "$" and before != "$"
+    if is_figure_after or index - start > LONGEST_CAPTION:
+        return is_figure_after
     concepts, caption_share, _ = concepts_in(" ".join(words[start:index]), is_ocr)
     is_whole_caption = caption_share == 1 and after.lower().rstrip(":") != "to"
-    return is_figure_after or (bool(concepts & _NAME_CAPTIONS) and is_whole_caption)
+    return bool(concepts & _NAME_CAPTIONS) and is_whole_caption
 
 
 @lru_cache(maxsize=65536)

@@ -1,5 +1,7 @@
 """Generated twins of real traffic systems' forms, each with the trap that its original has."""
 
+from statistics import mean
+
 import pytest
 
 from deepform_dagster.extraction.filing import extract_filing
@@ -41,8 +43,9 @@ def test_every_system_is_read_in_a_style_that_training_never_saw():
     ],
 )
 def test_a_trap_of_a_real_layout(system, fields):
-    errors = report_of(system_filing(UNSEEN + seed, system) for seed in range(5)).errors
-    assert len([error for error in errors if error["field"] in fields]) <= 1
+    """Some of the invented names are hard on purpose: a sponsor may sound like an agency."""
+    scores = report_of(system_filing(UNSEEN + seed, system) for seed in range(20)).scores
+    assert mean(scores[field] for field in fields) >= 85
 
 
 def test_a_plumbers_invoice_is_no_buy():

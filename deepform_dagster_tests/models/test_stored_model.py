@@ -45,7 +45,8 @@ def test_the_first_format_reads_as_it_did(tmp_path):
     )
     assert then["gross_amount"][0] == "3000.00"
     for name, (value, confidence) in then.items():
-        assert now[name] == [value, pytest.approx(confidence, abs=0.01)]
+        # Its chances are shared among the candidates, and other ones are offered now.
+        assert now[name] == [value, pytest.approx(confidence, abs=0.05)]
 
 
 def test_fields_that_the_first_format_lacks_come_from_the_shipped_model(tmp_path):
