@@ -16,7 +16,7 @@ ERRORS_SHOWN = 10
 def extract(
     paths: Annotated[list[str], typer.Argument(help="PDFs, ZIPs, or folders of them.")],
     output: Annotated[
-        Path, typer.Option("--output", "-o", help="The documents: .csv, .parquet or .jsonl.")
+        Path, typer.Option("--output", "-o", help="The documents: .csv, .xlsx, .parquet or .jsonl.")
     ],
     line_items: Annotated[Path | None, typer.Option(help="The schedule lines, likewise.")] = None,
     jobs: Annotated[int | None, typer.Option(min=1, help="Processes. Default: one a core.")] = None,

@@ -70,7 +70,7 @@ def test_it_loads_no_heavy_library_and_keeps_no_state(tmp_path):
     [
         (["nowhere", "-o", "out.csv"], "no such file or folder"),
         (["", "-o", "out.csv"], "no such file or folder"),
-        ([ORDER, "-o", "out.xlsx"], ".csv"),
+        ([ORDER, "-o", "out.docx"], ".csv"),
         ([ORDER, "-o", "out.csv", "--line-items", "out.csv"], "the same file"),
     ],
 )

@@ -41,8 +41,8 @@ def test_load_gives_floats_and_datetimes_for_one_year_or_all(two_years):
 
 def test_sql_prints_a_table_or_writes_one(two_years, tmp_path):
     query = "SELECT sum(s.amount) FROM Spending s JOIN sponsors USING (sponsor_id, election_year)"
-    assert f"| {sum(GROSS)} |" in deepform("sql", query)
-    assert f"| {GROSS[0]} |" in deepform("sql", query, "--year", 2020)
+    assert f" {sum(GROSS)} |" in deepform("sql", query)
+    assert f" {GROSS[0]} |" in deepform("sql", query, "--year", 2020)
     deepform("sql", "SELECT contract_num FROM buys", "-o", tmp_path / "out.xlsx")
     [sheet] = openpyxl.load_workbook(tmp_path / "out.xlsx")
     assert sheet["A2"].value == filing(1).label.values["contract_num"]

@@ -72,7 +72,7 @@ def test_a_file_that_is_replaced_keeps_its_links_and_permissions(tmp_path, monke
 @pytest.mark.parametrize(
     ("name", "cause"),
     [
-        ("a.xlsx", "must end in .csv"),
+        ("a.docx", "must end in .csv"),
         ("folder.csv", "it is a folder"),
         ("input.csv/new/a.csv", "input.csv is not a folder"),
         ("link.csv", "already uses the same file"),

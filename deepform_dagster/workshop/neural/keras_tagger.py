@@ -62,9 +62,7 @@ class KerasTagger(Tagger):
 
     def _prepare(self, corpus: list[Tagged], vocabulary: Vocabulary | None) -> None:
         texts = (tagged.passage.words for tagged in corpus)
-        size = self.settings["vocabulary_size"]
-        terms = (vocabulary or Vocabulary.of_texts(texts, size)).terms
-        self.words = WordIds(Vocabulary(terms[:size]))
+        self.words = WordIds.learn(vocabulary, texts, self.settings["vocabulary_size"])
 
     def _encode(self, passage: Passage) -> Arrays:
         context = self.words.of([word for words in passage.contexts for word in words])

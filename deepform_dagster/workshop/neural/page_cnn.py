@@ -70,7 +70,9 @@ class PageCnn:
             pages += _pages_of(lesson.generated, settings["generated_weight"])
         rng = np.random.default_rng(settings["seed"])
         pages = resampled(pages, settings["fewest_pages"], settings["sampling"], rng)
-        words = WordIds.learn((_words(page.sheet) for page in pages), settings["vocabulary_size"])
+        words = WordIds.learn(
+            lesson.vocabulary, (_words(page.sheet) for page in pages), settings["vocabulary_size"]
+        )
         splitter = cls(words, sorted({page.kind for page in pages}), settings)
         own = {**settings, "learning_rate": settings["cnn_learning_rate"]}
         lesson.curves["loss"] = splitter.network.fit(splitter._batches(pages, rng), _loss, own)

@@ -2,7 +2,7 @@
 
 import json
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -45,3 +45,10 @@ class WordIds:
     @classmethod
     def load(cls, folder: Path) -> "WordIds":
         return cls(Vocabulary(tuple(json.loads((folder / _TERMS).read_text()))))
+
+    @classmethod
+    def learn(
+        cls, known: Vocabulary | None, texts: Iterable[Iterable[str]], size: int
+    ) -> "WordIds":
+        """Takes the commonest terms of the known vocabulary or, without one, of the texts."""
+        return cls(Vocabulary((known or Vocabulary.of_texts(texts, size)).terms[:size]))

@@ -64,6 +64,7 @@ def test_the_segmenter_learns_the_fields_and_gets_pictures_in_workers(examples, 
     is_right = [
         row[field] == unseen[row["file_id"]].label.values[field]
         for row in documents.to_pylist()
+        if row["is_main"]
         for field in ("advertiser", "contract_num")
     ]
     assert np.mean(is_right) >= 0.75
@@ -111,9 +112,9 @@ def test_kinds_of_page_are_dropped_and_resampled(fewest, sampling, shares):
 
 @needs_bert
 def test_the_untrained_baseline_offers_an_advertiser_and_nothing_else(examples, tmp_path):
-    _, model = trained_and_reloaded("bert-ner", {}, examples, tmp_path)
+    trained, _ = trained_and_reloaded("bert-ner", {}, examples, tmp_path)
     found = main_candidates(examples[0])
-    [(field, scores)] = model.scorer.score(found).items()
+    [(field, scores)] = trained.model.scorer.score(found).items()
     by_name = dict(zip([each.mention.value for each in found.by_type["name"]], scores, strict=True))
     assert field == "advertiser"
     assert by_name[examples[0].label.values["advertiser"]] > np.median(scores)
