@@ -134,7 +134,7 @@ def _possible_totals(sheet: Sheet, largest: set[str]) -> set[int]:
 def _captioned_flight(sheet: Sheet) -> set[int]:
     """Finds dates beside a caption such as "Start Date". Some systems print them with the sums."""
     traits, tops = sheet.traits > 0, sheet.boxes[:, 1]
-    is_named = traits[:, _FLIGHT_WORDS].any(axis=1)
+    is_named = np.asarray(traits[:, _FLIGHT_WORDS].any(axis=1))
     is_before = (is_named & traits[:, TRAIT["is_caption"]])[:-1] & (np.abs(np.diff(tops)) < 0.6)
     is_named[1:] |= is_before
     dates = np.flatnonzero(is_named & traits[:, TRAIT["has_date"]])
