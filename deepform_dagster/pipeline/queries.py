@@ -5,6 +5,7 @@ import tempfile
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import duckdb
 import pyarrow as pa
@@ -18,6 +19,11 @@ from deepform_dagster.pipeline.release_folder import FOLDER, PACKAGE
 from deepform_dagster.schema.ledger import RELEASED_TABLES, UNKNOWN_YEAR
 
 TABLES = tuple(table.name for table in RELEASED_TABLES)
+# A query fetches no extension, and sees none of our variables.
+_CONFIG: dict[str, Any] = {
+    "autoinstall_known_extensions": False,
+    "python_enable_replacements": False,
+}
 
 
 def released_table(name: str, year: int | str | None = None) -> pa.Table:
@@ -35,8 +41,7 @@ def run_query(query: str, year: int | str | None = None) -> pa.Table:
     named = {
         name for name in TABLES if re.search(rf"(?i)\b(?:{name}|show|information_schema)\b", query)
     }
-    config = {"autoinstall_known_extensions": False, "python_enable_replacements": False}
-    with _local_files(store, years, named) as files, duckdb.connect(config=config) as database:
+    with _local_files(store, years, named) as files, duckdb.connect(config=_CONFIG) as database:
         try:
             for name, paths in files.items():
                 # DuckDB would take a `*` or `[` in the home's name for a pattern.

@@ -170,7 +170,8 @@ class Registry:
         experiment = self.client.get_experiment_by_name(NAME)
         if experiment:
             return str(experiment.experiment_id)
-        return self.client.create_experiment(NAME, self._database and quote(str(self._artifacts)))
+        location = quote(str(self._artifacts)) if self._database else None
+        return self.client.create_experiment(NAME, location)
 
     def _register(self, model: Model, run_id: str) -> Version:
         with self._reaching(), tempfile.TemporaryDirectory() as folder:

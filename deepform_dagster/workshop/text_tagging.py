@@ -11,11 +11,12 @@ from deepform_dagster.errors import DeepformError
 from deepform_dagster.models.architectures import architecture
 from deepform_dagster.models.interface import Settings
 from deepform_dagster.workshop.labels.doccano import AnnotatedText, Span
+from deepform_dagster.workshop.labels.label import FOLDS
 from deepform_dagster.workshop.neural.entities import Entity, Scores, entity_scores
 from deepform_dagster.workshop.neural.passage import passage_of_text
 from deepform_dagster.workshop.neural.tagged import Tagged
 from deepform_dagster.workshop.neural.tagger import Tagger
-from deepform_dagster.workshop.recipe import FOLDS, settings_of
+from deepform_dagster.workshop.recipe import settings_of
 
 TAGGERS = ("bilstm-crf", "bert")
 FORMAT_VERSION = 1

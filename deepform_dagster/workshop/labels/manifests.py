@@ -136,8 +136,12 @@ def _label(row: TextRow, malformed: list[Malformed]) -> Label:
         fold=_whole_number(row, "fold"),
         family=row.get("family"),
         is_scanned=is_scanned in ("true", "yes", "y", "1") if is_scanned else None,
-        own_num=_PARSERS["text"](row.get("own_num") or "") or None,
+        own_num=_text(row.get("own_num") or "") or None,
     )
+
+
+def _text(text: str) -> str | None:
+    return None if _ROUNDED_NUMBER.fullmatch(text) else text
 
 
 def _date(text: str) -> date | None:
@@ -149,7 +153,7 @@ def _date(text: str) -> date | None:
 
 
 _PARSERS: dict[str, Callable[[str], Value | None]] = {
-    "text": lambda text: None if _ROUNDED_NUMBER.fullmatch(text) else text,
+    "text": _text,
     "date": _date,
     "money": parse_amount,
 }
