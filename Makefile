@@ -57,12 +57,11 @@ $(BIN)/uv:
 	@scripts/create-venv
 
 # Bytecode for every package would add 0.3 GB, so only what the commands load is compiled.
-.venv/.installed: pyproject.toml requirements.lock | $(BIN)/uv
+.venv/.installed: pyproject.toml requirements.lock deepform_dagster/models/shipped/model.json | $(BIN)/uv
 	@echo "Installing Python packages into .venv (about 1.3 GB the first time)"
 	@$(INSTALL) -e .
 	@$(BIN)/python -m compileall -q deepform_dagster
-	@PYTHONDONTWRITEBYTECODE= $(BIN)/python -c \
-		'from deepform_dagster.orchestration.assets import ingest; import deepform_dagster.cli'
+	@PYTHONDONTWRITEBYTECODE= $(BIN)/python -m deepform_dagster.orchestration.warm_up
 	@touch $@
 
 # PyTorch goes through pip, which can be configured to find a build without CUDA.

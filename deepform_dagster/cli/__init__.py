@@ -1,5 +1,6 @@
 """The `deepform` command. Each command imports what it needs when it runs, to start quickly."""
 
+import gc
 import sys
 from collections.abc import Callable
 from typing import Annotated, Any
@@ -87,3 +88,5 @@ def main() -> None:
         if (message := in_one_line(error)) is None:
             raise
         sys.exit(f"deepform: {message}")
+    finally:
+        gc.freeze()  # or Python spends a second searching for garbage as it exits

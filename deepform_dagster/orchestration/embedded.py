@@ -15,6 +15,7 @@ from deepform_dagster.errors import DeepformError
 from deepform_dagster.lake.store import StorageError
 from deepform_dagster.orchestration import jobs
 from deepform_dagster.orchestration.champion import record_champion
+from deepform_dagster.orchestration.event_log import settings_for_command
 from deepform_dagster.orchestration.partitions import tags_of
 from deepform_dagster.orchestration.resources import resources_from_settings
 from deepform_dagster.orchestration.runs import command_tags, runs_under_way
@@ -37,7 +38,8 @@ class EmbeddedDagster:
         self._folder = folder
         # Two commands must not both create the databases.
         with self._plain_errors(), FileLock(self._folder / "setup.lock"):
-            self._instance = dg.DagsterInstance.local_temp(str(self._folder), overrides=_NO_CAPTURE)
+            overrides = _NO_CAPTURE | settings_for_command(folder)
+            self._instance = dg.DagsterInstance.local_temp(str(folder), overrides=overrides)
             runs_under_way(self._instance)
         given = map(dg.ResourceDefinition.hardcoded_resource, (None, progress))
         self._resources = resources_from_settings(*given)

@@ -27,7 +27,12 @@ from deepform_dagster.models.model import (
     shipped_model,
     stored_version,
 )
-from deepform_dagster.pipeline.registry_file import move_artifacts, reset_if_unused
+from deepform_dagster.pipeline.registry_file import (
+    NAME,
+    move_artifacts,
+    reset_if_unused,
+    setup_lock,
+)
 
 # MLflow reads these as it is imported.
 os.environ["MLFLOW_DISABLE_TELEMETRY"] = "true"
@@ -45,7 +50,6 @@ from sqlalchemy.exc import SQLAlchemyError
 if TYPE_CHECKING:
     from deepform_dagster.workshop.recipe import Trained
 
-NAME = "deepform"  # of the experiment, and of the registered model
 CHAMPION = "champion"
 SHIPPED = "shipped"
 
@@ -67,7 +71,7 @@ class Registry:
         self._artifacts = folder / "artifacts"
         self._database = Path(make_url(uri).database or "") if uri.startswith("sqlite:") else None
         logging.getLogger("alembic").setLevel(logging.WARNING)
-        with self._reaching(), FileLock(folder / "setup.lock"):
+        with self._reaching(), setup_lock(home):
             try:
                 self._connect()
             except (MlflowException, SQLAlchemyError, ValueError):

@@ -1,8 +1,19 @@
-"""Repairs of the registry's SQLite file, for which MLflow has no interface."""
+"""Copies and repairs the registry's SQLite file, for which MLflow has no interface."""
 
+import os
+import shutil
 import sqlite3
+import sys
 from contextlib import closing
+from importlib.metadata import version
 from pathlib import Path
+from urllib.parse import quote
+
+from filelock import FileLock
+
+from deepform_dagster.models.model import SHIPPED_FOLDER, stored_version
+
+NAME = "deepform"  # of the experiment, and of the registered model
 
 # Where MLflow stores absolute paths.
 _PATHS = (
@@ -11,6 +22,34 @@ _PATHS = (
     ("model_versions", "source"),
     ("model_versions", "storage_location"),
 )
+
+
+def setup_lock(home: Path) -> FileLock:
+    return FileLock(home / "mlflow" / "setup.lock")
+
+
+def template_home() -> Path:
+    """Gives the place of the registry that `make install` prepares for new homes to copy."""
+    name = f"mlflow-{version('mlflow')}-{stored_version(SHIPPED_FOLDER)}"
+    return Path(sys.prefix, "share", "deepform", name)
+
+
+def copy_template(home: Path, database: Path) -> bool:
+    """Starts a home's registry as a copy, because loading MLflow to make one takes seconds."""
+    if database.exists() or not os.access(template := template_home() / "mlflow", os.R_OK):
+        return False
+    with setup_lock(home):
+        if database.exists():
+            return False
+        artifacts = database.with_name("artifacts")
+        shutil.copytree(template / artifacts.name, artifacts, dirs_exist_ok=True)
+        partial = shutil.copyfile(template / database.name, database.with_suffix(".partial"))
+        with closing(sqlite3.connect(partial)) as stored:
+            place = "SELECT artifact_location FROM experiments WHERE name = ?"
+            [old] = stored.execute(place, [NAME]).fetchone()
+        move_artifacts(partial, old, quote(str(artifacts)))
+        partial.rename(database)
+    return True
 
 
 def reset_if_unused(database: Path) -> bool:

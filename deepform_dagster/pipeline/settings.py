@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from deepform_dagster.models.model import Model
     from deepform_dagster.pipeline.registry import Registry
 
+_REGISTRY = "mlflow/mlflow.db"
+
 
 def home() -> Path:
     folder = Path(os.environ.get("DEEPFORM_HOME") or "deepform-data").expanduser().absolute()
@@ -33,11 +35,11 @@ def cache_folder() -> Path:
 
 
 def tracking_uri() -> str:
-    return os.environ.get("MLFLOW_TRACKING_URI") or _own_tracking_uri()
+    return os.environ.get("MLFLOW_TRACKING_URI") or own_tracking_uri(home())
 
 
-def _own_tracking_uri() -> str:
-    database = str(home() / "mlflow" / "mlflow.db").replace("%", "%25").replace("?", "%3F")
+def own_tracking_uri(home: Path) -> str:
+    database = str(home / _REGISTRY).replace("%", "%25").replace("?", "%3F")
     return f"sqlite:///{database}"
 
 
@@ -82,24 +84,26 @@ def open_registry(uri: str | None = None) -> "Registry":
 def champion_folder(uri: str | None = None) -> Path:
     """The champion's files. MLflow is loaded only if its database changed since the last call."""
     from deepform_dagster.models.model import SHIPPED_FOLDER, is_intact, stored_version
+    from deepform_dagster.pipeline.registry_file import copy_template
 
-    uri = uri or tracking_uri()
-    database, note = home() / "mlflow" / "mlflow.db", cache_folder() / "champion.json"
+    if (uri := uri or tracking_uri()) != own_tracking_uri(home()):
+        registry = open_registry(uri)
+        return registry.folder(registry.champion())
+    database, note = home() / _REGISTRY, cache_folder() / "champion.json"
 
     def state() -> str:
         with database.open("rb") as file:  # SQLite counts its changes in its header
             stamp = file.read(100).hex(), database.stat().st_mtime_ns
-        return repr([uri, str(database), *stamp, SHIPPED_FOLDER, stored_version(SHIPPED_FOLDER)])
+        return repr([str(database), *stamp, SHIPPED_FOLDER, stored_version(SHIPPED_FOLDER)])
 
-    before = state() if uri == _own_tracking_uri() and database.exists() else None
-    with suppress(OSError, ValueError, KeyError):
-        if is_intact(folder := Path(json.loads(note.read_text())[before])):
+    if copy_template(home(), database):
+        note.write_text(json.dumps({state(): str(SHIPPED_FOLDER)}))
+    with suppress(OSError, ValueError, LookupError, TypeError):
+        if is_intact(folder := Path(json.loads(note.read_text())[state()])):
             return folder
-    registry = open_registry(uri)
-    before = state() if uri == _own_tracking_uri() else None
+    registry, before = open_registry(uri), state()
     folder = registry.folder(registry.champion())
-    if before:
-        note.write_text(json.dumps({before: str(folder)}))
+    note.write_text(json.dumps({before: str(folder)}))
     return folder
 
 

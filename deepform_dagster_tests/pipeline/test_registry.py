@@ -1,15 +1,18 @@
 import json
 import shutil
 import sqlite3
+import sys
 from contextlib import closing
 from dataclasses import replace
 from importlib.metadata import PathDistribution
+from pathlib import Path
 
 import pytest
 import yaml
 
 from deepform_dagster.errors import DeepformError
 from deepform_dagster.models.model import SHIPPED_FOLDER, load_model, shipped_model
+from deepform_dagster.orchestration.warm_up import make_registry_template
 from deepform_dagster.pipeline import registry, settings
 from deepform_dagster.workshop.evaluation import Report
 from deepform_dagster.workshop.recipe import Trained
@@ -106,3 +109,18 @@ def test_a_home_with_an_odd_name_holds_its_own_models(tmp_path, empty_mlflow_dat
     opened = registry.Registry(home, f"sqlite:///{shutil.copy(empty_mlflow_database, tmp_path)}")
     assert load_model(opened.folder(opened.champion())).version == shipped_model().version
     assert list(home.parent.iterdir()) == [home]
+
+
+def test_a_new_home_copies_the_installed_registry_and_then_stands_alone(tmp_path, monkeypatch):
+    monkeypatch.setenv("DEEPFORM_HOME", str(tmp_path / "home"))
+    with monkeypatch.context() as patch:
+        patch.setattr(sys, "prefix", str(tmp_path / "venv"))
+        make_registry_template()
+        patch.delattr(registry, "Registry")
+        assert settings.champion_folder() == settings.champion_folder() == SHIPPED_FOLDER
+    shutil.rmtree(tmp_path / "venv")
+    # MLflow's own client, since our registry would mend the paths.
+    client = registry.mlflow.MlflowClient(settings.tracking_uri(), settings.tracking_uri())
+    source = client.get_model_version_by_alias("deepform", "champion").source
+    assert source.startswith(str(tmp_path / "home"))
+    assert load_model(Path(source, "data")).version == shipped_model().version
