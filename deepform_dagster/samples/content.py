@@ -7,7 +7,7 @@ from itertools import groupby
 from random import Random
 from typing import Any
 
-from deepform_dagster.samples.words import any_of, digits, letters, organisation
+from deepform_dagster.samples.words import any_of, digits, letters, organization
 from deepform_dagster.schema.kinds import KINDS
 from deepform_dagster.values import CENT, monday_of
 
@@ -84,8 +84,8 @@ def random_buy(seed: int, *, year: int | None = None, **fields: Any) -> SampleDo
     year = year or rng.randint(2008, 2030)
     start, end = _flight(rng, year, fields)
     entered = start - timedelta(rng.choice([1, 2, 3, 4, 6, 12, 40, 120]))
-    advertiser = organisation(rng, rng.choice(["candidate_sponsor", "issue_sponsor"]), year)
-    agency = organisation(rng, "agency")
+    advertiser = organization(rng, rng.choice(["candidate_sponsor", "issue_sponsor"]), year)
+    agency = organization(rng, "agency")
     if rng.random() < 0.35:
         advertiser, agency = advertiser.upper(), agency.upper()
     has_agency = fields.get("agency", rng.random() < 0.87)

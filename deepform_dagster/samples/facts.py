@@ -78,7 +78,7 @@ class Facts:
 
     def own(self, name: str) -> str:
         """Gives one of the buy's parties or places, the same wherever it is printed."""
-        return words.organisation(self.document.random(name), name)
+        return words.organization(self.document.random(name), name)
 
     @property
     def commission(self) -> Decimal:

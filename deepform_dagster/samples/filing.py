@@ -14,7 +14,7 @@ from deepform_dagster.samples.orders import draw_order
 from deepform_dagster.samples.printer import Printer, pdf_of
 from deepform_dagster.samples.style import PLAIN, Style
 from deepform_dagster.samples.system_forms import System, draw_system_form, systems
-from deepform_dagster.samples.words import digits, letters, organisation
+from deepform_dagster.samples.words import digits, letters, organization
 from deepform_dagster.schema.kinds import Section, main_index
 from deepform_dagster.schema.table import Row
 from deepform_dagster.values import Value, monday_of
@@ -133,8 +133,8 @@ def _system_document(seed: int, system: System) -> SampleDocument:
     count = rng.choice([1, 1, 1, 2, 3]) if "several" in system.traits else 1
     stations = [_station(rng, service) for _ in range(count)]
     has_agency = system.form == "rep_order" or rng.random() < (0.55 if service == "radio" else 0.8)
-    advertiser = rng.choice([buy.advertiser, organisation(rng, "local_sponsor")])
-    agency = organisation(rng, rng.choice(["agency", "agency", "other_agency"]))
+    advertiser = rng.choice([buy.advertiser, organization(rng, "local_sponsor")])
+    agency = organization(rng, rng.choice(["agency", "agency", "other_agency"]))
     case = str.upper if rng.random() < 0.3 else str
     commission = rng.choice(["0.15", "0.2605", "0.2775"]) if "rep" in system.traits else "0.15"
     lines = random_lines(rng, buy.flight_from, buy.flight_to, count * rng.choice(_LINE_COUNTS))

@@ -12,7 +12,7 @@ from deepform_dagster.samples.letterhead import (
     print_date_place,
 )
 from deepform_dagster.samples.printer import Printer
-from deepform_dagster.samples.words import address, any_of, organisation, person
+from deepform_dagster.samples.words import address, any_of, organization, person
 
 Block = list[CaptionedValue]  # the first entry's caption heads it; each entry is a line
 
@@ -112,7 +112,7 @@ def _address_blocks(
         blocks.append([payer, *lines])
     if document.form == "invoice" and style.sometimes("remit to", 0.5):
         owner = CaptionedValue(
-            style.caption("remit_to"), organisation(document.random("owner"), "owner")
+            style.caption("remit_to"), organization(document.random("owner"), "owner")
         )
         blocks.append(
             [owner, *(CaptionedValue("", line) for line in address(rng, any_of(rng, "city")))]

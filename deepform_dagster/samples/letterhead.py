@@ -7,7 +7,7 @@ from deepform_dagster.samples import entries
 from deepform_dagster.samples.captioned import CaptionedValue, draw_running
 from deepform_dagster.samples.content import SampleDocument
 from deepform_dagster.samples.printer import Align, Printer
-from deepform_dagster.samples.words import address, any_of, digits, organisation, phone
+from deepform_dagster.samples.words import address, any_of, digits, organization, phone
 
 
 def draw_letterhead(sheet: Printer, document: SampleDocument, title: str) -> None:
@@ -41,11 +41,11 @@ def _draw_issuer(sheet: Printer, document: SampleDocument, align: Align) -> None
     if is_from_agency(document, sheet):
         name = sheet.values["agency"] = document.agency or ""
     elif document.form == "rep_order":
-        name, city = organisation(rng, "rep_firm"), "New York NY"
+        name, city = organization(rng, "rep_firm"), "New York NY"
     elif document.station is None:
-        name = organisation(rng, "cable_system")
+        name = organization(rng, "cable_system")
     elif letterhead_kind(sheet) == "owner":
-        name = organisation(document.random("owner"), "owner")
+        name = organization(document.random("owner"), "owner")
     else:
         patterns = ["{0}-TV", "{0}", "{0}", "{0} {2}", "{0}-TV {1}", "{0} {3} {2}", "{3} {2} {0}"]
         channel, network = rng.randint(2, 62), any_of(rng, "network")

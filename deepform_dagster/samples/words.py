@@ -59,7 +59,7 @@ def compose(rng: Random, pattern: str, year: int = 2020) -> str:
     )
 
 
-def organisation(rng: Random, list_name: str, year: int = 2020) -> str:
+def organization(rng: Random, list_name: str, year: int = 2020) -> str:
     return compose(rng, any_of(rng, list_name), year)
 
 
