@@ -9,12 +9,12 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from deepform_dagster.models.boosters import FeatureTable
 from deepform_dagster.models.candidates import Candidate, Candidates
 from deepform_dagster.models.cells import TRAIT, TRAITS
 from deepform_dagster.models.lexicon import PAGE_WORDS
 from deepform_dagster.models.name_features import LINE_COLUMNS, Columns, line_traits
 from deepform_dagster.models.surroundings import SLOTS, TABLE_SIGNS
+from deepform_dagster.models.trees import FeatureTable
 from deepform_dagster.models.value_features import FEATURES_OF_TYPE
 from deepform_dagster.schema.fields import ValueType
 from deepform_dagster.schema.kinds import KINDS
@@ -70,7 +70,7 @@ def features_by_type(found: Candidates) -> dict[ValueType, FeatureTable]:
         blocks = [
             seen.reshape(count, -1),
             of_cell[first],
-            np.broadcast_to(whole, (count, len(whole))),
+            whole[None].repeat(count, axis=0),
             *_copies_and_rivals(candidates, np.concatenate([captions, sorts], axis=1)),
             _text_features(found, candidates),
             np.array(list(own.values()), dtype=np.float32).T,
@@ -118,10 +118,10 @@ def _copies_and_rivals(
     is the advertiser only if no other name has that caption.
     """
     numbers: dict[str, int] = {}
-    value = [numbers.setdefault(mention.key, len(numbers)) for mention, _ in candidates]
+    value = np.array([numbers.setdefault(mention.key, len(numbers)) for mention, _ in candidates])
     of_value = np.zeros((len(numbers), traits.shape[1]), dtype=np.bool_)
     rows, columns = traits.nonzero()
-    of_value[np.array(value)[rows], columns] = True
+    of_value[value[rows], columns] = True
     of_copies = of_value[value]
     return of_copies, of_value.sum(axis=0) > of_copies
 

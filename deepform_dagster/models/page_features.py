@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from rapidfuzz.distance import Levenshtein
 
 from deepform_dagster.misreadings import as_digits
-from deepform_dagster.models.boosters import FeatureTable
 from deepform_dagster.models.cells import TRAIT, TRAITS, Sheet
+from deepform_dagster.models.trees import FeatureTable
 from deepform_dagster.values import comparable
 
 HEADER_CELLS = 70

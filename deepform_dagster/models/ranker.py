@@ -5,10 +5,10 @@ from pathlib import Path
 from typing import Self
 
 from deepform_dagster.models import format_1
-from deepform_dagster.models.boosters import Trees, load_trees, save_trees
 from deepform_dagster.models.candidates import Candidates
 from deepform_dagster.models.features import features_by_type
 from deepform_dagster.models.interface import Floats
+from deepform_dagster.models.trees import Trees, load_trees, save_trees
 from deepform_dagster.schema.fields import FIELDS_OF_KIND, TYPE_OF_FIELD
 
 

@@ -13,7 +13,7 @@ from deepform_dagster.schema.kinds import KINDS, Section
 LATER_PAGE_WEIGHT = 0.3  # a first page says most about a document's kind
 FORM_ODDS = 4  # against a boundary between two pages of forms or letters
 LEAST_AGREEMENT = 0.05  # the chance that two pages are of one kind is not trusted below this
-_FORMS = [KINDS.index("disclosure"), KINDS.index("other")]
+_IS_FORM = np.array([kind in ("disclosure", "other") for kind in KINDS])
 
 
 class FoundSection(NamedTuple):
@@ -30,9 +30,9 @@ def find_sections(sheets: list[Sheet], splitter: Classifier) -> list[FoundSectio
     starts, kinds = splitter.classify([sheets[index] for index in printed])
     # Pages of unlike kinds are seldom one document. But the pages of one form differ from each
     # other as much as from another form's.
-    kind = kinds.argmax(axis=1)
-    is_same_form = (kind == np.roll(kind, 1)) & np.isin(kind, _FORMS)
-    agreement = (kinds * np.roll(kinds, 1, axis=0)).sum(axis=1)
+    kind, before = kinds.argmax(axis=1), np.arange(-1, len(kinds) - 1)
+    is_same_form = (kind == kind[before]) & _IS_FORM[kind]
+    agreement = (kinds * kinds[before]).sum(axis=1)
     against = np.where(is_same_form, FORM_ODDS, np.maximum(agreement, LEAST_AGREEMENT))
     starts = starts / (starts + against * (1 - starts))
     starts[0] = 1

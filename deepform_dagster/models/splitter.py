@@ -8,10 +8,10 @@ from typing import Self
 import numpy as np
 
 from deepform_dagster.models import format_1
-from deepform_dagster.models.boosters import Trees, load_trees, save_trees
 from deepform_dagster.models.cells import Sheet
 from deepform_dagster.models.interface import Floats
 from deepform_dagster.models.page_features import page_table, pair_table, view_of
+from deepform_dagster.models.trees import Trees, load_trees, save_trees
 
 
 @dataclass(frozen=True)

@@ -8,11 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from deepform_dagster.models.boosters import COMMON_PARAMETERS, trees_of
 from deepform_dagster.models.features import features_by_type
 from deepform_dagster.models.interface import Floats, Settings
 from deepform_dagster.models.ranker import Ranker
 from deepform_dagster.schema.fields import FIELDS_OF_KIND, TYPE_OF_FIELD, ValueType
+from deepform_dagster.workshop.boosters import COMMON_PARAMETERS, trees_of
 from deepform_dagster.workshop.labels.label import Example
 from deepform_dagster.workshop.lesson import Lesson
 from deepform_dagster.workshop.targets import main_candidates, right_candidates

@@ -7,7 +7,6 @@ from weakref import WeakKeyDictionary
 
 import lightgbm
 
-from deepform_dagster.models.boosters import COMMON_PARAMETERS, trees_of
 from deepform_dagster.models.cells import sheet_of
 from deepform_dagster.models.interface import Settings
 from deepform_dagster.models.page_features import (
@@ -20,6 +19,7 @@ from deepform_dagster.models.page_features import (
 from deepform_dagster.models.sections import LATER_PAGE_WEIGHT
 from deepform_dagster.models.splitter import PageTrees
 from deepform_dagster.schema.kinds import KINDS
+from deepform_dagster.workshop.boosters import COMMON_PARAMETERS, trees_of
 from deepform_dagster.workshop.labels.label import Example
 from deepform_dagster.workshop.lesson import Lesson
 
