@@ -1,6 +1,7 @@
-"""The second reader: one region, drawn enlarged by Poppler and read by Tesseract.
+"""The second reader: one region, enlarged and read by Tesseract.
 
-It shares neither renderer nor recognizer with the first pass, so their mistakes differ.
+A page of fonts or layers is drawn by Poppler, so that the mistakes differ from the first reading's
+there too. A plain scan has the same pixels in any renderer, and PDFium enlarges them much faster.
 """
 
 import io
@@ -12,9 +13,11 @@ import pypdfium2 as pdfium
 
 from deepform_dagster.errors import DeepformError
 from deepform_dagster.misreadings import mend
+from deepform_dagster.reading.drawing import Drawing
 from deepform_dagster.reading.frame import Frame
+from deepform_dagster.reading.images import render_region
 from deepform_dagster.reading.ocr.deskew import Image
-from deepform_dagster.reading.opening import open_pages
+from deepform_dagster.reading.opening import OpenPage, open_pages
 from deepform_dagster.reading.page import Box, Page
 from deepform_dagster.workers import report_progress
 
@@ -36,16 +39,24 @@ def read_region(data: bytes, page: Page, box: Box) -> str:
     margin = 0.3 * line_height
     region = Box(box.x0 - margin, box.y0 - margin / 4, box.x1 + margin, box.y1 + margin / 4)
     scale = min(LINE_PIXELS / line_height, MAX_SIDE_PIXELS / max(box.x1 - box.x0, height))
-    image = _draw(_region_as_pdf(data, page, region, scale))
+    image = _enlarged(data, page, region, scale)
     return _recognize(_without_rules(image, line_height * scale), is_one_line)
 
 
-def _region_as_pdf(data: bytes, page: Page, region: Box, scale: float) -> bytes:
+def _enlarged(data: bytes, page: Page, region: Box, scale: float) -> Image:
+    with open_pages(data) as sources, sources[page.number - 1].load() as pdf_page:
+        drawing, upright = Drawing(pdf_page), Frame.of(pdf_page, page.angle)
+        if drawing.sole_scan:
+            return render_region(drawing, upright, region, scale)
+        excerpt = _region_as_pdf(sources[page.number - 1], drawing.frame, upright, region, scale)
+    return _draw(excerpt)
+
+
+def _region_as_pdf(
+    source: OpenPage, shown: Frame, upright: Frame, region: Box, scale: float
+) -> bytes:
     """A PDF whose one page is the region, upright, at a point for each pixel wanted."""
-    with open_pages(data) as sources, pdfium.PdfDocument.new() as excerpt:
-        source = sources[page.number - 1]
-        with source.load() as pdf_page:
-            shown, upright = Frame.of(pdf_page), Frame.of(pdf_page, page.angle)
+    with pdfium.PdfDocument.new() as excerpt:
         content = source.document.page_as_xobject(source.position, excerpt).as_pageobject()
         # The copy lies as the page is displayed, with its origin at the bottom left.
         matrix = pdfium.PdfMatrix(1, 0, 0, -1, 0, shown.height).multiply(shown.to(upright))

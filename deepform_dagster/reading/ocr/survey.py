@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from deepform_dagster.reading.ocr.deskew import Image, find_skew, turn
-from deepform_dagster.reading.ocr.ink import Boxes, blob_boxes, flatten, kernel, quarter, shrink
+from deepform_dagster.reading.ocr.ink import Boxes, flatten, kernel, quarter, shrink
 
 SIDE = 850  # pixels across the page: about 100 dpi
 
@@ -61,8 +61,8 @@ def _piece_count(mask: cv2.typing.MatLike) -> int:
 
 
 def _letter_like(mask: Image) -> Boxes:
-    boxes = blob_boxes(mask)
-    sides = boxes[:, 2:] - boxes[:, :2]
-    short, long = sides.min(axis=1), sides.max(axis=1)
-    letters: Boxes = boxes[(short >= 3) & (long >= 5) & (short < 70) & (long < 130)]
-    return letters
+    # Letters are so many that labeling the pixels costs less than `blob_boxes` and its outlines.
+    x, y, width, height, _ = cv2.connectedComponentsWithStats(mask)[2][1:].T
+    short, long = np.minimum(width, height), np.maximum(width, height)
+    is_letter = (short >= 3) & (long >= 5) & (short < 70) & (long < 130)
+    return np.column_stack([x, y, x + width, y + height]).astype(np.int32)[is_letter]
