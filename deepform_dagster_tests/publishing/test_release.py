@@ -102,3 +102,9 @@ def test_the_package_has_the_releases_day_and_that_of_its_newest_file(ledger, tm
     write_release(ledger, list, "2020", tmp_path, date(2020, 11, 2))
     package = json.loads((tmp_path / "datapackage.json").read_text())
     assert (package["created"], package["last_filed"]) == ("2020-11-02T00:00:00Z", "2020-09-01")
+
+
+def test_the_dictionary_names_every_column_under_its_table():
+    sections = {part.split()[0]: part for part in data_dictionary().split("\n## ")}
+    for table in RELEASED_TABLES:
+        assert [name for name in table.names if f"`{name}`" not in sections[table.name]] == []
