@@ -17,12 +17,13 @@ _END = rf"(?:{any_word('start', 'end')}|to)"
 # The first role whose wording fits is taken.
 _WORDINGS = {
     "net": rf"(?:(?:stn|ord|total) )?net(?: (?:{_MONEY}|rate|due))?",
-    "dropped": r"\$ dropped|dropped (?:\$|amount)",
+    "dropped": r"(?:[$s] )?dropped(?: (?:\$|amount))?",
     "other_money": rf"(?:total )?{any_word('rating')}|(?:agency )?{any_word('commission')}"
     rf"|(?:sales )?tax|balance|{_WEEK}ly {_PRICE}|(?:avg|average) (?:unit )?(?:rate|{_PRICE})",
     "other_date": r"(?:date )?entered|last (?:activity|mod(?:ified)?)|activity|modified",
-    "per_week": rf"(?:{_SPOTS}|sp|#) (?:per )?{_WEEK}(?! of)|spots w|spots pwk|spw|npw|per {_WEEK}"
-    rf"|{_WEEK}ly {_SPOTS}|wk total",
+    "per_week": rf"(?:{_SPOTS}|sp|#) (?:per )?{_WEEK}(?! of)|spots w|spots pwk|spw|npw|n w"
+    rf"|per {_WEEK}|{_WEEK}ly {_SPOTS}|{_WEEK} total",
+    "per_day": rf"(?:(?:{_SPOTS}|#) )?per day|(?:{_SPOTS}|#) day|daily {_SPOTS}",
     "weeks": r"(?:(?:#|no|run) )?(?:of )?(?:weeks|wks)",
     "rate": rf"{_ORDERED}(?:(?:unit|spot) )?rate(?: per spot| spot| billed)?|per spot|each"
     rf"|(?:unit|spot|item) {_PRICE}|{_PRICE} (?:per )?(?:spot|unit|each)",
@@ -31,25 +32,26 @@ _WORDINGS = {
     r"(?: (?:ad ?id|isci|id|code|#))*|(?:spot|commercial) (?:id|code)",
     "time_class": r"(?:(?:rate|time|spot) )?class(?: of time)?"
     r"|pri|prty|priority(?: code)?|p ?code|rc",
-    "station": rf"(?:market )?{any_word('station')}|ch|channel|call letters",
+    "station": rf"(?:market )?{any_word('station')}|ch|channel|call letters|vehicle",
     "system": rf"{any_word('system')}|sys(?: code)?|reg ret",
     "title": r"(?:spot|copy|ad|commercial|creative|log) (?:title|name)|product|sponsor|advertiser",
     "other": r"(?:line|break|spot|revenue|rev|inv) type|spot #|(?:daypart|rate|mod) code"
     r"|spot|type|break|dp|ref|status|month|code|market|pmt|weeks on off",
     "network": r"networks?|grp net",
     "spots": rf"(?:(?:{_TOTAL}|ord|t|total ad) |(?:#|no|number) (?:of )?)?{_SPOTS}"
-    r"(?: (?:ordered|aired|count))?|count|ordered",
+    r"(?: (?:ordered|aired|count))?|count|ordered|number",
     "amount": rf"(?:{_TOTAL}|line|\$) (?:{_MONEY}|gross)|{_ORDERED}{any_word('amount', 'total')}"
     r"|subtotal|extension|extended|(?:amount )?billed|credit|rebate",
     "price": rf"{_ORDERED}{_PRICE}|(?:stn )?gross",
-    "air_time": r"(?:air|aired|actual|exact|log) (?:date )?times?"
+    "air_time": r"(?:air|aired|actual|exact|log|broadcast) (?:date )?times?"
     r"|times? (?:aired|run)|aired at|times",
     "slot": rf"(?:start end|{_END}|run|scheduled|ordered|purchase|days?) times?"
     r"|time (?:period|slot|range)|time|daypart|hours|scheduled|bind to",
     "date": rf"(?:(?:{_END}|air|run|flight|effective|broadcast) )?dates?(?: (?:range|aired))?"
-    rf"|{_WEEK}(?: (?:of|starting|beginning|ending))?|aired|flight|period|effective|{_END}",
+    rf"|{_WEEK}(?: (?:of|starting|beginning|ending))?|aired|flight"
+    rf"|(?:buy )?period|effective|{_END}",
     "days": r"weekdays|(?:scheduled? )?days?(?: to run)?|(?:days )?[mtwfs]{6,7}|mtwthfss|rotation",
-    "program": rf"(?:{any_word('program')}|show)(?: (?:name|title|description))?"
+    "program": rf"(?:{any_word('program')}|show|event)(?: (?:name|title|description))?"
     r"|(?:buy line )?descriptions?|desc|inventory(?: code)?|(?:selling )?title|selling name",
     "remark": rf"{any_word('remark')}|reasons?|reconciliation",
     "line": rf"(?:(?:buy|order|ordered) )?(?:{any_word('line')}|item)(?: (?:#|no))?|#|no",

@@ -26,22 +26,26 @@ from deepform_dagster.values import (
 # A "day" is a date without a year.
 Kind = Literal["date", "day", "money", "number", "length", "time", "slot", "mask", "days", "word"]
 
-_MASK = r"(?-i:(?=[^\ ]*--)[-\dMTWFSXhuaoer]{4,14}|(?![\d.]{7}|\d+-\d+\b)[-.\dMTWRFSUXYN]{7})"
+_MASK = (
+    r"(?-i:(?=[^\ ]*--)[-\dMTWFSXhuaoer]{4,14}|(?![\d.]{7}|\d+-\d+\b)[-.\dMTWRFSUXYN]{7}"
+    # OCR loses count of dashes and dots, and parts them.
+    r"|[-.]*(?:[MTWFS]{3,6}[-.]+|[MTWFS]{1,2}(?:\.\.+|-*(?=\ --))|\d{3,6}-(?=\ -))(?:\ -+)*)"
+)
 _MAY_BE_TYPED = rf"[mtwrfsuxyn]{{7}}|{DAY_NAME}{{1,7}}\b|noon|mid|page|{MONTH}\b"
 _END = r"(?![\w:%/]|[.,]\d)"
 _CELL = re.compile(
     rf"""(?=[^\ ])(?:(?P<name>(?=[a-z]{{3}})(?!{_MAY_BE_TYPED})[a-z]+(?![^\ ]))  # a quick way out
       | (?P<money>(?=[(-]*\$){AMOUNT}[.,:]?|{AMOUNT}(?![^\ *]))
       | (?P<mask>{_MASK}(?![^\ ])|(?=[.\d]{{0,5}}\.\.)[.\d]{{7}}(?![.\d]))
-      | (?P<slot>(?=[\dnm]){SLOT}
+      | (?P<slot>(?=[\dnm])(?:{SLOT}|[012]\d[03][05]-[012]\d[03][05])
           (?:{_END}|(?={_MASK}(?![^\ ])|(?-i:[A-Z][a-z])|:\d?(?!\d))))
       | (?P<length>(?:(?:00:)?0{{0,2}}:[0-9][05]|0?[12]:[03]0)(?:/:?\d\d)?(?!\ ?[ap]m?\b){_END}
           | \d?\d[05](?:\ ?sec(?:ond)?s?|s|")(?!\w))
       | (?P<time>(?!\d\d?x\b){TIME}{_END}-?)
-      | (?P<day>{DAY_WITHOUT_YEAR}{_END})
+      | (?P<day>{DAY_WITHOUT_YEAR}(?:st|nd|rd|th)?(?:{_END}|:(?![^\ ])))
       | (?P<number>\d{{1,6}}(?:x|[wd]|/w(?:k|eek))?(?![^\ *]|\ of\ \d))
       | (?P<days>{DAY_NAME}(?:[-,/]?(?=(?-i:[A-Z])){DAY_NAME}){{0,6}}(?:/|(?![^\ ])))
-      | (?P<word>page\ \d+(?:\ of\ \d+)?|\d+\ of\ \d+|-(?=\d\d?/|{MONTH})
+      | (?P<word>page\ \d+(?:\ of\ \d+)?|\d+\ of\ \d+|[-(](?=\d\d?/|{MONTH})
           | \([^\ $]*?\)(?=[A-Z])|[a-z]+(?=\d)(?={SLOT}{_END})|[^\ $]+|\$))""",
     re.IGNORECASE | re.VERBOSE | re.ASCII,
 )
@@ -49,6 +53,7 @@ _MAY_HOLD_DATE = re.compile(r"\d\D+\d\d|\d{4}")
 # `OCT05-OCT09` and `Oct 5-09` hold no date in 2009.
 _YEARLESS_RANGE = re.compile(rf"(?i){MONTH}(?:\d\d-{MONTH}|[a-z]* \d\d?-)\d\d(?![\d/,-])")
 _LAST_DAY = re.compile(r"-\d\d?")  # of `10/5-9`
+_AFTER_DAY = re.compile(r"(?<=\d)(?:st|nd|rd|th)?:?$", re.IGNORECASE)
 _DIGITS = re.compile(r"\d+")
 
 
@@ -106,7 +111,7 @@ def _typed(kind: Any, text: str) -> tuple[Kind, Any]:
         case "money":
             value = parse_amount(text.rstrip(".,:"))
         case "day":
-            value = parse_day_without_year(text)
+            value = parse_day_without_year(_AFTER_DAY.sub("", text))
         case "number":
             value = int(_DIGITS.findall(text)[0])
         case "length":

@@ -10,6 +10,8 @@ from deepform_dagster.extraction.line_items.figures import exact_rate, exact_spo
 from deepform_dagster.extraction.line_items.lines import ScheduleLine
 from deepform_dagster.extraction.line_items.remarks import is_makegood, is_withdrawn, missed_days
 
+NEARBY_SPOTS = 30
+
 
 @dataclass(slots=True)
 class Charge:
@@ -26,9 +28,9 @@ def spot_charge(entry: ScheduleEntry) -> Charge:
     """Prices an aired spot, or each of a row's times. Without a price it has its line's rate."""
     figures = entry.figures
     prices = (figures.amount, figures.rate, entry.line.figures.rate)
-    price = next((price for price in prices if price is not None), Decimal("0.00"))
+    price = next((price for price in prices if price is not None), None)
     spots = 1 if figures.amount is not None else len(entry.air_times) or 1
-    return Charge(entry, spots, price, spots * price)
+    return Charge(entry, spots, price, spots * (price or Decimal("0.00")))
 
 
 def line_charges(line: ScheduleLine) -> list[Charge]:
@@ -59,23 +61,37 @@ def repriced(charge: Charge) -> Charge:
 
 
 def at_usual_prices(spots: list[Charge]) -> list[Charge]:
-    """Mends each scanned price that is one slip from what other spots cost."""
+    """Mends each scanned price that is unread, or one slip from what other spots cost."""
     if not any(spot.entry.row.sheet.page.is_ocr for spot in spots):
         return spots
     lines = [spot.entry.parent or spot.entry.row.cells[0].text for spot in spots]
     prices: dict[object, Counter[Decimal]] = defaultdict(Counter)
     for line, spot in zip(lines, spots, strict=True):
-        prices[line][spot.amount] += 1
+        prices[line][spot.amount] += spot.rate is not None
     signed = {spot.amount for spot in spots if "$" in spot.entry.row.text}
     mended = []
     for line, spot in zip(lines, spots, strict=True):
         [(usual, count)] = prices[line].most_common(1)
-        if 2 * count <= prices[line].total() or not is_one_slip_from(spot.amount, usual):
+        if spot.rate is None:
+            usual = _price_of_alike(spot, spots)
+        elif 2 * count <= prices[line].total() or not is_one_slip_from(spot.amount, usual):
             usual = Decimal(str(spot.amount)[1:])  # as if its dollar sign were read as a digit
             if spot.amount in signed or usual not in signed:
                 usual = spot.amount
         mended.append(spot if usual == spot.amount else Charge(spot.entry, 1, usual, usual))
     return mended
+
+
+def _price_of_alike(unread: Charge, spots: list[Charge]) -> Decimal:
+    """Gives the price of the spot that has most of its cells, and of those the nearest."""
+    place = spots.index(unread)
+    texts = {cell.text for cell in unread.entry.row.cells if cell.role not in ("date", "days")}
+    others = (
+        (sum(cell.text in texts for cell in spot.entry.row.cells), -abs(index - place), spot.amount)
+        for index, spot in enumerate(spots)
+        if spot.rate is not None and abs(index - place) < NEARBY_SPOTS
+    )
+    return max(others, default=(0, 0, unread.amount))[2]
 
 
 def _own_charge(entry: ScheduleEntry) -> Charge | None:

@@ -10,6 +10,7 @@ DAY_NAME = (
 )
 _NAME_OR_DASH = re.compile(rf"{DAY_NAME}|-", re.IGNORECASE)
 _STARTS = {"m": 0, "t": 1, "w": 2, "th": 3, "f": 4, "s": 5, "su": 6}
+_FIRST_COUNTS = re.compile(r"(\d{1,6})-+")  # from Monday, however many dashes OCR saw
 _SEVEN_MARKS = re.compile(r"[-.\dMTWRFSUXYN]{7}", re.IGNORECASE)
 
 
@@ -40,6 +41,9 @@ def weekday_of(name: str, previous: int | None = None) -> int:
 
 def parse_mask(text: str) -> Days | None:
     """Reads a mark for each day, with dashes for days off. None if OCR has lost count of them."""
+    text = text.replace(" ", "")
+    if counts := _FIRST_COUNTS.fullmatch(text):
+        text = counts[1].ljust(7, "-")
     if _SEVEN_MARKS.fullmatch(text):
         marks = (int(mark) if mark.isdigit() else int(mark not in "-.Nn") for mark in text)
         return Days(tuple(marks), is_counted=not any(map(str.isalpha, text)))

@@ -12,6 +12,7 @@ from deepform_dagster.schema.documents import DAYPARTS, LONGEST_DAYPART_HOURS, R
 from deepform_dagster.schema.table import Row
 from deepform_dagster.values import parse_slot, parse_time
 
+_BY_24_HOURS = re.compile(r"(\d\d[\d:]{2,}) ?(?:-|to) ?([\d:]+)")
 _CLASS_OF_TIME = re.compile(r"class of time\W+(.+)", re.IGNORECASE)
 
 
@@ -20,8 +21,10 @@ def details_of(entry: ScheduleEntry, air_time: str | None) -> Row:
     line = entry.line
     is_week = entry is not line and not entry.length and not entry.air_times
     slot = _slot(entry) or _slot(line)
-    return _times(slot, air_time) | {
-        "program": program_of(line if is_week or not entry.program else entry),
+    program = program_of(line if is_week or not entry.program else entry)
+    is_news = "network" not in entry.roles and "news" in (program or "").lower()
+    return _times(slot, air_time, is_news) | {
+        "program": program,
         "time_class": _time_class(entry) or _time_class(line),
         "length_seconds": entry.length or line.length,
         "ad_id": wording.ad_id_of(entry.row.cells, entry.header) if entry.air_times else None,
@@ -31,14 +34,30 @@ def details_of(entry: ScheduleEntry, air_time: str | None) -> Row:
 
 
 @lru_cache(maxsize=4096)
-def _times(slot: str | None, air_time: str | None) -> Row:
-    start, end = (parse_slot(slot) or (parse_time(slot), None)) if slot else (None, None)
+def _times(slot: str | None, air_time: str | None, is_news: bool) -> Row:
+    start, end = _ends_of(slot) if slot else (None, None)
     aired = parse_time(air_time) if air_time else None
+    daypart = _daypart(aired, None) if aired else start and _daypart(start, end)
+    if daypart == "prime" and _follows_prime(start or aired, end, is_news):
+        daypart = "late_night"
     moments = {"time_from": start, "time_to": end, "aired_at": aired}
     return {name: at and at.isoformat("minutes") for name, at in moments.items()} | {
         "air_time": air_time or slot,
-        "daypart": _daypart(aired, None) if aired else start and _daypart(start, end),
+        "daypart": daypart,
     }
+
+
+def _ends_of(slot: str) -> tuple[time | None, time | None]:
+    if clock := _BY_24_HOURS.fullmatch(slot):
+        return parse_time(clock[1]), parse_time(clock[2])
+    return parse_slot(slot) or (parse_time(slot), None)
+
+
+def _follows_prime(start: time | None, end: time | None, is_news: bool) -> bool:
+    """Tells late news, and what follows it, where prime time ends before 11, as in Central time."""
+    if start is None or start < time(21 if is_news else 22):
+        return False
+    return is_news or (end is not None and (start >= time(22, 30) or start < end < time(22, 45)))
 
 
 def _daypart(start: time, end: time | None) -> str:

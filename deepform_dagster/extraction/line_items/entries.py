@@ -9,8 +9,11 @@ from deepform_dagster.extraction.line_items.captions import MONEY_ROLES
 from deepform_dagster.extraction.line_items.cells import ScheduleCell
 from deepform_dagster.extraction.line_items.days import Days
 from deepform_dagster.extraction.line_items.figures import MAX_SPOTS, Figures, read_figures
+from deepform_dagster.extraction.line_items.flight import Numbered
 from deepform_dagster.extraction.line_items.headers import Header
 from deepform_dagster.extraction.line_items.rows import PrintedRow
+
+Grid = dict[date | Numbered, int | None]  # spots under each dated column, or None for a blank
 
 _MARK = re.compile(r"[xy*\u2713]|[mtwfs][a-z]?", re.IGNORECASE)
 
@@ -24,7 +27,7 @@ class ScheduleEntry:
     figures: Figures
     dates: list[date]  # none, one, or the first and last
     days: Days | None
-    grid: dict[date, int | None]  # spots under each dated column, or None for a blank
+    grid: Grid
     program: list[ScheduleCell]
     air_times: list[str]
     slot: str | None
@@ -149,12 +152,16 @@ def _dates(cells: list[ScheduleCell]) -> list[date]:
     found = [cell for cell in every if cell.kind == "date"]
     if len(every) == 2 and every[0].word == every[1].word:
         found = every  # a range, `10/5-10/9` or `10/5-10/9/20`, under any caption
+    elif len(found) == 3 and found[0].phrase != found[1].phrase == found[2].phrase:
+        found = found[1:]  # the date billed, and then the dates aired
     found = found or [cell for cell in every if cell.role in ("date", "air_time", "")]
+    if not found and len(every) == 2 and every[0].phrase == every[1].phrase:
+        found = every  # in a description
     return [cell.value for cell in found[:2]]
 
 
-def _grid(cells: list[ScheduleCell], header: Header) -> dict[date, int | None]:
-    grid: dict[date, int | None] = {column.day: None for column in header.grid if column.day}
+def _grid(cells: list[ScheduleCell], header: Header) -> Grid:
+    grid: Grid = {column.day: None for column in header.grid if column.day}
     for cell in cells:
         if cell.role == "grid" and (day := header.nearest(cell)[0].day):
             if cell.kind == "number" and cell.value <= MAX_SPOTS:

@@ -27,6 +27,11 @@ class Figures:
         spots, rate = self.spots, self.rate
         return spots is not None and rate is not None and spots * rate == self.amount
 
+    def repeat(self, weeks: int) -> None:
+        """Makes one week's figures those of so many weeks."""
+        self.per_week, self.spots = self.spots, self.spots and self.spots * weeks
+        self.amount = self.amount and self.amount * weeks
+
 
 def exact_rate(amount: Decimal, spots: int) -> Decimal | None:
     return (amount / spots).quantize(CENT) if spots and not amount * 100 % spots else None
@@ -52,6 +57,8 @@ def read_figures(cells: list[ScheduleCell], counted: int | None, page: Page) -> 
             is_small = bool(prices) and 0 < cell.value < prices[0].value
             if cell.role == "amount" and (cell.value == counted or is_small):  # Total, of spots
                 cell.role = "spots"
+            elif cell.text[-1] in "kK":  # 3/WK
+                cell.role = "per_week"
             numbers.append(cell)
     taken = {cell.role for cell in prices}
     prices += [cell for cell in numbers if cell.role in MONEY_ROLES and cell.role not in taken]

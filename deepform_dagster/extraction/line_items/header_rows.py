@@ -1,7 +1,6 @@
 """Finds the rows of captions that make a header, which may be stacked over several."""
 
 import re
-from itertools import pairwise
 
 from deepform_dagster.extraction.line_items.captions import (
     MONEY_ROLES,
@@ -11,14 +10,13 @@ from deepform_dagster.extraction.line_items.captions import (
     split_captions,
     word_parts,
 )
+from deepform_dagster.extraction.line_items.grids import dated_columns, numbered_columns
 from deepform_dagster.extraction.line_items.headers import Header, ScheduleColumn
 from deepform_dagster.extraction.line_items.rows import PrintedRow
-from deepform_dagster.values import parse_day_without_year
 
 _RATE = re.compile(r"\brate", re.IGNORECASE)
 STACK_HEIGHT = 2.1  # line heights between the rows of one header
 _OVER_GRIDS = ("unknown", "weekday", "weeks", "month", "spots")
-_GRID_STEPS = {1, 7, 8, 14, 15, 21, 22}  # in days; a date with no year has a leap day
 
 
 class HeaderFinder:
@@ -42,7 +40,9 @@ class HeaderFinder:
                 continue
             stack = [index, *_stacked(rows, index, -1), *_stacked(rows, index, 1)]
             stack = [i for i in stack if i not in headers]
-            key = tuple((rows[i].text, int(row.sheet.x0[rows[i].words[0]])) for i in stack)
+            key = tuple(
+                (rows[i].text, *(int(row.sheet.x0[w]) for w in rows[i].words)) for i in stack
+            )
             if key not in self._known:
                 self._known[key] = _header([rows[i] for i in stack])
             if header := self._known[key]:
@@ -73,14 +73,15 @@ def _stacked(rows: list[PrintedRow], index: int, step: int) -> list[int]:
         if row.has_money:
             break
         is_far = abs(row.middle - middle) > STACK_HEIGHT
-        if is_far and not (i - 1 in found and len(_grid_columns(row)) > 1):
+        if is_far and not (i - 1 in found and len(dated_columns(row)) > 1):
             break
         if row.is_date_heading and row.box.x0 < rows[index].sheet.x1[rows[index].words[0]]:
             break
         if row.caption_count >= 4 and all(_RATE.search(r.text) for r in (row, rows[index])):
             break
         is_day = len(row.words) == 1 and role_of(row.text) == "weekday"  # of the first line
-        is_mostly_captions = row.caption_count * 2 >= len(row.words) and not is_day
+        is_title = len(row.words) == 2 and row.text[-2:].strip().isdigit()  # `Flight 1`
+        is_mostly_captions = row.caption_count * 2 >= len(row.words) and not (is_day or is_title)
         if (is_mostly_captions or _is_calendar(row)) and not _holds_values(row):
             found.append(i)
     return found
@@ -90,22 +91,11 @@ def _is_calendar(row: PrintedRow) -> bool:
     """Tells whether the row is of dates, or of the days under a row of months."""
     if not row.figure_count:
         return False
-    is_days = all(cell.kind == "number" and len(cell.text) <= 2 for cell in row.cells)
-    return is_days or 2 * len(_grid_columns(row)) >= row.figure_count
-
-
-def _grid_columns(row: PrintedRow) -> list[ScheduleColumn]:
-    """Gives the dates that are captions. Of a range, `2/3-2/9`, the first stands for both."""
-    columns: list[ScheduleColumn] = []
-    is_range = False
-    for cell in row.cells if row.figure_count else ():
-        if cell.kind in ("date", "day") and is_range:
-            columns[-1].x1 = cell.x1
-        elif cell.kind in ("date", "day"):
-            columns.append(ScheduleColumn("grid", cell.text, cell.x0, cell.x1, cell.value))
-        is_range = bool(columns) and cell.text == "-"
-    steps = {(b.day - a.day).days for a, b in pairwise(columns) if a.day and b.day}
-    return columns if len(columns) == 1 or steps & _GRID_STEPS else []
+    days = sum(cell.kind == "number" and len(cell.text) <= 2 for cell in row.cells)
+    return (
+        days + row.caption_count >= len(row.words)
+        or 2 * len(dated_columns(row)) >= row.figure_count
+    )
 
 
 def _caption_columns(row: PrintedRow) -> list[ScheduleColumn]:
@@ -135,9 +125,7 @@ def _overlapping(columns: list[ScheduleColumn], other: ScheduleColumn) -> Schedu
 def _header(stack: list[PrintedRow]) -> Header | None:
     stack = sorted(stack, key=lambda row: row.middle)
     main = max(stack, key=lambda row: row.caption_count)
-    grid = max(map(_grid_columns, reversed(stack)), key=len)
-    if len(grid) == 1 and (under := _overlapping(_caption_columns(main), grid[0])):
-        grid = grid if under.role in _OVER_GRIDS else []  # a title's dates can stand over captions
+    grid = _grid(stack, main)
     height = main.sheet.page.line_height
     top = next(row for row in stack if row.caption_count > 1)
     for index in range(len(stack) - 1, stack.index(main), -1):
@@ -148,6 +136,16 @@ def _header(stack: list[PrintedRow]) -> Header | None:
                 return upper
     header = Header(_columns(stack, grid), height)
     return header if _heads_a_table(header.roles) else None
+
+
+def _grid(stack: list[PrintedRow], main: PrintedRow) -> list[ScheduleColumn]:
+    grid = max(map(dated_columns, reversed(stack)), key=len)
+    if len(grid) == 1:  # a title's date can stand over the captions
+        captions = _caption_columns(main)
+        under = _overlapping(captions, grid[0])
+        if (under and under.role not in _OVER_GRIDS) or grid[0].x0 < captions[0].x1:
+            grid = []
+    return grid or max((numbered_columns(row, stack) for row in stack), key=len)
 
 
 def _is_second_tier(top: PrintedRow, row: PrintedRow) -> bool:
@@ -182,11 +180,9 @@ def _heads_a_table(roles: frozenset[str]) -> bool:
 
 
 def _join(column: ScheduleColumn, part: ScheduleColumn, *, is_above: bool) -> None:
-    """Joins stacked captions: `Spots/` over `Week` is one, and `OCT` over `05` is a date."""
+    """Joins stacked captions: `Spots/` over `Week` is one."""
     text = f"{part.text} {column.text}" if is_above else f"{column.text} {part.text}"
     if role := role_of(text):
         column.role, column.text = role, text
-    elif "month" in (column.role, part.role) and (day := parse_day_without_year(text)):
-        column.role, column.day = "grid", day
     elif column.role == "unknown":
         column.role, column.text = part.role, part.text

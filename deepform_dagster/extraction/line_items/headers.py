@@ -12,6 +12,7 @@ from deepform_dagster.extraction.line_items.captions import (
 )
 from deepform_dagster.extraction.line_items.cells import ScheduleCell
 from deepform_dagster.extraction.line_items.days import weekday_of
+from deepform_dagster.extraction.line_items.flight import Numbered
 
 REACH = 3.0  # line heights that a cell may lie beside its caption
 _TWO_WEEKS = "mtwtfss" * 2
@@ -31,7 +32,7 @@ class ScheduleColumn:
     text: str
     x0: float
     x1: float
-    day: date | None = None  # of a grid's column
+    day: date | Numbered | None = None  # of a grid's column
     weekday: int = 0  # of a weekday's column
 
 
@@ -74,6 +75,8 @@ class Header:
             match plain(column.text):
                 case "net" if {"slot", "date"} & set(roles[index:]):  # no money, ahead of these
                     column.role = "network"
+                case "time" if "date" in roles[roles.index(column.role) : index]:  # the second
+                    column.role = "air_time"
                 case "aired" if roles[index - 1] == "spots":  # after the count ordered
                     column.role = "spots"
                 case "sec" if roles.count("length") > 1:  # a section of the rate card

@@ -1,43 +1,21 @@
 """Turns charges into rows of the `line_items` table: dated, split by week and described."""
 
-from calendar import SUNDAY
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import date, timedelta
 
 from deepform_dagster.extraction.line_items import wording
 from deepform_dagster.extraction.line_items.charges import Charge
+from deepform_dagster.extraction.line_items.days import Days
 from deepform_dagster.extraction.line_items.details import days_of, details_of
 from deepform_dagster.extraction.line_items.entries import ScheduleEntry
+from deepform_dagster.extraction.line_items.flight import Flight
 from deepform_dagster.extraction.line_items.weeks import Share, by_week, spread, with_lost_count
 from deepform_dagster.schema.table import Row
-from deepform_dagster.values import NO_YEAR, monday_of
+from deepform_dagster.values import monday_of
 
-_NO_COUNTS = ("line", "length", "weeks", "weekday", "time_class")
+_NO_COUNTS = ("line", "length", "weeks", "weekday", "per_day", "time_class")
 LATEST_MAKEGOOD_DAYS = 31  # outside its flight
 MAX_STRAYS = 0.2  # the share of a document's lines that can be taken as misdated
-
-
-@dataclass(frozen=True)
-class Flight:
-    first: date | None
-    last: date | None
-    around: date | None  # a date of the document, for the year of those printed without one
-
-    def dated(self, day: date) -> date | None:
-        if day.year != NO_YEAR:
-            return day
-        if (around := self.around) is None:
-            return None
-        years = (around.year - 1, around.year, around.year + 1)
-        start = day.replace(day=1)
-        options = (start.replace(year=year) + (day - start) for year in years)
-        return min(options, key=lambda option: abs(option - around))
-
-    def week_named(self, day: date) -> tuple[date, date]:
-        """Gives a day's week. A Sunday ends its week, unless the flight starts on one."""
-        if day.weekday() == SUNDAY and self.first and self.first.weekday() != SUNDAY:
-            day -= timedelta(days=6)
-        return day, day + timedelta(days=6)
 
 
 def without_misread_dates(charges: list[Charge], flight: Flight) -> list[Charge]:
@@ -97,6 +75,8 @@ def _shares(charge: Charge, flight: Flight) -> list[Share]:
     if charge.missed and days and days.is_counted:
         missed = [day for day in map(flight.dated, charge.missed) if day and first <= day <= last]
         days = days.less(missed)
+    if "per_day" in entry.roles and (daily := _daily_count(entry)):
+        days = Days(tuple(daily * bool(mark) for mark in (days.marks if days else [1] * 7)), True)
     whole = Share(first, last, spots)
     if entry.row.sheet.page.is_ocr and days and days.is_counted and (last - first).days < 7:
         days = with_lost_count(days, whole)
@@ -107,9 +87,15 @@ def _shares(charge: Charge, flight: Flight) -> list[Share]:
     return spread(whole, days, per_week)
 
 
+def _daily_count(entry: ScheduleEntry) -> int | None:
+    cells = entry.row.cells
+    return next((c.value for c in cells if c.role == "per_day" and c.kind == "number"), None)
+
+
 def _listed_weeks(entry: ScheduleEntry, flight: Flight) -> list[date]:
-    """Gives the weeks named under a line that skips some: `Run weeks of: 10/5, 10/19`."""
-    rows = (row for row in entry.nearby if row.figure_count and "weeks of" in row.text.lower())
+    """Gives the weeks named in its heading, or under it: `Run weeks of: 10/5, 10/19`."""
+    rows = [row for row in entry.nearby if row.figure_count and "weeks of" in row.text.lower()]
+    rows += [entry.dated_by] if entry.dated_by and entry.dated_by.lists_weeks else []
     return [day for row in rows for cell in row.dates if (day := flight.dated(cell.value))]
 
 
@@ -155,7 +141,10 @@ def _names_a_week(entry: ScheduleEntry) -> bool:
 
 def _grid_shares(entry: ScheduleEntry, total: int, flight: Flight) -> list[Share]:
     """Dates the counts in a grid. A column is a day if the next is the day after, else a week."""
-    counts = {day: count for column, count in entry.grid.items() if (day := flight.dated(column))}
+    if not entry.grid or (entry.dates and not any(entry.grid.values())):
+        return []
+    days = flight.grid_days(list(entry.grid))
+    counts = {day: count for day, count in zip(days, entry.grid.values(), strict=True) if day}
     is_daily = any(day + timedelta(days=1) in counts for day in counts)
 
     def shares_of(start: date, end: date, spots: int) -> list[Share]:

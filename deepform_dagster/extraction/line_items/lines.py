@@ -25,7 +25,9 @@ def group(entries: list[ScheduleEntry]) -> tuple[list[ScheduleLine], list[Schedu
         # Beside a column of amounts, a lone price is a line whose other figures are blank.
         has_totals = {"rate", "amount"} <= entry.roles
         is_among_spots = bool(spots) and spots[-1].roles == entry.roles
-        if entry.is_one_spot and not entry.is_priced and not (line and line.entry.figures.rate):
+        is_unread = is_among_spots and entry.row.sheet.page.is_ocr
+        has_price = entry.is_priced or is_unread or (line and line.entry.figures.rate)
+        if entry.is_one_spot and not has_price:
             continue  # such as the date and time that a fax machine prints
         if entry.is_one_spot and (entry.air_times or is_among_spots or not has_totals):
             spots.append(entry)
@@ -36,7 +38,9 @@ def group(entries: list[ScheduleEntry]) -> tuple[list[ScheduleLine], list[Schedu
                 line.weeks.append(entry)
         else:
             if line and not (entry.program or entry.slot or entry.number):  # left blank for "ditto"
-                entry.program, entry.slot = line.entry.program, line.entry.slot
+                above = line.entry
+                entry.program, entry.slot = above.program, above.slot
+                entry.length, entry.days = entry.length or above.length, entry.days or above.days
             lines.append(ScheduleLine(entry))
             continue
         entry.parent = line.entry if line else None
@@ -84,7 +88,8 @@ def _join_grid_blocks(entries: list[ScheduleEntry]) -> list[ScheduleEntry]:
             edge = entry.header.grid[0].x0
             name = "".join(c.text for c in entry.row.cells if c.x1 < edge and c.role != "grid")
             blocks = waiting.setdefault(name, [])
-            if first := next((b for b in blocks if b.grid.keys().isdisjoint(entry.grid)), None):
+            first = next((b for b in blocks if b.grid.keys().isdisjoint(entry.grid)), None)
+            if first and not (_has_own_total(first) and _has_own_total(entry)):
                 first.grid |= entry.grid
                 if entry.figures.amount is not None or entry.has_count:
                     first.figures = entry.figures
@@ -92,3 +97,7 @@ def _join_grid_blocks(entries: list[ScheduleEntry]) -> list[ScheduleEntry]:
             blocks.append(entry)
         joined.append(entry)
     return joined
+
+
+def _has_own_total(block: ScheduleEntry) -> bool:
+    return block.figures.spots == sum(filter(None, block.grid.values()))

@@ -13,6 +13,7 @@ _CAPTION = re.compile(
     r"(?:prog(?:ram(?:me)?)? ?:|.*line (?:comment|remark)s?\b ?:?) ?|program (?=(?-i:[A-Z]{2}))",
     re.IGNORECASE,
 )
+_STATION = re.compile(r"[KW][A-Z]{2,3}-(?:[AF]M|TV)$")
 _BOILERPLATE = re.compile(r".*\bTHRU [A-Z]{1,2}\b ?")  # COMMENTS APPLY TO SUB LINES A THRU A
 
 
@@ -81,4 +82,5 @@ def _named_below(entry: ScheduleEntry) -> str:
     words = (cell for cell in entry.row.cells if cell.kind == "word" and cell.text != "-")
     is_wrapped_text = any(cell.x0 < name[-1].x1 and name[0].x0 < cell.x1 for cell in words)
     is_other_text = is_wrapped_text or column.role == "station" or ":" in joined(name)
+    is_other_text |= bool(_STATION.match(name[0].text))  # which heads the next lines
     return "" if is_other_text or name[0].kind == "slot" else joined(name)

@@ -14,8 +14,9 @@ _BASE = 1 << 12
 _CAPTION, _FIGURE, _MONEY, _TOTAL, _PRICE = 1, _BASE, _BASE**2, _BASE**3, _BASE**4
 _HAS_DIGIT = re.compile(r"\d")
 _DATE_HEADING = re.compile(
-    r"(?:week|wk|flight \d)\b|\d+/|(?:mon|tues|wednes|thurs|fri|satur|sun)day\b", re.IGNORECASE
+    r"(?:week|wk|flight \w)\b|\d+/|(?:mon|tues|wednes|thurs|fri|satur|sun)day\b", re.IGNORECASE
 )
+_WEEK_LIST = re.compile(r"(\d+) (?:wk|week)s? \(", re.IGNORECASE)
 _SAYS_TOTAL = re.compile(r"[|\[]?(?:(?:sub-?)?totals?|commission|balance):?", re.IGNORECASE)
 _HAS_MONEY = re.compile(r"\$.?\d|\d[.,]\d\d")
 
@@ -72,13 +73,21 @@ class PrintedRow:
     @property
     def is_date_heading(self) -> bool:
         """Tells whether it dates the rows below: `Week of 10/5`, or `Monday, October 5`."""
-        if self.has_money or not 0 < self.figure_count <= 3 or not _DATE_HEADING.match(self.text):
+        if self.has_money or not _DATE_HEADING.match(self.text):
             return False
+        if self.lists_weeks or self.figure_count > 3:
+            return self.lists_weeks
         if len(self.phrases()) > 2 or not self.dates or self.cells[-1].kind == "number":
             return False  # a week with its spots
         if self.text[0].isdigit():
             return [cell.kind for cell in self.cells if len(cell.text) > 4] == ["date", "date"]
         return self.dates[0].word in self.words[:3]
+
+    @property
+    def lists_weeks(self) -> bool:
+        """Tells whether the lines below repeat each week: `Flight A - 2 wks (10/5, 10/19)`."""
+        listed = _WEEK_LIST.search(self.text)
+        return listed is not None and int(listed[1]) == len(self.dates) > 0
 
     @property
     def dates(self) -> list[ScheduleCell]:

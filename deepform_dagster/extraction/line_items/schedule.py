@@ -8,7 +8,8 @@ from functools import cached_property
 from statistics import median_high
 
 from deepform_dagster.extraction.line_items.charges import line_charges, spot_charge
-from deepform_dagster.extraction.line_items.items import Flight, rows_of, without_misread_dates
+from deepform_dagster.extraction.line_items.flight import Flight
+from deepform_dagster.extraction.line_items.items import rows_of, without_misread_dates
 from deepform_dagster.extraction.line_items.lines import ScheduleLine, group
 from deepform_dagster.extraction.line_items.reconciler import Selection, selections
 from deepform_dagster.extraction.line_items.remarks import is_cancelled

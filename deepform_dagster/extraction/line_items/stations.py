@@ -22,13 +22,14 @@ Place = tuple[int, float]  # a page's number, and a height on it
 _LETTERS = r"[KW][A-Z]{2,3}"
 _CALL_SIGN = re.compile(rf"\b(?:{_LETTERS}\+)*{_LETTERS}(?:-[AF]M)?(?![A-Za-z+])")
 _SYSTEM_CODE = re.compile(r"(?:(?<![\d/.,$-])|(?<=[A-Z]-))(?!20[0-3]\d)\d{4}(?![\d/.,])")
-_SYSTEM = re.compile(rf"\b(?:{any_word('system')}|sys code)", re.IGNORECASE)
+_SYSTEM = re.compile(rf"\b(?:{any_word('system')}|sys code|cable\b)", re.IGNORECASE)
 # `KQKV-TV`, `Station: KXDX-FM`, `Zone: Dunlevy, PA (3998)` or `Summary for syscode 5557`.
 _HEADING = re.compile(
     rf"({_LETTERS}(?:-[AF]M|(?=-TV)))(?!.*\d\.\d\d)"
     rf"|(?i:{any_word('station')})\W+({_CALL_SIGN.pattern})"
     rf"|(?i:.*\bsys ?code\W+|{any_word('system')}\b.*\()(\d{{4}})\b(?!,)"
 )
+_CABLE_HEADING = re.compile(rf"{_HEADING.pattern}|[^:$]+ \((\d{{4}})\)$")
 _MAY_NAME = re.compile(rf"\(?(?:{_LETTERS}|\d{{4}})\b(?![/.,])")
 
 
@@ -39,7 +40,8 @@ def stations_of(charges: list[Charge], pages: list[Page]) -> Stations:
     if not any(stations) and len(charges) > 1:
         taken = {_place(entry) for each in charges for entry in (each.entry, each.entry.line)}
         rows = [row for row in _rows_with_stations(pages) if row[0] not in taken]
-        stations = _by_subtotals(charges, rows, pages) or _by_headings(charges, rows)
+        is_cable = bool(rows) and any(_SYSTEM.search(" ".join(page.words)) for page in pages)
+        stations = _by_subtotals(charges, rows, is_cable) or _by_headings(charges, rows, is_cable)
     if any(page.is_ocr for page in pages):
         stations = _without_misreadings(stations)
     return stations if len(set(stations) - {None}) > 1 else [None] * len(charges)
@@ -59,19 +61,16 @@ def _in_column(entry: ScheduleEntry) -> str | None:
 def _rows_with_stations(pages: list[Page]) -> Iterator[tuple[Place, str]]:
     for page in pages:
         for row in page.rows:
-            if any(_MAY_NAME.match(page.words[word]) for word in row[:6]):
+            if any(_MAY_NAME.match(page.words[word]) for word in row[:8]):
                 place = page.number, float(page.boxes[row[0], 1])
                 yield place, " ".join(page.words[word] for word in row)
 
 
-def _by_subtotals(
-    charges: list[Charge], rows: list[tuple[Place, str]], pages: list[Page]
-) -> Stations:
+def _by_subtotals(charges: list[Charge], rows: list[tuple[Place, str]], is_cable: bool) -> Stations:
     """Parts the lines into runs that add up to each station's subtotal in turn, if they all do."""
-    has_systems = any(_SYSTEM.search(" ".join(page.words)) for page in pages)
     subtotals: dict[str, set[Decimal]] = defaultdict(set)
     for _, text in rows:
-        if named := _CALL_SIGN.search(text) or (has_systems and _SYSTEM_CODE.search(text)):
+        if named := _CALL_SIGN.search(text) or (is_cable and _SYSTEM_CODE.search(text)):
             for amount, _, _ in find_amounts(text):
                 subtotals[named[0]].add(amount)
     stations: Stations = []
@@ -85,8 +84,9 @@ def _by_subtotals(
     return stations if len(stations) == len(charges) and len(set(stations)) > 1 else []
 
 
-def _by_headings(charges: list[Charge], rows: list[tuple[Place, str]]) -> Stations:
-    headings = {place: match for place, text in rows if (match := _HEADING.match(text))}
+def _by_headings(charges: list[Charge], rows: list[tuple[Place, str]], is_cable: bool) -> Stations:
+    pattern = _CABLE_HEADING if is_cable else _HEADING
+    headings = {place: match for place, text in rows if (match := pattern.match(text))}
     stations = [None, *("".join(match.groups("")) for match in headings.values())]
     places = list(headings)
     return [stations[bisect(places, _place(charge.entry))] for charge in charges]

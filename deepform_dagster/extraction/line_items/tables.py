@@ -1,6 +1,8 @@
 """Walks a document's pages and collects the entries of its tables, each under its own header."""
 
 from bisect import bisect
+from datetime import timedelta
+from functools import reduce
 from itertools import groupby, pairwise
 
 from deepform_dagster.extraction.line_items import wording
@@ -10,6 +12,7 @@ from deepform_dagster.extraction.line_items.entries import (
     speaks_for_itself,
     stands_in_table,
 )
+from deepform_dagster.extraction.line_items.forms import read_forms
 from deepform_dagster.extraction.line_items.header_rows import HeaderFinder
 from deepform_dagster.extraction.line_items.headers import Header, best_fitting
 from deepform_dagster.extraction.line_items.rows import PrintedRow, printed_rows
@@ -22,9 +25,10 @@ WRAP_LINES = 4
 
 def read_entries(pages: list[Page]) -> list[ScheduleEntry]:
     walk = _Walk()
-    for page in pages:
-        walk.read(printed_rows(page))
-    return walk.entries
+    printed = list(map(printed_rows, pages))
+    for rows in printed:
+        walk.read(rows)
+    return walk.entries or [entry for rows in printed for entry in read_forms(rows)]
 
 
 class _Walk:
@@ -51,8 +55,13 @@ class _Walk:
                     if entry := self._entry(part, choices, is_in_table=is_in_table):
                         found[index] = entry
                         self.entries.append(entry)
-                if index and rows[index - 1].figure_count and index - 1 not in headers:
-                    self._join_rows(rows, index, found, is_in_table=is_in_table)
+                for first in (index - 1, index - 2):
+                    if first < 0 or first in headers:
+                        break
+                    if rows[first].figure_count:
+                        self._join_rows(rows, first, index, found, is_in_table=is_in_table)
+                    if first in found or rows[first].has_money or not is_in_table:
+                        break
                 if index not in found and row.is_date_heading:
                     self._date_heading = row
         _attach_nearby_rows(rows, found, headers)
@@ -71,10 +80,15 @@ class _Walk:
             is_line = entry.figures.multiplies and (entry.program or entry.figures.spots != 1)
             return entry if is_line and entry.dates and not headers else None
         previous = self.entries[-1] if self.entries else None
-        belongs = stands_in_table(entry) or _is_heading(entry) or _is_further_week(entry, previous)
+        belongs = stands_in_table(entry) or _is_heading(entry) or _continues(entry, previous)
         if not entry.dates and not entry.grid:
             is_spot = entry.air_times and entry.is_priced
             heading = self._date_heading
+            if heading and belongs and heading.lists_weeks:
+                entry.figures.repeat(len(heading.dates))
+                first, last = heading.dates[0].value, heading.dates[-1].value
+                entry.dates, entry.dated_by = [first, last + timedelta(days=6)], heading
+                return entry
             names_week = heading and (len(heading.dates) > 1 or wording.WEEK.match(heading.text))
             if heading and (is_spot or (belongs and names_week)):
                 entry.dates, entry.dated_by = [cell.value for cell in heading.dates[:2]], heading
@@ -88,32 +102,37 @@ class _Walk:
     def _join_rows(
         self,
         rows: list[PrintedRow],
+        first: int,
         index: int,
         found: dict[int, ScheduleEntry],
         *,
         is_in_table: bool,
     ) -> None:
-        """Reads a row and the one above it as one line, where a line takes two."""
-        above, row = rows[index - 1], rows[index]
-        upper, lower = found.get(index - 1), found.get(index)
+        """Reads the rows from `first` to `index` as one line, where a line takes several."""
+        above, row = rows[first], rows[index]
+        upper, lower = found.get(first), found.get(index)
         if above is self._date_heading or (upper and upper.row is not above):
             return
-        has_tiers = is_in_table and _is_second_tier(self._in_force[0], above, row, lower)
+        is_next = first + 1 == index
+        has_tiers = (
+            is_next and is_in_table and _is_second_tier(self._in_force[0], above, row, lower)
+        )
         is_one = has_tiers or _is_one_line(above, row, upper, lower)
-        if not is_one or row.middle - above.middle > WRAP_DISTANCE:
+        if not is_one or row.middle - above.middle > WRAP_DISTANCE * (index - first):
             return
-        entry = self._entry(above.with_next(row), self._in_force, is_in_table=is_in_table)
+        joined = reduce(PrintedRow.with_next, rows[first : index + 1])
+        entry = self._entry(joined, self._in_force, is_in_table=is_in_table)
         if entry and (has_tiers or (entry.has_count and entry.dates)):
             del self.entries[len(self.entries) - bool(upper) - bool(lower) :]
             self.entries.append(entry)
-            found[index - 1] = found[index] = entry
+            found.update(dict.fromkeys(range(first, index + 1), entry))
 
 
 def _is_second_tier(
     header: Header, above: PrintedRow, row: PrintedRow, lower: ScheduleEntry | None
 ) -> bool:
     """Tells whether the row is the second of a line, under captions of two tiers."""
-    if not (header.lower and above.has_money) or (
+    if not (header.lower and above.has_money and not row.says_total) or (
         lower and lower.dates and lower.figures.multiplies
     ):
         return False
@@ -157,10 +176,13 @@ def _may_be_unpriced_entry(row: PrintedRow) -> bool:
     return has_figures or cells[0].text.replace(".", "").isdigit()
 
 
-def _is_further_week(entry: ScheduleEntry, previous: ScheduleEntry | None) -> bool:
-    """Tells whether it gives more dates and spots at the rate of the line above."""
-    is_same_table = previous is not None and previous.header is entry.header
-    return is_same_table and bool(entry.dates) and entry.has_count and not entry.program
+def _continues(entry: ScheduleEntry, previous: ScheduleEntry | None) -> bool:
+    """Tells a further week at the rate of the line above, and a spot whose price OCR has lost."""
+    if previous is None or previous.header is not entry.header or not entry.dates:
+        return False
+    if entry.row.sheet.page.is_ocr and entry.length and entry.is_one_spot and previous.is_one_spot:
+        return True
+    return entry.has_count and not entry.program
 
 
 def _is_heading(entry: ScheduleEntry) -> bool:

@@ -58,10 +58,14 @@ def spread(whole: Share, days: Days | None, per_week: int | None) -> list[Share]
         return [weeks[0]._replace(spots=spots)]
     if days and days.is_counted and marked == spots:
         return weeks
-    if days and days.is_counted and len({week.spots for week in weeks}) == 1 and not per_week:
-        per_week = spots // len(weeks)  # its weeks are alike, whatever count OCR has lost
-    if per_week and per_week * len(weeks) == spots:
-        return [week._replace(spots=per_week) for week in weeks]
+    are_alike = days and days.is_counted and len({week.spots for week in weeks}) == 1
+    weekly = per_week or (weeks[0].spots if are_alike else 0)
+    if len(weeks) % 2 and (last - first).days >= 14 and weekly * len(weeks[::2]) == spots:
+        return [week._replace(spots=weekly) for week in weeks[::2]]  # a week on, and a week off
+    if are_alike and not per_week:
+        weekly = spots // len(weeks)  # whatever count OCR has lost
+    if weekly * len(weeks) == spots:
+        return [week._replace(spots=weekly) for week in weeks]
     if days and marked == spots:  # as many spots as days marked
         return weeks
     return [Share(open_days[0], open_days[-1], spots)]

@@ -264,3 +264,44 @@ def test_a_count_that_ocr_lost_goes_to_the_only_week_that_can_have_it(text):
         (42, 3),
     ]
     assert len(typed_rows(text, flight=OCTOBER)) == 1
+
+
+def test_a_line_that_runs_every_other_week_skips_one():
+    rows = typed_rows("""
+Dates              Time   Len  M  T  W  T  F  S  S  Spots     Rate    Total
+10/05/20-10/25/20  6a-7a  30                  3  3     12  $100.00  1200.00
+""")
+    assert brief(rows) == ["10/10-10/11 6x100", "10/24-10/25 6x100"]
+
+
+def test_numbered_weeks_run_from_the_first_day_if_there_are_too_few_for_mondays():
+    text = """
+Network  Days  Daypart  Len     Rate  Wk 1  Wk 2  Spots
+CNN      M     6a-9a    30   $100.00     4     3      7
+"""
+    rows = typed_rows(text, flight=("2020-10-06", "2020-10-19"))
+    assert brief(rows) == ["10/12-10/12 4x100", "10/19-10/19 3x100"]
+
+
+def test_a_scanned_spot_without_a_price_has_its_lines_only_if_that_adds_up():
+    text = """
+Date      Time     Len  Line    Rate
+10/05/20  6:10 AM  60   7     $50.00
+10/06/20  1:10 PM  60   8     $20.00
+10/07/20  6:40 AM  60   7
+"""
+    assert column(typed_rows(text, gross="120", is_ocr=True), "amount") == [50, 20, 50]
+    assert column(typed_rows(text, gross="70", is_ocr=True), "amount") == [50, 20]
+    assert column(typed_rows(text, gross="120"), "amount") == [50, 20]
+
+
+def test_cable_systems_are_named_by_headings_with_their_codes():
+    rows = typed_rows("""
+Media: Cable
+Network  Dates              Len  Spots     Rate    Total
+Erie North (1234)
+CNN      10/05/20-10/09/20  :30      4  $100.00  $400.00
+Erie South (5678)
+CNN      10/12/20-10/16/20  :30      3  $100.00  $300.00
+""")
+    assert column(rows, "station") == ["1234", "5678"]
