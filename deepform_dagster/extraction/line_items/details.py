@@ -75,7 +75,7 @@ def days_of(entry: ScheduleEntry) -> Days | None:
         return entry.days
     for row in entry.nearby:
         for cell in row.cells[:2]:
-            if cell.kind == "days" and entry.header.nearest(cell)[0].role in ("days", "slot"):
+            if cell.kind == "days" and entry.header.nearest(cell).role in ("days", "slot"):
                 days: Days = cell.value
                 return days
     return None

@@ -24,6 +24,7 @@ class ScheduleEntry:
 
     row: PrintedRow
     header: Header | None
+    roles: frozenset[str]  # of its table's columns
     figures: Figures
     dates: list[date]  # none, one, or the first and last
     days: Days | None
@@ -39,11 +40,6 @@ class ScheduleEntry:
     @property
     def line(self) -> "ScheduleEntry":
         return self.parent or self
-
-    @property
-    def roles(self) -> frozenset[str]:
-        """Gives the roles of its table's columns."""
-        return self.header.roles if self.header else frozenset()
 
     @property
     def is_priced(self) -> bool:
@@ -82,18 +78,15 @@ class ScheduleEntry:
         return self.dates[-1] - self.dates[0] if self.dates else timedelta.max
 
 
-def read_entry(row: PrintedRow, header: Header | None) -> ScheduleEntry | None:
-    """Reads a row under its header. Gives None for a row of totals."""
-    cells = row.cells
-    # A program can have "Total" in its name, but then the row has a length or a time too.
-    if row.says_total and not any(cell.kind in ("length", "slot", "time") for cell in cells):
-        return None
+def read_entry(row: PrintedRow, header: Header | None) -> ScheduleEntry:
+    """Reads a row under its header."""
     program: list[ScheduleCell] = []
     tiers = header, header and (header.lower or header)
     for part, captions in zip(row.parts or [row], tiers, strict=False):
         if captions:
             captions.label(part.cells)
         program = program or wording.program_cells(part.cells, captions)
+    cells = row.cells
     if _is_time_cell(program, cells):
         program = []
     if program:
@@ -107,12 +100,15 @@ def read_entry(row: PrintedRow, header: Header | None) -> ScheduleEntry | None:
     counted = sum(filter(None, grid.values())) if grid else counted
     figures = read_figures(cells, counted, row.sheet.page)
     air_times, slot = wording.times_of(cells, header)
-    if not (slot or air_times or (header and "slot" in header.roles)):
+    if program and not (slot or air_times or (header and "slot" in header.roles)):
         slot = next((cell.text for cell in program if cell.kind == "slot"), None)
     length = wording.length_of(cells)
     if air_times and (len(set(dates)) > 1 or grid):  # of many days, so it is when a slot starts
         air_times, slot = [], slot or air_times[0]
-    return ScheduleEntry(row, header, figures, dates, days, grid, program, air_times, slot, length)
+    roles = header.roles if header else frozenset()
+    return ScheduleEntry(
+        row, header, roles, figures, dates, days, grid, program, air_times, slot, length
+    )
 
 
 def stands_in_table(entry: ScheduleEntry) -> bool:
@@ -136,8 +132,8 @@ def speaks_for_itself(entry: ScheduleEntry) -> bool:
     """Tells whether it is a schedule's row whatever header it is under, or with none."""
     if not entry.dates or not entry.is_priced:
         return False
-    kinds = {cell.kind for cell in entry.row.cells}
-    return bool(kinds & {"length", "mask"}) or ("slot" in kinds and entry.has_count)
+    kinds = ("length", "mask", "slot") if entry.has_count else ("length", "mask")
+    return any([cell.kind in kinds for cell in entry.row.cells])
 
 
 def _is_time_cell(program: list[ScheduleCell], cells: list[ScheduleCell]) -> bool:
@@ -149,6 +145,8 @@ def _is_time_cell(program: list[ScheduleCell], cells: list[ScheduleCell]) -> boo
 
 def _dates(cells: list[ScheduleCell]) -> list[date]:
     every = [c for c in cells if c.kind in ("date", "day") and c.role != "other_date"]
+    if len(every) < 3 and every and every[0].kind == every[-1].kind == "date":
+        return [cell.value for cell in every]
     found = [cell for cell in every if cell.kind == "date"]
     if len(every) == 2 and every[0].word == every[1].word:
         found = every  # a range, `10/5-10/9` or `10/5-10/9/20`, under any caption
@@ -163,7 +161,7 @@ def _dates(cells: list[ScheduleCell]) -> list[date]:
 def _grid(cells: list[ScheduleCell], header: Header) -> Grid:
     grid: Grid = {column.day: None for column in header.grid if column.day}
     for cell in cells:
-        if cell.role == "grid" and (day := header.nearest(cell)[0].day):
+        if cell.role == "grid" and (day := header.nearest(cell).day):
             if cell.kind == "number" and cell.value <= MAX_SPOTS:
                 grid[day] = cell.value
             elif cell.text == "X":
@@ -179,7 +177,7 @@ def _days(cells: list[ScheduleCell], header: Header | None) -> Days | None:
             mask: Days | None = cell.value
             return mask and mask.starting_on(header.first_weekday if header else 0)
         if cell.role == "weekday" and header:
-            weekday = header.nearest(cell)[0].weekday
+            weekday = header.nearest(cell).weekday
             if cell.kind == "number" and len(cell.text) <= 2:
                 marks[weekday] = cell.value
             elif _MARK.fullmatch(cell.text):

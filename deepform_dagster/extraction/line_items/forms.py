@@ -35,9 +35,8 @@ def _entry(row: PrintedRow) -> ScheduleEntry | None:
                 cell.role = "other" if role_of(caption) else ""
             else:
                 cell.role, caption = role_of(caption) or "", ""
-    row.says_total = False  # it is the line's own
     entry = read_entry(row, None)
-    if entry is None or len(entry.dates) < 2 or not entry.figures.multiplies:
+    if len(entry.dates) < 2 or not entry.figures.multiplies:
         return None
     counts = (cell.value for cell in row.cells if cell.kind == "number" and cell.role == "spots")
     return entry if entry.figures.spots in counts else None

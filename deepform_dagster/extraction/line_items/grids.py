@@ -23,7 +23,7 @@ def dated_columns(row: PrintedRow) -> list[ScheduleColumn]:
     columns: list[ScheduleColumn] = []
     days: list[date] = []
     is_range = False
-    for cell in row.cells if row.figure_count else ():
+    for cell in row.cells if row.figure_count and row.may_have_date else ():
         if cell.kind in ("date", "day") and is_range:
             columns[-1].x1 = cell.x1
         elif cell.kind in ("date", "day"):

@@ -19,42 +19,40 @@ STACK_HEIGHT = 2.1  # line heights between the rows of one header
 _OVER_GRIDS = ("unknown", "weekday", "weeks", "month", "spots")
 
 
-class HeaderFinder:
-    """Remembers the headers of one document, where the same few recur many times."""
+MOST_KNOWN = 2000
+_known: dict[object, Header | None] = {}  # the same few headers recur on most pages of most files
 
-    def __init__(self) -> None:
-        self._known: dict[object, Header | None] = {}
 
-    def find(self, rows: list[PrintedRow]) -> dict[int, Header]:
-        """Gives each header, under the index of every row that it takes up."""
-        headers: dict[int, Header] = {}
-        captioned = [i for i, row in enumerate(rows) if row.caption_count > 1 and not row.has_money]
-        for index in sorted(captioned, key=lambda i: -rows[i].caption_count):
-            row = rows[index]
-            if index in headers or not _may_be_header(row):
-                continue
-            if not (
-                row.sheet.page.is_ocr
-                or any(r.says_price for r in rows[max(index - 2, 0) : index + 3])
-            ):
-                continue
-            stack = [index, *_stacked(rows, index, -1), *_stacked(rows, index, 1)]
-            stack = [i for i in stack if i not in headers]
-            key = tuple(
-                (rows[i].text, *(int(row.sheet.x0[w]) for w in rows[i].words)) for i in stack
-            )
-            if key not in self._known:
-                self._known[key] = _header([rows[i] for i in stack])
-            if header := self._known[key]:
-                headers.update(dict.fromkeys(stack, header))
-        return headers
+def find_headers(rows: list[PrintedRow]) -> dict[int, Header]:
+    """Gives each header, under the index of every row that it takes up."""
+    headers: dict[int, Header] = {}
+    priced = [i for i, row in enumerate(rows) if row.says_price or row.sheet.page.is_ocr]
+    near = {i for index in priced for i in range(max(index - 2, 0), min(index + 3, len(rows)))}
+    captioned = [i for i in sorted(near) if rows[i].caption_count > 1 and not rows[i].has_money]
+    for index in sorted(captioned, key=lambda i: -rows[i].caption_count):
+        if index in headers or not _may_be_header(rows[index]):
+            continue
+        stack = [index, *_stacked(rows, index, -1), *_stacked(rows, index, 1)]
+        stack = [i for i in stack if i not in headers]
+        if header := _known_header([rows[i] for i in sorted(stack)]):
+            headers.update(dict.fromkeys(stack, header))
+    return headers
+
+
+def _known_header(stack: list[PrintedRow]) -> Header | None:
+    sheet = stack[0].sheet
+    rows = ((row.text, *map(sheet.x0.__getitem__, row.words)) for row in stack)
+    key = (sheet.page.is_ocr, sheet.page.line_height, *rows)
+    if len(_known) > MOST_KNOWN:
+        _known.clear()
+    return _known[key] if key in _known else _known.setdefault(key, _header(stack))
 
 
 def _holds_values(row: PrintedRow) -> bool:
-    """Tells whether the row holds prices, times or lengths. Dates can be captions."""
-    if not row.figure_count:
+    """Tells whether the row holds times or lengths. Dates can be captions."""
+    if not (row.figure_count and row.may_have_time):
         return False
-    values = sum(cell.kind in ("money", "slot", "time", "length") for cell in row.cells)
+    values = sum(cell.kind in ("slot", "time", "length") for cell in row.cells)
     return values * 8 > row.caption_count  # OCR can make a time, 5a, of the caption Sa
 
 
@@ -91,7 +89,7 @@ def _is_calendar(row: PrintedRow) -> bool:
     """Tells whether the row is of dates, or of the days under a row of months."""
     if not row.figure_count:
         return False
-    days = sum(cell.kind == "number" and len(cell.text) <= 2 for cell in row.cells)
+    days = sum(len(word) <= 2 and word.isdigit() for word in row.text.split())
     return (
         days + row.caption_count >= len(row.words)
         or 2 * len(dated_columns(row)) >= row.figure_count
@@ -123,7 +121,6 @@ def _overlapping(columns: list[ScheduleColumn], other: ScheduleColumn) -> Schedu
 
 
 def _header(stack: list[PrintedRow]) -> Header | None:
-    stack = sorted(stack, key=lambda row: row.middle)
     main = max(stack, key=lambda row: row.caption_count)
     grid = _grid(stack, main)
     height = main.sheet.page.line_height

@@ -3,7 +3,7 @@
 from bisect import bisect
 from dataclasses import dataclass
 from datetime import date
-from functools import cached_property
+from functools import cached_property, lru_cache
 from math import inf
 
 from deepform_dagster.extraction.line_items.captions import (
@@ -53,7 +53,7 @@ class Header:
         self.roles = frozenset(column.role for column in columns)
         self.is_summary = not self.roles & (_DETAIL_ROLES | _DAY_ROLES)  # such as a bill plan
         self._lefts = [column.x0 for column in self.columns]
-        self._found: dict[tuple[int, int, bool], tuple[ScheduleColumn, float]] = {}
+        self.place = lru_cache(maxsize=1024)(self._place)
 
     @cached_property
     def first_weekday(self) -> int:
@@ -105,35 +105,33 @@ class Header:
         starts = range(0, len(texts), width)
         return [Header(self.columns[n : n + width], self.line_height) for n in starts]
 
-    def nearest(self, cell: ScheduleCell) -> tuple[ScheduleColumn, float]:
-        """Gives the cell's column, and by how many line heights it misses the caption."""
-        is_money = cell.kind == "money"
-        key = (int(cell.x0), int(cell.x1), is_money)
-        if (found := self._found.get(key)) is None:
-            x0, x1 = cell.x0, cell.x1
-            least, best = inf, self.columns[0]
-            # Captions more than three to the left of it are never the nearest.
-            for column in self.columns[max(bisect(self._lefts, x0) - 3, 0) :]:
-                left, right = column.x0, column.x1
-                gap = (x0 if x0 > left else left) - (x1 if x1 < right else right)
-                # An amount is wider than its caption and may lie under a neighbour's.
-                if is_money and gap < 2 * self.line_height and column.role in MONEY_ROLES:
-                    gap -= self.line_height
-                if gap < least:
-                    least, best = gap, column
-                elif left - x1 > least + self.line_height:
-                    break
-            found = self._found[key] = best, least / self.line_height
-        return found
+    def _place(self, x0: float, x1: float, is_money: bool) -> tuple[str, ScheduleColumn, float]:
+        """Gives a cell's role, its column, and by how many line heights it misses the caption."""
+        least, best = inf, self.columns[0]
+        # Captions more than three to the left of it are never the nearest.
+        for column in self.columns[max(bisect(self._lefts, x0) - 3, 0) :]:
+            left, right = column.x0, column.x1
+            gap = (x0 if x0 > left else left) - (x1 if x1 < right else right)
+            # An amount is wider than its caption and may lie under a neighbor's.
+            if is_money and gap < 2 * self.line_height and column.role in MONEY_ROLES:
+                gap -= self.line_height
+            if gap < least:
+                least, best = gap, column
+            elif left - x1 > least + self.line_height:
+                break
+        least /= self.line_height
+        return best.role if least < REACH else "unknown", best, least
+
+    def nearest(self, cell: ScheduleCell) -> ScheduleColumn:
+        return self.place(cell.x0, cell.x1, cell.kind == "money")[1]
 
     def is_under(self, cell: ScheduleCell, role: str) -> bool:
-        column, gap = self.nearest(cell)
-        return column.role == role and gap < REACH
+        return self.place(cell.x0, cell.x1, cell.kind == "money")[0] == role
 
     def label(self, cells: list[ScheduleCell]) -> None:
+        place = self.place
         for cell in cells:
-            column, gap = self.nearest(cell)
-            cell.role = column.role if gap < REACH else "unknown"
+            cell.role = place(cell.x0, cell.x1, cell.kind == "money")[0]
 
 
 def best_fitting(headers: list[Header], cells: list[ScheduleCell]) -> Header | None:
@@ -145,8 +143,8 @@ def best_fitting(headers: list[Header], cells: list[ScheduleCell]) -> Header | N
     for header in headers:
         misses = 0
         for cell in telling:
-            column, gap = header.nearest(cell)
-            misses += gap >= 1 or column.role not in _PLACES[cell.kind]
+            role, _, gap = header.place(cell.x0, cell.x1, cell.kind == "money")
+            misses += gap >= 1 or role not in _PLACES[cell.kind]
             if misses >= fewest:
                 break
         else:

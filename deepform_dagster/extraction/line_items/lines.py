@@ -60,9 +60,7 @@ def _is_change(entry: ScheduleEntry, line: ScheduleEntry) -> bool:
     figures = entry.figures
     if entry.has_count or entry.grid or figures.rate is None or figures.amount is not None:
         return False
-    return (
-        line.figures.amount is not None and entry.header is not line.header and bool(entry.length)
-    )
+    return line.figures.amount is not None and entry.roles != line.roles and bool(entry.length)
 
 
 def _is_week(entry: ScheduleEntry, line: ScheduleEntry) -> bool:

@@ -78,7 +78,7 @@ def _named_below(entry: ScheduleEntry) -> str:
     if _CAPTION.match(below.text):
         return below.text
     name = list(takewhile(lambda cell: cell.phrase == below.cells[0].phrase, below.cells))
-    column = entry.header.nearest(name[0])[0]
+    column = entry.header.nearest(name[0])
     words = (cell for cell in entry.row.cells if cell.kind == "word" and cell.text != "-")
     is_wrapped_text = any(cell.x0 < name[-1].x1 and name[0].x0 < cell.x1 for cell in words)
     is_other_text = is_wrapped_text or column.role == "station" or ":" in joined(name)

@@ -16,6 +16,8 @@ _NOT_RUN = re.compile(
     r"|^[^a-z\n]*(?:spot )?(?:credit|missed|void)(?: spots?| issued| due)?(?:[^a-z\n]*$| ?[-:])",
     re.IGNORECASE | re.MULTILINE,
 )
+# A quick first test, which every wording above passes.
+_MAY_WITHDRAW = re.compile("see|credit|empt|bump|no[t ]|dnr|cancel|delet|void|miss")
 _REPLACES = re.compile(rf"(?<!see )\b{_MAKEGOOD} ?(?:for|of)\b", re.IGNORECASE)
 _NAMES = ("ad_id", "title")
 _CANCELLED = re.compile(r"CAN|DEL|(?i:cxl|canc|cancell?ed|deleted|void)")
@@ -40,6 +42,8 @@ def _wraps_name(row: PrintedRow, entry: ScheduleEntry) -> bool:
 
 def is_withdrawn(entry: ScheduleEntry) -> bool:
     """Tells whether a remark says that the spot did not air. Its price is still printed."""
+    if not any([_MAY_WITHDRAW.search(row.text.lower()) for row in (entry.row, *entry.nearby)]):
+        return False
     remarks = _remarks(entry)
     if _REPLACES.search(remarks):
         return bool(re.search(rf"see ?{_MAKEGOOD}|credited", remarks, re.IGNORECASE))
@@ -58,8 +62,5 @@ def missed_days(entry: ScheduleEntry) -> list[date]:
 
 def is_cancelled(entry: ScheduleEntry) -> bool:
     """Tells whether a line is marked as cancelled, in its margin or status column."""
-    return any(
-        _CANCELLED.fullmatch(cell.text) and cell not in entry.program
-        for cell in entry.row.cells
-        if cell.kind == "word"
-    )
+    cells = entry.row.cells if _CANCELLED.search(entry.row.text) else ()
+    return any(_CANCELLED.fullmatch(cell.text) and cell not in entry.program for cell in cells)

@@ -5,7 +5,7 @@ from bisect import bisect
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from decimal import Decimal
-from functools import cache
+from functools import cache, lru_cache
 
 from rapidfuzz.distance import Levenshtein
 
@@ -30,7 +30,7 @@ _HEADING = re.compile(
     rf"|(?i:.*\bsys ?code\W+|{any_word('system')}\b.*\()(\d{{4}})\b(?!,)"
 )
 _CABLE_HEADING = re.compile(rf"{_HEADING.pattern}|[^:$]+ \((\d{{4}})\)$")
-_MAY_NAME = re.compile(rf"\(?(?:{_LETTERS}|\d{{4}})\b(?![/.,])")
+_may_name = lru_cache(65536)(re.compile(rf"\(?(?:{_LETTERS}|\d{{4}})\b(?![/.,])").match)
 
 
 def stations_of(charges: list[Charge], pages: list[Page]) -> Stations:
@@ -60,8 +60,9 @@ def _in_column(entry: ScheduleEntry) -> str | None:
 
 def _rows_with_stations(pages: list[Page]) -> Iterator[tuple[Place, str]]:
     for page in pages:
+        named = {index for index, word in enumerate(page.words) if _may_name(word)}
         for row in page.rows:
-            if any(_MAY_NAME.match(page.words[word]) for word in row[:8]):
+            if not named.isdisjoint(row[:8]):
                 place = page.number, float(page.boxes[row[0], 1])
                 yield place, " ".join(page.words[word] for word in row)
 

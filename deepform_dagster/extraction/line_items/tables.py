@@ -13,7 +13,7 @@ from deepform_dagster.extraction.line_items.entries import (
     stands_in_table,
 )
 from deepform_dagster.extraction.line_items.forms import read_forms
-from deepform_dagster.extraction.line_items.header_rows import HeaderFinder
+from deepform_dagster.extraction.line_items.header_rows import find_headers
 from deepform_dagster.extraction.line_items.headers import Header, best_fitting
 from deepform_dagster.extraction.line_items.rows import PrintedRow, printed_rows
 from deepform_dagster.reading.page import Page
@@ -36,12 +36,11 @@ class _Walk:
 
     def __init__(self) -> None:
         self.entries: list[ScheduleEntry] = []
-        self._finder = HeaderFinder()
         self._in_force: list[Header] = []  # the latest first
         self._date_heading: PrintedRow | None = None
 
     def read(self, rows: list[PrintedRow]) -> None:
-        headers = self._finder.find(rows)
+        headers = find_headers(rows)
         top = min((i for i, header in headers.items() if not header.is_summary), default=0)
         found: dict[int, ScheduleEntry] = {}
         for index, row in enumerate(rows):
@@ -51,6 +50,8 @@ class _Walk:
             elif row.figure_count:
                 in_force = self._in_force
                 is_in_table = index >= top and bool(in_force) and not in_force[0].is_summary
+                if not (is_in_table or row.has_money or row.may_have_date):
+                    continue
                 for part, choices in _panes(row, in_force):
                     if entry := self._entry(part, choices, is_in_table=is_in_table):
                         found[index] = entry
@@ -69,12 +70,14 @@ class _Walk:
     def _entry(
         self, row: PrintedRow, headers: list[Header], *, is_in_table: bool
     ) -> ScheduleEntry | None:
+        if _is_totals(row):
+            return None
         if not is_in_table and (row.figure_count < (3 if row.has_money else 5) or not row.dates):
             return None
         if not row.has_money and not _may_be_unpriced_entry(row):
             return None
         entry = read_entry(row, best_fitting([h for h in headers if not h.is_summary], row.cells))
-        if entry is None or speaks_for_itself(entry):
+        if speaks_for_itself(entry):
             return entry
         if not is_in_table:  # with no captions yet, arithmetic can still vouch for it
             is_line = entry.figures.multiplies and (entry.program or entry.figures.spots != 1)
@@ -93,7 +96,7 @@ class _Walk:
             if heading and (is_spot or (belongs and names_week)):
                 entry.dates, entry.dated_by = [cell.value for cell in heading.dates[:2]], heading
                 return entry
-            if is_spot and previous and previous.is_one_spot and previous.header is entry.header:
+            if is_spot and previous and previous.is_one_spot and previous.roles == entry.roles:
                 # A day's further spots, or the second of a pair, can leave the date blank.
                 entry.dates, entry.program = previous.dates, entry.program or previous.program
                 return entry
@@ -168,7 +171,15 @@ def _panes(row: PrintedRow, in_force: list[Header]) -> list[tuple[PrintedRow, li
     return [(row.sheet.row(list(words)), [panes[pane]]) for pane, words in parts]
 
 
+def _is_totals(row: PrintedRow) -> bool:
+    """Tells a row of totals. A program can be called Total, but has a length or a time too."""
+    cells = row.cells if row.says_total and row.may_have_time else ()
+    return row.says_total and not any(cell.kind in ("length", "slot", "time") for cell in cells)
+
+
 def _may_be_unpriced_entry(row: PrintedRow) -> bool:
+    if row.figure_count < 2 and not row.text[0].isdigit():
+        return False
     cells = row.cells
     if len(cells) < 2:
         return False
@@ -178,7 +189,7 @@ def _may_be_unpriced_entry(row: PrintedRow) -> bool:
 
 def _continues(entry: ScheduleEntry, previous: ScheduleEntry | None) -> bool:
     """Tells a further week at the rate of the line above, and a spot whose price OCR has lost."""
-    if previous is None or previous.header is not entry.header or not entry.dates:
+    if previous is None or previous.roles != entry.roles or not entry.dates:
         return False
     if entry.row.sheet.page.is_ocr and entry.length and entry.is_one_spot and previous.is_one_spot:
         return True

@@ -2,7 +2,7 @@
 
 import re
 from functools import lru_cache
-from itertools import groupby, pairwise
+from itertools import pairwise
 
 from deepform_dagster.extraction.line_items.captions import role_of
 from deepform_dagster.extraction.line_items.cells import ScheduleCell, seconds_of
@@ -26,11 +26,20 @@ def joined(cells: list[ScheduleCell]) -> str:
 
 def _texts(cells: list[ScheduleCell]) -> list[list[ScheduleCell]]:
     """Gives the phrases, less their dates, money and lengths."""
-    runs = groupby(cells, lambda cell: -1 if cell.kind in _FIGURES else cell.phrase)
-    return [list(run) for phrase, run in runs if phrase >= 0]
+    runs: list[list[ScheduleCell]] = []
+    phrase = -1
+    for cell in cells:
+        if cell.kind in _FIGURES:
+            phrase = -1
+        elif cell.phrase == phrase:
+            runs[-1].append(cell)
+        else:
+            runs.append([cell])
+            phrase = cell.phrase
+    return runs
 
 
-@lru_cache(maxsize=16)
+@lru_cache(maxsize=256)
 def _edges(header: Header, role: str) -> tuple[float, float]:
     """Gives the edges of a column, whose text may lie anywhere between its neighbors."""
     columns = header.columns
@@ -89,10 +98,19 @@ def _may_be_name(run: list[ScheduleCell]) -> bool:
 
 def times_of(cells: list[ScheduleCell], header: Header | None) -> tuple[list[str], str | None]:
     """Gives the times that stand alone, as those aired do, and the time slot ordered."""
-    times = [c for i, c in enumerate(cells) if c.kind == "time" and not _ends_name(cells[i - 1], c)]
-    slots = [cell for cell in cells if cell.kind == "slot"]
-    slot = min(slots, key=lambda cell: cell.role not in _TIME_ROLES).text if slots else None
-    if times and header and "air_time" in header.roles:
+    times: list[ScheduleCell] = []
+    slots: list[ScheduleCell] = []
+    for index, cell in enumerate(cells):
+        if cell.kind == "time" and not _ends_name(cells[index - 1], cell):
+            times.append(cell)
+        elif cell.kind == "slot":
+            slots.append(cell)
+    if len(slots) > 1:
+        slots.sort(key=lambda cell: cell.role not in _TIME_ROLES)
+    slot = slots[0].text if slots else None
+    if not times:
+        return [], slot
+    if header and "air_time" in header.roles:
         first = next((cell.x0 for cell in times if cell.role in ("air_time", "date")), None)
         times = [c for c in times if (":" in c.text if first is None else c.x0 >= first)]
         times = [cell for cell in times if cell.role not in ("slot", "program")]
