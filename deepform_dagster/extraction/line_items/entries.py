@@ -133,7 +133,7 @@ def speaks_for_itself(entry: ScheduleEntry) -> bool:
     if not entry.dates or not entry.is_priced:
         return False
     kinds = ("length", "mask", "slot") if entry.has_count else ("length", "mask")
-    return any([cell.kind in kinds for cell in entry.row.cells])
+    return any(cell.kind in kinds for cell in entry.row.cells)
 
 
 def _is_time_cell(program: list[ScheduleCell], cells: list[ScheduleCell]) -> bool:

@@ -42,7 +42,7 @@ def _wraps_name(row: PrintedRow, entry: ScheduleEntry) -> bool:
 
 def is_withdrawn(entry: ScheduleEntry) -> bool:
     """Tells whether a remark says that the spot did not air. Its price is still printed."""
-    if not any([_MAY_WITHDRAW.search(row.text.lower()) for row in (entry.row, *entry.nearby)]):
+    if not any(_MAY_WITHDRAW.search(row.text.lower()) for row in (entry.row, *entry.nearby)):
         return False
     remarks = _remarks(entry)
     if _REPLACES.search(remarks):
