@@ -46,8 +46,8 @@ LISTING = Table(
         Column(
             "availability",
             "text",
-            "`available`, `withdrawn`, `unsupported` (an upload of another kind than PDF) or "
-            "`unpacked` (a ZIP, whose members have rows of their own).",
+            "`available`, `withdrawn`, `unpacked` (a ZIP, whose members have rows of their own) "
+            "or, from version 0.1, `unsupported` (not called a PDF, and so not fetched).",
         ),
         *FCC_COLUMNS,
     ),

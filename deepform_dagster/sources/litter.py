@@ -5,7 +5,7 @@ import re
 HOME_MARK = "lake/format.json"
 IN_A_HOME = frozenset(
     {"cache", "dagster", "fcc", "fec", "labels", "lake", "mlflow", "release", "searchable"}
-    | {"sponsor-overrides.csv", "stations"}
+    | {"replaced", "sponsor-overrides.csv", "stations"}
 )
 RELEASE_MARKS = frozenset({"datapackage.json", "data-dictionary.md"})
 OUR_CSV_START = b'"file_id",'  # of what `deepform extract` writes

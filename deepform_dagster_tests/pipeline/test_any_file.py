@@ -75,7 +75,7 @@ def test_the_members_of_an_upload_follow_it(lake, fcc, files):
     }
     ingest(lake, "fcc")
     assert_all_are_accounted_for(lake)
-    assert list(fcc.downloads.values()) == [1, 1]
+    assert list(fcc.downloads.values()) == [1, 1, 1]
 
     def members(column):
         rows = current_files(lake).to_pylist()
@@ -108,3 +108,23 @@ def test_forgotten_members_come_back_with_their_folder(lake, folder, name, left)
     assert len(current_files(lake)) == left
     ingest(lake, folder)
     assert_all_are_accounted_for(lake)
+
+
+def test_an_upload_is_read_whatever_it_is_called_or_else_named_at_once(lake, fcc):
+    contents = {"doc": filing(1).pdf, "txt": b"Rates", "docx": b"PK", "jpg": b"", "xls": b""}
+    uploads = {
+        kind: fcc.upload(content, "2020-10-01T09:00", extension=kind)
+        for kind, content in contents.items()
+    }
+    fcc.fail(uploads["jpg"].download_id, 401, 404)
+    fcc.fail(uploads["xls"].download_id, 400, 400)
+    ingest(lake, "fcc")
+    errors = {row["file_id"]: row["error"] for row in current(lake).documents.to_pylist()}
+    assert {kind: errors[upload.file_id] for kind, upload in uploads.items()} == {
+        "doc": None,
+        "txt": "not a PDF: a file of another kind",
+        "docx": "not a PDF: a Word file",
+        "jpg": "not a PDF: an image",
+        "xls": "not a PDF: an Excel file",
+    }
+    assert len(fcc.asked("/download/")) == 7

@@ -55,7 +55,7 @@ def test_a_bad_night_loses_no_file_and_downloads_none_twice(fcc, home):
     fcc.change(uploads[5], "delete", next_day)
     deepform("run", "fcc")
 
-    assert fcc.downloads == {upload.download_id: 1 for upload in uploads}
+    assert fcc.downloads == {upload.download_id: 1 for upload in [*uploads, word]}
     hashes = released(home, "sha256")
     assert [Lake.at(home).get_pdf(hashes[upload.file_id]) for upload in uploads] == PDFS
     assert [file_id for file_id, error in released(home, "error").items() if error] == [

@@ -73,7 +73,7 @@ def test_only_political_files_of_tv_and_cable_are_listed(fcc, source):
         "tv.PDF": "available",
         "cable.pdf": "available",
         "odd.pdf_": "available",
-        "word.docx": "unsupported",
+        "word.docx": "available",
     }
 
 

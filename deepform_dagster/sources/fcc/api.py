@@ -23,6 +23,7 @@ SUSPECTED_PAGING_CAP = 10_000
 WITHHELD = "removed or withheld by the FCC"
 
 _ZIP_END_BYTES = 2**16 + 22  # the last record and its longest comment
+_WEB_PAGE = re.compile(rb"\s*(<|$)")
 _NOT_FOUND = re.compile(r"not found|not exist|\bno (folder|file|record|data|result)", re.IGNORECASE)
 _COMPLAINT = re.compile(r"missing|invalid|required|error|fail|unable|denied", re.IGNORECASE)
 
@@ -88,9 +89,10 @@ class FccApi:
     def download_url(self, download_id: str, extension: str = "pdf") -> str:
         return f"{self._settings.files_url}/download/{_segment(f'{download_id}.{extension}')}"
 
-    def download(self, download_id: str, extension: str = "pdf") -> bytes:
+    def download(self, download_id: str, extension: str = "pdf", is_pdf: bool = True) -> bytes:
+        """`is_pdf` says whether the upload is called a PDF."""
         url = httpx.URL(self.download_url(download_id, extension))
-        return self._connection.get(url, _whole_file)
+        return self._connection.get(url, lambda reply: _whole_file(reply, is_pdf))
 
     def download_id_in(self, url: str) -> str | None:
         """The download id in a URL, if it is one of the FCC's two routes to a file."""
@@ -164,9 +166,9 @@ def _says_absent(reply: Reply, envelope: Record) -> bool:
     return is_success and not _COMPLAINT.search(message)
 
 
-def _whole_file(reply: Reply) -> bytes:
+def _whole_file(reply: Reply, is_pdf: bool) -> bytes:
     """Checks a download by its bytes, because the listed `file_size` is nearly always wrong."""
-    if reply.status in (401, 404, 410):
+    if reply.status in (401, 404, 410) or (reply.status == 400 and not is_pdf):
         raise WithheldError(WITHHELD)
     reply.raise_if_outage()
     if reply.status != 200:
@@ -178,6 +180,6 @@ def _whole_file(reply: Reply) -> bytes:
     elif b"%PDF" in head:
         if is_cut_off(reply.body):
             raise BadReplyError("a cut-off PDF")
-    elif b"\0" not in head:  # a binary file is an upload of another kind, which is named later
-        raise BadReplyError("a web page or nothing in place of the PDF")
+    elif b"\0" not in head and (is_pdf or _WEB_PAGE.match(head)):  # or it is another kind of file
+        raise BadReplyError("a web page or nothing in place of the file")
     return reply.body

@@ -48,7 +48,10 @@ class FileGate:
             self._path.write_text(str(time.time() + max(seconds, self._remaining())))
 
     def _remaining(self) -> float:
-        return max(0.0, float(self._path.read_text() or 0) - time.time())
+        try:
+            return max(0.0, float(self._path.read_text()) - time.time())
+        except ValueError:  # it is new, or damaged
+            return 0.0
 
 
 class RedisGate:

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import IO, NamedTuple
 
 from deepform_dagster.schema.table import Row
-from deepform_dagster.sources.contents import kind_by_name
+from deepform_dagster.sources.contents import NotPdfError, kind_by_name
 from deepform_dagster.sources.fcc import folder_paths
 from deepform_dagster.sources.fcc.api import WITHHELD, FccApi, Record
 from deepform_dagster.sources.fcc.connection import ATTEMPTS, Connection
@@ -94,15 +94,14 @@ class FccSource:
             return io.BytesIO(self._download(newer, listed["file_name"]))
 
     def _download(self, download_id: str, file_name: str) -> bytes:
-        """Tries `.pdf` and then the upload's own extension, since the FCC's users disagree."""
-        if not download_id:
-            raise WithheldError(WITHHELD)
-        try:
-            return self.api.download(download_id)
-        except WithheldError:
-            if (extension := file_name.rpartition(".")[2]).lower() == "pdf":
-                raise
-            return self.api.download(download_id, extension)
+        """Tries `.pdf`, which may be the FCC's conversion, and then the upload's own extension."""
+        extension = file_name.rpartition(".")[2]
+        is_pdf = extension.lower() == "pdf"
+        for each in ["pdf"] if is_pdf else ["pdf", extension]:
+            with suppress(WithheldError):
+                if download_id:
+                    return self.api.download(download_id, each, is_pdf)
+        raise NotPdfError(file_name) if kind_by_name(file_name) else WithheldError(WITHHELD)
 
     def _takes_event(self, event: Record) -> bool:
         station = station_of(event)
@@ -141,17 +140,15 @@ class FccSource:
     def _row(self, file: Record, station: Station, path: str, is_withdrawn: bool) -> Row:
         extension = (file.get("file_extension") or "pdf").strip(". ")
         file_name = f"{file.get('file_name') or ''}.{extension}"
-        availability = "unsupported" if kind_by_name(file_name) else "available"
-        availability = "withdrawn" if is_withdrawn else availability
         download_id = file.get("file_manager_id")
-        if not download_id and availability == "available":
+        if not download_id and not is_withdrawn:
             download_id = self.api.download_id(station.facility_id, file["file_id"])
         return {
             "key": f"{_KEY}{file['file_id']}",
             "version": download_id or "",
             "source": self.api.download_url(download_id) if download_id else self.name,
             "file_name": file_name,
-            "availability": availability,
+            "availability": "withdrawn" if is_withdrawn else "available",
             **self._describe_station(station),
             **folder_paths.describe(path),
         }
