@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from deepform_dagster.cli.pipeline_report import running, summarize
+from deepform_dagster.cli.startup import check_memory_limit
 from deepform_dagster.errors import DeepformError
 
 
@@ -25,6 +26,7 @@ def backfill(
 ) -> None:
     """Fetch past filings from the FCC: a range of upload days, or a whole election year."""
     started = time.perf_counter()
+    check_memory_limit()
     if (first is None) == (year is None) or (last and not first) or (station and not year):
         raise DeepformError("give either --from DAY [--to DAY] or --year YEAR [--station NAME]")
     from deepform_dagster.orchestration.backfill import backfill_election, walk

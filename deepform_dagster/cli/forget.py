@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from deepform_dagster.cli.pipeline_report import counted, running, summarize
+from deepform_dagster.cli.startup import check_memory_limit
 
 _FILES_SHOWN = 20
 
@@ -18,11 +19,12 @@ def forget(
 ) -> None:
     """Take files, or all that came from a folder, out of the dataset. Corrections are kept."""
     started = time.perf_counter()
+    check_memory_limit()
     from deepform_dagster.pipeline import forgetting, settings
 
     lake = settings.open_lake()
     rows = forgetting.rows_named(lake, names)
-    sources = sorted(set(rows["source"].to_pylist()))
+    sources = forgetting.described(rows)
     for source in sources[:_FILES_SHOWN]:
         typer.echo(source)
     if len(sources) > _FILES_SHOWN:

@@ -123,9 +123,10 @@ def _change_lines(changes: list[dict[str, float] | None]) -> Iterator[str]:
 
 def _advice(releases: dict[str, Any], unmatched: list[str], missing: list[str]) -> Iterator[str]:
     if overwritten := sum(held.get("overwritten", 0) for held in releases.values()):
+        ids = [each for held in releases.values() for each in held.get("overwritten_ids", [])]
         yield (
-            f"Overwritten by another buy, but still counted: {counted(overwritten, 'document')}. "
-            "Accept each in `deepform review`, or take it out with `deepform forget`."
+            f"Overwritten by another buy, but still counted: {_some(ids, overwritten)}. "
+            "Accept each in `deepform review`, or take it out with `deepform forget ID`."
         )
     if unmatched:
         quoted = _some([repr(name) for name in unmatched], len(unmatched))

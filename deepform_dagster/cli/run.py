@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from deepform_dagster.cli.pipeline_report import running, summarize
-from deepform_dagster.cli.startup import skip_optional_libraries
+from deepform_dagster.cli.startup import check_memory_limit, skip_optional_libraries
 from deepform_dagster.errors import DeepformError
 
 
@@ -22,6 +22,7 @@ def run(
 ) -> None:
     """Take a source's filings through the pipeline to the release. Only new work is done."""
     started = time.perf_counter()
+    check_memory_limit()
     skip_optional_libraries()
     gc.set_threshold(50_000)  # by default, searching what imports make takes a fifth of their time
     from deepform_dagster import samples

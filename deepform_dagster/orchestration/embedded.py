@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import dagster as dg
+import yaml
 from filelock import FileLock
 from sqlalchemy.exc import DBAPIError
 
@@ -38,8 +39,7 @@ class EmbeddedDagster:
         self._folder = folder
         # Two commands must not both create the databases.
         with self._plain_errors(), FileLock(self._folder / "setup.lock"):
-            overrides = _NO_CAPTURE | settings_for_command(folder)
-            self._instance = dg.DagsterInstance.local_temp(str(folder), overrides=overrides)
+            self._instance = _open_instance(folder)
             runs_under_way(self._instance)
         given = map(dg.ResourceDefinition.hardcoded_resource, (None, progress))
         self._resources = resources_from_settings(*given)
@@ -101,6 +101,18 @@ class EmbeddedDagster:
             raise StorageError(
                 f"cannot keep Dagster's history in {self._folder}: {cause}"
             ) from error
+
+
+def _open_instance(folder: Path) -> dg.DagsterInstance:
+    try:
+        return dg.DagsterInstance.local_temp(
+            str(folder), _NO_CAPTURE | settings_for_command(folder)
+        )
+    except (yaml.YAMLError, dg.DagsterInvalidConfigError) as error:
+        raise DeepformError(
+            f"{folder / 'dagster.yaml'} is not valid ({str(error).splitlines()[0]}): "
+            "mend it, or delete it to get the default settings"
+        ) from error
 
 
 def _is_damaged(database: Path) -> bool:

@@ -16,7 +16,9 @@ _BUSY_SECONDS = 30
 def settings_for_command(folder: Path) -> dict[str, Any]:
     """Gives the instance settings that choose this log, unless the user has chosen a storage."""
     own = yaml.safe_load((folder / "dagster.yaml").read_bytes()) or {}
-    if any(name.endswith("storage") for name in own):
+    if not isinstance(own, dict):
+        raise yaml.YAMLError("it holds no settings")
+    if any(str(name).endswith("storage") for name in own):
         return {}
     config = {"base_dir": str(folder / "history" / "runs")}
     chosen = {"module": __name__, "class": OpenEventLog.__name__, "config": config}

@@ -38,6 +38,10 @@ from listed where exists (
         or starts_with(source, rtrim(place, '/') || '/')
 )
 """
+_DESCRIBED = """
+select source, count(distinct sha256) as contents from rows group by source
+having arg_max(availability, listed_at) != 'unpacked' order by source
+"""
 
 
 def rows_named(lake: Lake, names: Sequence[str]) -> pa.Table:
@@ -52,6 +56,14 @@ def rows_named(lake: Lake, names: Sequence[str]) -> pa.Table:
             raise DeepformError(f"the dataset has no file with the id, path or folder {name!r}")
         found.append(rows)
     return pa.concat_tables(found)
+
+
+def described(rows: pa.Table) -> list[str]:
+    """Names each file that the rows hold. A ZIP is shown by its members."""
+    return [
+        row["source"] + (", with the files that it overwrote" if row["contents"] > 1 else "")
+        for row in query(_DESCRIBED, rows=rows).to_pylist()
+    ]
 
 
 def forget(lake: Lake, rows: pa.Table) -> None:

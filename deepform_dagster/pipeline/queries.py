@@ -59,7 +59,10 @@ def run_query(query: str, year: int | str | None = None) -> pa.Table:
 
 def _whole_years(store: Store, year: int | str | None) -> list[str]:
     """Finds the releases to read, and refuses one that is half written."""
-    found = store.files(FOLDER)
+    found = set(store.files(FOLDER))
+    if isinstance(store, DiskStore):  # a year's folder can be a link, which `files` does not follow
+        top = Path(store.location(FOLDER))
+        found |= {path.relative_to(top).as_posix() for path in top.glob("*/*")}
     is_year = re.compile(rf"(\d{{4}}|{UNKNOWN_YEAR})/spending\.parquet").fullmatch
     years = sorted(match[1] for match in map(is_year, found) if match)
     if not years:

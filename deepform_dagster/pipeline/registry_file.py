@@ -1,7 +1,6 @@
 """Copies and repairs the registry's SQLite file, for which MLflow has no interface."""
 
 import os
-import shutil
 import sqlite3
 import sys
 from contextlib import closing
@@ -11,6 +10,7 @@ from urllib.parse import quote
 
 from filelock import FileLock
 
+from deepform_dagster.lake.disk import DiskStore
 from deepform_dagster.models.model import SHIPPED_FOLDER, stored_version
 
 NAME = "deepform"  # of the experiment, and of the registered model
@@ -41,14 +41,15 @@ def copy_template(home: Path, database: Path) -> bool:
     with setup_lock(home):
         if database.exists():
             return False
-        artifacts = database.with_name("artifacts")
-        shutil.copytree(template / artifacts.name, artifacts, dirs_exist_ok=True)
-        partial = shutil.copyfile(template / database.name, database.with_suffix(".partial"))
-        with closing(sqlite3.connect(partial)) as stored:
+        source, copy = DiskStore(template), DiskStore(database.parent)
+        for name in source.files("artifacts"):
+            copy.put(f"artifacts/{name}", source.get(f"artifacts/{name}"))
+        with closing(sqlite3.connect(":memory:")) as stored:
+            stored.deserialize(source.get(database.name))
             place = "SELECT artifact_location FROM experiments WHERE name = ?"
             [old] = stored.execute(place, [NAME]).fetchone()
-        move_artifacts(partial, old, quote(str(artifacts)))
-        partial.rename(database)
+            _move_paths(stored, old, quote(copy.location("artifacts")))
+            copy.put(database.name, stored.serialize())
     return True
 
 
@@ -66,7 +67,12 @@ def reset_if_unused(database: Path) -> bool:
 
 def move_artifacts(database: Path, old: str, new: str) -> None:
     """Points every stored path under `old` at the same place under `new`."""
-    with closing(sqlite3.connect(database)) as stored, stored:
+    with closing(sqlite3.connect(database)) as stored:
+        _move_paths(stored, old, new)
+
+
+def _move_paths(stored: sqlite3.Connection, old: str, new: str) -> None:
+    with stored:
         for table, column in _PATHS:
             stored.execute(
                 f"UPDATE {table} SET {column} = :new || substr({column}, length(:old) + 1) "

@@ -76,8 +76,8 @@ class ReleaseFolder:
         ]
 
     def _is_edited(self, name: str, now: Stamp) -> bool:
-        """Compares by size and, if the file's time has changed as it does in a copy, by hash."""
-        size, modified = self._stamps.get(name, now)
+        """Compares by size and, if the file's time has changed or was not recorded, by hash."""
+        size, modified = self._stamps.get(name, (now.size, None))
         if (size, modified) == now or size != now.size:
             return size != now.size
         with suppress(FileNotFoundError, ValueError, LookupError):

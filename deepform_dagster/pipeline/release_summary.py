@@ -31,13 +31,15 @@ from earlier old full join buys new on old.buy_id = new.buy_id
 
 
 def summary_of(ledger: Ledger, coverage: Coverage) -> Row:
-    documents = ledger.documents.select(["error", "source", "doubts"])
-    doubts = map(doubts_in, documents["doubts"].drop_null().to_pylist())
+    documents = ledger.documents.select(["error", "source"])
+    doubted = ledger.documents.select(["file_id", "doubts"]).drop_null().to_pylist()
+    overwritten = {r["file_id"] for r in doubted if Doubt("overwritten") in doubts_in(r["doubts"])}
     return coverage._asdict() | {
         "documents": documents["error"].null_count,
         "buys": ledger.buys.num_rows,
         "failures": query(_CAUSES, documents=documents).to_pylist(),
-        "overwritten": sum(Doubt("overwritten") in each for each in doubts),
+        "overwritten": len(overwritten),
+        "overwritten_ids": sorted(overwritten)[:_NAMES_KEPT],
     }
 
 

@@ -14,7 +14,7 @@ from typer.testing import CliRunner
 from deepform_dagster import samples
 from deepform_dagster.cli import app
 from deepform_dagster.errors import DeepformError
-from deepform_dagster.lake.lake import Lake
+from deepform_dagster.lake.lake import Lake, sha256_of
 from deepform_dagster.orchestration import runner
 from deepform_dagster.pipeline import listing, plan, reading
 from deepform_dagster_tests.pipeline.helpers import filing, folder_with, ingest, publish, released
@@ -22,6 +22,7 @@ from deepform_dagster_tests.pipeline.test_faults import read_without_a_program
 from deepform_dagster_tests.pipeline.test_release import spoil_releases
 from deepform_dagster_tests.sources.fcc_server import FACILITIES
 
+MAIN = "from deepform_dagster.cli import main; main()"
 DIE_AT_READING = """
 import signal
 from deepform_dagster.cli import main
@@ -128,6 +129,30 @@ def test_a_damaged_history_is_named_with_a_remedy_that_works(registry, home, tmp
         (home / "dagster" / name).unlink()
         deepform("run", tmp_path / "in")
         assert len(documents(home)) == number
+
+
+@pytest.mark.parametrize("text", ["\0", "nux", "nux: 7"])
+def test_damaged_dagster_settings_are_named(registry, home, tmp_path, text):
+    (home / "dagster").mkdir()
+    (home / "dagster" / "dagster.yaml").write_text(text)
+    with pytest.raises(DeepformError, match=r"dagster.yaml is not valid .* delete it"):
+        deepform("run", folder_with(tmp_path / "in", 1))
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="macOS does not enforce the limit")
+def test_a_low_memory_limit_gets_one_line(home):
+    command = ["sh", "-c", 'ulimit -v 700000; exec "$0" -c "$1" run', sys.executable]
+    result = subprocess.run([*command, MAIN], capture_output=True, text=True)
+    assert result.stderr == "deepform: out of memory: `ulimit -v` allows only 683 MB\n"
+
+
+def test_an_overwritten_buy_is_named_in_the_summary_and_by_forget(registry, home, tmp_path):
+    path = folder_with(tmp_path / "in") / "order.pdf"
+    for number in (1, 2):
+        path.write_bytes(filing(number).pdf)
+        output = deepform("run", path.parent)
+    assert f"still counted: order~{sha256_of(filing(1).pdf)[:8]}." in output
+    assert "with the files that it overwrote" in deepform("forget", path, typed="n", exit_code=1)
 
 
 def test_a_block_ends_in_a_release_of_what_was_fetched(registry, home, fcc):

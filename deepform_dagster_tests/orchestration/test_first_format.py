@@ -8,6 +8,7 @@ from pathlib import Path
 import pyarrow.parquet as pq
 import pytest
 
+from deepform_dagster import load
 from deepform_dagster.lake.lake import Lake
 from deepform_dagster.pipeline import corrections, reading, settings, training
 from deepform_dagster.pipeline.corrections.overlay import bases, load_files
@@ -59,6 +60,16 @@ def test_its_lake_opens_before_any_run(old_home):
     assert {"order-1", "order-2", "fenmere-wzjq-bundle"} <= {
         each.label.file_id for each in training.training_examples(lake)
     }
+
+
+def test_its_releases_can_be_queried_before_any_run(old_home):
+    assert len(load("documents")) == len(documents_in(old_home))
+
+
+def test_a_released_file_that_was_edited_is_set_aside(old_home, tmp_path):
+    (old_home / "release/2020/buys.csv").write_text("my notes")
+    deepform("run", folder_with(tmp_path / "in", 3))
+    assert [path.read_text() for path in old_home.glob("replaced/*/*")] == ["my notes"]
 
 
 def test_an_interrupted_upgrade_is_finished(old_home):

@@ -10,7 +10,7 @@ from deepform_dagster.pipeline import corrections
 from deepform_dagster.pipeline.corrections.changes import Changes, Fix
 from deepform_dagster.pipeline.corrections.overlay import load_files
 from deepform_dagster.pipeline.current import current
-from deepform_dagster.pipeline.forgetting import forget, rows_named
+from deepform_dagster.pipeline.forgetting import described, forget, rows_named
 from deepform_dagster_tests.pipeline.helpers import filing, folder_with, ingest
 
 
@@ -63,6 +63,8 @@ def test_a_member_of_a_zip_is_forgotten_and_comes_back(lake, tmp_path):
     assert left_after(lake, "order-1") == ["order-2"]
     ingest(lake, folder)
     assert current(lake).documents["file_id"].to_pylist() == ["order-1", "order-2"]
+    shown = described(rows_named(lake, [str(folder)]))
+    assert shown == [f"{folder}/both.zip/order-{number}.pdf" for number in (1, 2)]
     assert left_after(lake, folder / "both.zip") == []
 
 
