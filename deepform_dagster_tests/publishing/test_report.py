@@ -140,6 +140,9 @@ def downloaded(page, name):
         ({"party": "other"}, "party = 'LIB'"),
         ({"from": "2020-09-09", "to": "2020-10-05"}, "week BETWEEN '2020-09-07' AND '2020-10-05'"),
         ({"q": "votevets' iowa"}, "sponsor_id LIKE 'Vote%' AND state = 'IA'"),
+        ({"q": "nc marsh"}, "sponsor_id LIKE 'Bo%'"),
+        ({"q": "sc"}, "state = 'SC'"),
+        ({"q": "io"}, "state = 'IA'"),  # and not every sponsor with Action in its name
         ({"q": "PENA"}, "sponsor_id LIKE '%Peña%'"),
     ],
 )
@@ -180,13 +183,14 @@ def test_every_figure_leads_to_buys_whose_shares_add_up_to_it(page):
         assert sum(map(Decimal, shares)) == Decimal(value), address
 
 
-def test_the_chart_names_the_dollars_that_it_leaves_out_and_a_bar_opens_its_week(page, sql):
+def test_the_chart_draws_old_and_undated_dollars_too_and_a_bar_opens_its_week(page, sql):
     show(page)
-    expect(page.locator(".not-drawn")).to_have_text(
-        "Not drawn: $11 dated earlier; $9 with no dates."
-    )
     drawn = page.evaluate("sum(chart.data.datasets.slice(0, -1).flatMap((each) => each.data))")
-    assert Decimal(drawn) / 100 + 20 == amount(page.locator(".total"))
+    assert Decimal(drawn) / 100 == amount(page.locator(".total"))
+    assert amount(page.locator(".undated")) == 9
+    labels = page.evaluate("chart.scales.x.ticks.map((tick) => tick.label.join(' '))")
+    assert (labels[0], labels[-1]) == ("Jan 7 2002", "No dates")
+    assert page.evaluate("chart.data.labels.length") < 25
     follow(page, page.locator("canvas"))
     expect(page.locator(".chips")).to_contain_text("Week of")
     week = page.url.rpartition("week=")[2][:10]
@@ -213,6 +217,25 @@ def test_from_a_market_to_the_filing_by_keyboard(page):
     expect(link).to_have_attribute("href", f"{PDF_URL}#page=1")
     choose(page.get_by_role("link", name="Back to the list"))
     expect(page.locator("[name=market]")).to_have_value("Sioux City")
+    expect(page.locator("tr", has_text="Order 700003").get_by_role("link")).to_be_focused()
+
+
+def test_search_finds_a_buy_by_its_amount(page):
+    for words in ("$750", "750.00"):
+        show(page, view="buys", q=words)
+        expect(page.locator("#buys tbody tr")).to_contain_text(["Order 700002"])
+        assert amount(page.locator("#buys h2")) == 750
+
+
+def test_changes_can_be_narrowed_by_typing_a_day_and_choosing_a_kind(page, sql):
+    show(page, view="changes", since="2020-07-01")
+    page.locator("[name=since]").press_sequentially("0715", delay=150)
+    page.select_option("[name=change]", "Invoiced")
+    wait(page)
+    assert page.url.endswith("since=2020-07-15&change=invoiced")
+    wanted = "SELECT buy_id FROM changes WHERE changed_on >= '2020-07-15' AND change = 'invoiced'"
+    shown = [(row["buy_id"],) for row in downloaded(page, "changes")]
+    assert sorted(shown) == sorted(sql(wanted)) != []
 
 
 def test_filters_go_into_the_address_and_back(page):
@@ -235,13 +258,13 @@ def test_a_long_list_has_pages_and_downloads_whole(page, sql):
 
 
 def test_rates_changes_and_coverage(page, sql):
-    show(page, view="rates")
+    show(page, view="rates", q="kccc late news")
     expect(page.locator("#rates tbody tr")).to_have_text(
         "Late News KCCC Sioux City $75 1 spot $750 1 spot 10.0\N{MULTIPLICATION SIGN}",
         use_inner_text=True,
     )
     follow(page, page.get_by_role("link", name="$750"))
-    expect(page.locator("#buys tbody tr")).to_contain_text("Order 700002")
+    expect(page.locator("#buys tbody tr")).to_contain_text("1 spot at $750 for 30 seconds")
 
     show(page, view="changes", state="NC", since="2020-07-20")
     shown = [(row["buy_id"], Decimal(row["amount_after"])) for row in downloaded(page, "changes")]

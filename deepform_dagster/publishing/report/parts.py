@@ -59,7 +59,8 @@ _CORE = {
         SELECT DISTINCT ON (sponsor_id) sponsor_id AS id, sponsor AS name, sponsor_type AS type,
             party, party_basis, race, candidate, fec_committee_id AS committee, spellings
         FROM sponsors LEFT JOIN (
-            SELECT sponsor_id, string_agg(DISTINCT advertiser, '|' ORDER BY advertiser) AS spellings
+            SELECT sponsor_id,
+                string_agg(DISTINCT advertiser, '| ' ORDER BY advertiser) AS spellings
             FROM documents GROUP BY ALL
         ) USING (sponsor_id)
         WHERE sponsor_id NOT NULL ORDER BY sponsor_id, election_year DESC

@@ -3,7 +3,7 @@
 const BASES = { invoiced: "as invoiced", ordered: "as ordered", mixed: "invoiced so far, and ordered for the rest" };
 
 const sponsorOfBuy = (buy) => nameOf("sponsor", core.buys.sponsor.at(buy));
-const buyLink = (view, labels, buy, ...children) => h("a", { href: addressOf({ ...view, buy: labels.id.at(buy) }), "data-row": "" }, children);
+const buyLink = (view, labels, buy, ...children) => h("a", { href: addressOf({ ...view, buy: labels.id.at(buy) }), "data-row": "", "data-buy": labels.id.at(buy) }, children);
 
 function buyRecord(labels, buy) {
   const { sponsor, party, type, race } = core.buys;
@@ -33,7 +33,7 @@ async function buysView(view) {
   const measure = !view.program && MEASURES.includes(view.part) ? view.part : "amount";
   const { facts, rows } = view.program ? await selectProgram(view) : await select(view);
   const selection = measure === "amount" ? { facts, rows } : narrowed({ facts, rows }, (row) => facts[measure][row]);
-  const [shares, estimated, unreviewed, spots] = [measure, "estimated", "unreviewed", "spots"].map((each) => totalsByBuy(selection, each));
+  const [shares, estimated, unreviewed, spots, paid] = [measure, "estimated", "unreviewed", "spots", "paid_per_30s"].map((each) => totalsByBuy(selection, each));
   const stations = new Int32Array(sides.length);
   const hasMoreStations = new Uint8Array(sides.length);
   const buys = [];
@@ -51,11 +51,11 @@ async function buysView(view) {
   const columns = [
     ["Sponsor", (buy) => [
       buyLink(view, labels, buy, partyDot(core.buys.party.at(buy)), sponsorOfBuy(buy)),
-      h("small", joined(labels.number.at(buy) && `Order ${labels.number.at(buy)}`, core.buys.race.at(buy), labels.is_cancelled[buy] && "Cancelled", spots[buy] && counted(spots[buy], "spot"))),
+      h("small", joined(labels.number.at(buy) && `Order ${labels.number.at(buy)}`, core.buys.race.at(buy), labels.is_cancelled[buy] && "Cancelled", spots[buy] && `${counted(spots[buy], "spot")} at ${dollars(paid[buy] / spots[buy])} for 30 seconds`)),
     ], "name"],
     ["Station", (buy) => [stationCell(stations[buy], labels.printed.at(buy)), hasMoreStations[buy] && h("small", "and others")]],
     ["On air", (buy) => period(labels.flight_from.at(buy), labels.flight_to.at(buy)), "nowrap"],
-    ["Share", (buy) => [h("data", { value: csvAmount(shares[buy]) }, exactDollars(shares[buy])), whole(buy), parts(buy)], "amount"],
+    ["Share", (buy) => [h("data", { value: csvAmount(shares[buy]) }, exactDollars(shares[buy])), whole(buy), parts(buy)], "amount lead"],
   ];
   const records = () => buys.map((buy) => ({
     ...buyRecord(labels, buy),
@@ -67,7 +67,7 @@ async function buysView(view) {
     needs_review_amount: money(facts.unreviewed && unreviewed[buy]),
     buy_amount: money(labels.amount[buy]),
   }));
-  const title = [h("data", { value: csvAmount(total) }, exactDollars(total)), measure === "amount" ? "" : ` ${measure}`, ` in ${counted(buys.length, "buy")}`];
+  const title = [h("data", { value: csvAmount(total) }, exactDollars(total)), measure === "amount" ? "" : ` ${measure}`, " in ", h("span.nowrap", counted(buys.length, "buy"))];
   const note = "A buy is one order at a station, with its revisions, invoices and credits. Its share is the part of it that these filters take in.";
   return section({ name: "buys", title, note, records }, h(".stacks", pagedTable(view, columns, buys)));
 }
@@ -77,7 +77,7 @@ function pdfLink({ source, first_page }) {
   const anchor = (url, text) => h("a", { href: `${url}#page=${first_page}`, target: "_blank", rel: "noreferrer" }, text);
   if (/^https?:\/\//.test(source)) return anchor(source, "PDF at the FCC ↗");
   const isHere = location.protocol === "file:" && /^\/[^/]/.test(source) && !source.includes("!/");
-  return isHere ? anchor(`file://${source.split("/").map(encodeURIComponent).join("/")}`, "PDF on this computer ↗") : "not fetched from the FCC";
+  return isHere ? anchor(`file://${source.split("/").map(encodeURIComponent).join("/")}`, "PDF on this computer ↗") : null;
 }
 
 function documentName(row) {
@@ -89,13 +89,14 @@ function documentName(row) {
     inLake ? h("a", inLake, { "data-row": "" }, name) : h("b", name),
     row.needs_review && h("span.tag.unsure", "Unreviewed"),
     row.is_corrected && h("span.tag", "Corrected"),
-    h("small", `${row.file_id}, ${pages} · `, pdfLink(row)),
+    h("small", `${row.file_id}, ${pages}`),
+    h("small.pdf", pdfLink(row) ?? (!inLake && "There is no link, because it was not fetched from the FCC.")),
   ];
 }
 
 function documentsSection(documents) {
   const amount = (row) => (row.counts_as ? [exactDollars(row.counted), h("small", row.counts_as)] : [h("del", exactDollars(row.gross)), h("small", "not counted")]);
-  const columns = [["Document", documentName, "name"], ["Why", (row) => sentence(row.reason)], ["Amount", amount, "amount"]];
+  const columns = [["Document", documentName, "name"], ["Why", (row) => sentence(row.reason)], ["Amount", amount, "amount lead"]];
   const records = () => documents.map(({ file_id, first_page, last_page, kind, source, counts_as, ...row }) => (
     { file_id, first_page, last_page, kind, source, gross_amount: money(row.gross), counts_as, counted_amount: money(row.counted), count_reason: row.reason }));
   return section({ name: "documents", title: "Its documents", records }, h(".stacks", table(columns, documents)));

@@ -1,5 +1,7 @@
 // What is new, changed or cancelled, the latest first.
 
+const CHANGES = ["new", "increased", "reduced", "cancelled", "invoiced", "withdrawn"];
+
 async function changesSection(view, isTop) {
   const [{ changes }, { buys: labels }] = await Promise.all([loadPart("changes"), loadPart("labels")]);
   // The filters choose buys; all of a chosen buy's changes are listed.
@@ -7,12 +9,14 @@ async function changesSection(view, isTop) {
   const isChosen = new Uint8Array(sides.length);
   for (const row of shares) isChosen[facts.buy[row]] = 1;
   const isRecent = changes.day.values.map((value) => !view.since || value >= view.since);
+  const isWanted = changes.change.values.map((value) => !view.change || value === view.change);
   const rows = [];
   for (let row = 0; row < changes.buy.length; row++) {
-    if (isChosen[changes.buy[row]] && isRecent[changes.day.codes[row]]) rows.push(row);
+    if (isChosen[changes.buy[row]] && isRecent[changes.day.codes[row]] && isWanted[changes.change.codes[row]]) rows.push(row);
   }
 
-  const amounts = (row) => [dollars(changes.after[row]), changes.change.at(row) !== "new" && h("small", `was ${dollars(changes.before[row])}`)];
+  const hasMoved = (row) => changes.change.at(row) !== "new" && changes.before[row] !== changes.after[row];
+  const amounts = (row) => [dollars(changes.after[row]), hasMoved(row) && h("small", `was ${dollars(changes.before[row])}`)];
   const columns = [
     ["Sponsor", (row) => {
       const buy = changes.buy[row];
@@ -20,7 +24,7 @@ async function changesSection(view, isTop) {
     }, "name"],
     ["Station", (row) => stationCell(changes.station[row], labels.printed.at(changes.buy[row]))],
     ["Change", (row) => [h(`span.tag.${changes.change.at(row)}`, sentence(changes.change.at(row))), h("small", day(changes.day.at(row)))], "nowrap"],
-    ["The buy's amount", amounts, "amount"],
+    ["The buy's amount", amounts, "amount lead"],
   ];
   const records = () => rows.map((row) => ({
     changed_on: changes.day.at(row),
@@ -30,12 +34,9 @@ async function changesSection(view, isTop) {
     amount_before: money(changes.before[row]),
     amount_after: money(changes.after[row]),
   }));
-  const since = h("input", { type: "date", id: "since", value: view.since });
-  since.addEventListener("change", () => since.value >= "1990" !== Boolean(since.value) || go({ since: since.value }));
   return section(
     { name: "changes", title: "Latest changes", note: "By the day on which a document was filed or, failing that, first seen.", records },
-    !isTop && h("p.filters", h("label", "Changed on or after", since)),
-    rows.length ? h(".stacks", isTop ? table(columns, rows.slice(0, TOP_ROWS)) : pagedTable(view, columns, rows)) : empty("Nothing changed among these buys."),
+    rows.length ? h(".stacks", isTop ? table(columns, rows.slice(0, TOP_ROWS)) : pagedTable(view, columns, rows)) : empty("No change matches these filters."),
     isTop && rows.length > TOP_ROWS && h("p.more", link(view, { view: "changes" }, "All changes")),
   );
 }

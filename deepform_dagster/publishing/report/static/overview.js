@@ -11,12 +11,18 @@ const PARTY_BASES = {
 };
 
 const isKnown = (facet) => columnOf(facet).values.some(Boolean);
+const noRaces = () => empty("No sponsor's race is known. ", h("code", "deepform fec"), " fetches the FEC's records of candidates, and the next run fills this in.");
 const noPlaces = () => empty("No station could be placed. ", h("code", "deepform stations"), " fetches the FCC's table of stations, and the next run fills this in.");
-const noBuys = () => empty(sides.length ? "No buy matches these filters. That may only mean that its station's files were not collected: see Stations." : "No document counts as spending yet.");
+const noBuys = () => empty(sides.length ? "No buy matches these filters. That may only mean that its station's files were not collected: see Stations." : "None of these files counts as spending. Forms, letters and other papers with no order or invoice do not.");
 
 function aboutSponsor(id) {
-  const sponsor = sponsors.get(id);
-  return sponsor && joined(sponsor.type && nameOf("type", sponsor.type), sponsor.race);
+  const { type, race, party } = sponsors.get(id) ?? {};
+  return joined(type && nameOf("type", type), race, party && nameOf("party", party));
+}
+
+function sponsorRecord(id) {
+  const { name, type, party, race } = sponsors.get(id) ?? {};
+  return { sponsor: name, sponsor_type: type, party, race, sponsor_id: id };
 }
 
 // One facet's values by their dollars. With `more`, only the top, and a link to that view.
@@ -31,14 +37,14 @@ function ranking(view, selection, facet, title, more) {
     isSponsor && h("small", aboutSponsor(total.value)),
     sideBar(total, largest),
     (facet === "race" || facet === "type") && total.bySide.filter(Boolean).length > 1 && h("small.by-side", SIDES.map(({ party, title }, side) => (
-      total.bySide[side] !== 0 && h("span", h(`i.dot.side-${side}`, { role: "img", title }), figure(view, { ...own(total), party }, total.bySide[side]))))),
+      total.bySide[side] !== 0 && h("span", h(`i.dot.side-${side}`), `${title} `, figure(view, { ...own(total), party }, total.bySide[side]))))),
   ];
   const columns = [
     [FACETS[facet].title, name, "name"],
     ...(more ? [] : [["Buys", (total) => link(view, { ...own(total), view: "buys" }, number(total.buys)), "amount wide-only"]]),
     ["Amount", (total) => [figure(view, own(total), total.amount), marks(view, own(total), total)], "amount"],
   ];
-  const names = ({ value }) => (isSponsor ? { sponsor_id: value, sponsor: sponsors.get(value)?.name } : { [facet]: value });
+  const names = ({ value }) => (isSponsor ? sponsorRecord(value) : { [facet]: value });
   return section(
     { name: `${facet}s`, title, records: () => totals.map((total) => ({ ...names(total), ...totalRecord(total) })) },
     known.length > 0 && (more ? table(columns, known.slice(0, TOP_ROWS)) : pagedTable(view, columns, known)),
@@ -68,10 +74,13 @@ async function mapSection(view, selection) {
     {
       name: "states",
       title: "By state",
-      note: "Where the station is licensed; its signal may cross state lines. Darker is more. From a dashed state, no files were collected.",
+      note: "Where the station is licensed; its signal may cross state lines.",
       records: () => totals.map((total) => ({ state: total.value, ...totalRecord(total) })),
     },
     h(".map", Object.entries(TILES).map(tile)),
+    h("p.legend",
+      h("span", "Less", Array.from({ length: MAP_SHADES }, (_, shade) => h(`i.shade-${shade + 1}`)), `More, up to ${shortDollars(largest)}`),
+      h("span", h("i.uncollected"), "No files collected")),
     elsewhere.map((total) => h("p.note", `${nameOf("state", total.value)}: `, figure(view, { state: total.value ?? NONE }, total.amount))),
   );
 }
@@ -79,10 +88,10 @@ async function mapSection(view, selection) {
 function sponsorHeading(id) {
   const sponsor = sponsors.get(id);
   if (!sponsor) return null;
-  const party = sponsor.party && `${nameOf("party", sponsor.party)}, by ${PARTY_BASES[sponsor.party_basis] ?? sponsor.party_basis}`;
+  const basis = sponsor.party && `, by ${PARTY_BASES[sponsor.party_basis] ?? sponsor.party_basis}`;
   const committee = sponsor.committee && h("a", { href: `https://www.fec.gov/data/committee/${encodeURIComponent(sponsor.committee)}/` }, `FEC ${sponsor.committee}`);
   const merging = root.dataset.sponsors && h("a.button", { href: root.dataset.sponsors + encodeURIComponent(id), "data-key": "m" }, "Merge or separate");
-  return h(".profile", h("", h("h2", sponsor.name), h("p.note", joined(aboutSponsor(id), sponsor.candidate, party), committee && [" · ", committee])), merging);
+  return h(".profile", h("", h("h2", sponsor.name), h("p.note", joined(sponsor.candidate, aboutSponsor(id)), basis, committee && [" · ", committee])), merging);
 }
 
 function summary(view, selection) {
@@ -117,8 +126,8 @@ async function overview(view) {
     sponsorHeading(view.sponsor),
     summary(view, selection),
     weeksSection(view, selection),
-    h(".pair", await mapSection(view, selection), ranking(view, selection, ...place)),
     h(".pair", !view.sponsor && ranking(view, selection, "sponsor", "Top sponsors", "sponsors"), ranking(view, selection, ...contest)),
+    h(".pair", await mapSection(view, selection), ranking(view, selection, ...place)),
     latest,
   ];
 }
@@ -126,5 +135,6 @@ async function overview(view) {
 const rankingView = (facet, title) => async (view) => {
   const selection = await select(view);
   if (facet === "market" && !isKnown(facet)) return noPlaces();
+  if (facet === "race" && !isKnown(facet)) return noRaces();
   return selection.rows.length ? ranking(view, selection, facet, title) : noBuys();
 };

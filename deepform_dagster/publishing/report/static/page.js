@@ -15,8 +15,10 @@ const MENUS = ["year", "state", "market", "race", "party", "type", "service"];
 const filters = h("form.filters", { role: "search" });
 const tabs = h("nav.views", { "aria-label": "Views" });
 const chips = h("ul.chips", { "aria-label": "Filters in use" });
+const changeFilters = h("form.filters.own");
 const content = h(".content", { tabindex: -1 });
 let isFollowingLink = false;
+let lastBuy; // the buy that was open before this view
 
 const failure = (error) => h("p.notice.refused", { role: "alert" }, error.message);
 
@@ -24,8 +26,14 @@ function go(changes, how = "assign") {
   location[how](addressOf({ ...currentView(), page: null, buy: null, ...changes }));
 }
 
+function onChange({ target: { name, value, type } }) {
+  if (type !== "date") go({ [name]: value });
+  // A year that is still being typed is not a date yet.
+  else if (!value || value >= "1990") go({ [name]: value, ...(name !== "since" && { week: null }) });
+}
+
 function buildFilters() {
-  const search = h("input", { type: "search", name: "q", "data-key": "/", placeholder: "Name, station or order number", autocomplete: "off" });
+  const search = h("input", { type: "search", name: "q", "data-key": "/", placeholder: "Name, place or number", autocomplete: "off" });
   search.addEventListener("input", () => go({ q: search.value }, currentView().q ? "replace" : "assign"));
   search.addEventListener("focus", () => setTimeout(searchedText)); // so that the first key need not wait
   const menus = MENUS.filter((facet) => facet !== "year" || columnOf(facet).values.length > 1);
@@ -33,12 +41,11 @@ function buildFilters() {
     menus.map((facet) => h("label", FACETS[facet].title, h("select", { name: facet }))),
     h("label", "On air from", h("input", { type: "date", name: "from" })),
     h("label", "to", h("input", { type: "date", name: "to" }))));
-  more.addEventListener("change", ({ target: { name, value, type } }) => {
-    // A year that is still being typed is not a date yet.
-    if (type !== "date") go({ [name]: value });
-    else if (!value || value >= "1990") go({ [name]: value, week: null });
-  });
-  filters.addEventListener("submit", (event) => event.preventDefault());
+  changeFilters.append(
+    h("label", "Changed on or after", h("input", { type: "date", name: "since" })),
+    h("label", "Kind of change", h("select", { name: "change" }, new Option("All", ""), CHANGES.map((each) => new Option(sentence(each), each)))));
+  for (const each of [more, changeFilters]) each.addEventListener("change", onChange);
+  root.addEventListener("submit", (event) => event.preventDefault());
   filters.append(h("label.wide", "Search", search), more);
 }
 
@@ -53,19 +60,21 @@ function fillMenu(menu, view) {
   const offered = new Set([...own.map((value) => (value === null ? NONE : value)), view[facet]].filter(Boolean));
   const options = [...offered].map((value) => new Option(nameOf(facet, value), value));
   options.sort((a, b) => (a.value === NONE) - (b.value === NONE) || a.text.localeCompare(b.text));
-  menu.replaceChildren(new Option("All", ""), ...options);
+  menu.disabled = !isKnown(facet) && !view[facet];
+  menu.replaceChildren(new Option(menu.disabled ? "Not known" : "All", ""), ...options);
 }
 
 function chipText(name, value) {
   if (FACETS[name]) return nameOf(name, value);
-  if (name === "week") return value === NONE ? "No dates" : `Week of ${day(value)}`;
+  if (name === "week") return weekName(value !== NONE && value);
   if (name === "part") return `${sentence(value)} dollars`;
   return { q: `“${value}”`, from: `Weeks from ${day(value)}`, to: `Weeks to ${day(value)}` }[name] ?? value;
 }
 
 function showControls(view) {
-  for (const control of filters.elements) {
-    if (control.options) fillMenu(control, view);
+  changeFilters.hidden = view.view !== "changes" || Boolean(view.buy);
+  for (const control of [...filters.elements, ...changeFilters.elements]) {
+    if (FACETS[control.name]) fillMenu(control, view);
     if (control.value !== (view[control.name] ?? "")) control.value = view[control.name] ?? "";
   }
   const offered = [...VIEWS].filter(([name]) => name !== "rates" || "rates" in root.dataset);
@@ -94,22 +103,23 @@ async function show() {
     made = failure(error);
   }
   if (address !== location.hash) return; // a later view is on its way
-  const focused = content.contains(document.activeElement) && document.activeElement.id;
   chart?.destroy();
   content.replaceChildren(h("", made));
   root.dispatchEvent(new Event("shown"));
-  if (focused) document.getElementById(focused)?.focus();
-  if (isFollowingLink) {
+  const rowLeft = lastBuy && !view.buy && content.querySelector(`a[data-buy="${CSS.escape(lastBuy)}"]`);
+  if (rowLeft && !filters.contains(document.activeElement)) rowLeft.focus();
+  else if (isFollowingLink) {
     content.focus({ preventScroll: true });
     if (tabs.getBoundingClientRect().top < 0) tabs.scrollIntoView();
   }
+  lastBuy = view.buy;
   [isFollowingLink, root.ariaBusy, root.dataset.shown] = [false, "false", address];
 }
 
 loadCore().then(
   () => {
     buildFilters();
-    root.replaceChildren(filters, tabs, chips, content);
+    root.replaceChildren(filters, tabs, chips, changeFilters, content);
     root.addEventListener("click", ({ target }) => (isFollowingLink = Boolean(target.closest("a[href^='#'], canvas"))));
     addEventListener("hashchange", show);
     show();

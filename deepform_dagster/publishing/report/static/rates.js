@@ -47,7 +47,7 @@ async function ratesView(view) {
   };
   const columns = [
     ["Program", (row) => h("b", program(row)), "name"],
-    ["Station", (row) => stationCell(station(row))],
+    ["Station", (row) => stationCell(station(row)), "own-line"],
     ["Candidates", rateCell(0), "amount titled"],
     ["Outside groups", rateCell(1), "amount titled"],
     ["Ratio", (row) => (Number.isFinite(ratio(row)) ? `${ratio(row).toFixed(1)}×` : "—"), "amount titled"],
@@ -61,7 +61,7 @@ async function ratesView(view) {
     outside_group_spots: spots(row, 1),
   }));
   const note = "The average gross rate for 30 seconds, in programs that both a candidate and an outside group bought from one station. "
-    + "In the weeks before an election, the law gives candidates a station's lowest rate. The class of time and the week change the price too, so narrow the dates to compare like with like.";
+    + "In the weeks before an election, the law gives candidates a station's lowest rate. The class of time and the week change the price too, so narrow the dates to compare like with like. Search finds programs too.";
   return section(
     { name: "rates", title: "What 30 seconds cost", note, records },
     ratios.length > 0 && h("p.finding", `Across ${counted(ratios.length, "program")}, outside groups paid a median of `, h("b", `${median.toFixed(1)} times`), " what candidates did."),

@@ -52,33 +52,48 @@ function passing(view, of) {
   return passes;
 }
 
+// The text squashed, and then word by word.
+function searchable(...texts) {
+  const words = spaced(texts.join("| "));
+  return `${words.replaceAll(" ", "")}| ${words}`;
+}
+
 function searchedText() {
-  const about = (id) => {
-    const { name, candidate, committee, spellings } = sponsors.get(id) ?? {};
-    return [name, candidate, committee, spellings].join("|");
-  };
+  const about = ({ name, candidate, committee, spellings } = {}) => searchable(name, candidate, committee, spellings);
   return (searched ??= {
-    sponsors: core.buys.sponsor.values.map((id) => squashed(about(id))),
-    races: core.buys.race.values.map(squashed),
-    stations: rowsOf(core.stations).map((row) => squashed([row.station, row.market, row.state && nameOf("state", row.state)].join("|"))),
+    sponsors: core.buys.sponsor.values.map((id) => about(sponsors.get(id))),
+    races: core.buys.race.values.map((race) => searchable(race)),
+    stations: rowsOf(core.stations).map(({ station, market, state }) => searchable(station, market, state, state && nameOf("state", state))),
   });
 }
 
 // Gives each buy and station a bit for each of the query's words that it holds.
 async function searchBits(query = "") {
-  const words = query.split(/\s+/).map(squashed).filter(Boolean).slice(0, MOST_WORDS);
-  const buys = new Uint16Array(sides.length);
-  if (!words.length) return { all: query.trim() ? 1 : 0, buys, stations: new Uint16Array(core.stations.station.length) };
+  const typed = query.split(/\s+/).filter(squashed).slice(0, MOST_WORDS);
+  // One or two letters must start a word, or `NC` would find every `Inc`.
+  const words = typed.map(squashed).map((word) => (/^\D\D?$/.test(word) ? ` ${word}` : word));
   const bitsOf = (texts) => Uint16Array.from(texts, (text) => words.reduce((bits, word, n) => bits | (text.includes(word) << n), 0));
+  const buys = new Uint16Array(sides.length);
+  if (!words.length) return { all: query.trim() ? 1 : 0, buys, stations: new Uint16Array(core.stations.station.length), bitsOf };
   const add = ({ codes }, bits) => codes.forEach((code, buy) => (buys[buy] |= bits[code]));
   const text = searchedText();
   add(core.buys.sponsor, bitsOf(text.sponsors));
   add(core.buys.race, bitsOf(text.races));
   if (words.some((word) => /\d/.test(word))) {
-    const { numbers } = (await loadPart("labels")).buys;
+    const { numbers, amount } = (await loadPart("labels")).buys;
     add(numbers, bitsOf(numbers.values));
+    typed.forEach((word, n) => markAmount(word, amount, buys, 1 << n));
   }
-  return { all: (1 << words.length) - 1, buys, stations: bitsOf(text.stations) };
+  return { all: (1 << words.length) - 1, buys, stations: bitsOf(text.stations), bitsOf };
+}
+
+// Sets the bit of the buys whose amount is the word. Whole dollars may be rounded or cut short.
+function markAmount(word, amounts, buys, bit) {
+  const cents = Math.abs(Math.round(100 * word.replace(/[$,]/g, "")));
+  const [least, most] = word.includes(".") ? [cents, cents] : [cents - 50, cents + 99];
+  for (let buy = 0; buy < buys.length; buy++) {
+    if (Math.abs(amounts[buy]) >= least && Math.abs(amounts[buy]) <= most) buys[buy] |= bit;
+  }
 }
 
 // A week passes if any of its days does.
@@ -95,13 +110,15 @@ async function select(view, facts = core.shares) {
   const [buys, stations, words] = [passing(view, "buy"), passing(view, "station"), await searchBits(view.q)];
   const weeks = facts.week && passingWeeks(view, facts.week);
   const weekCodes = facts.week?.codes;
+  const programs = view.q && facts.program && words.bitsOf((searchedText().programs ??= facts.program.values.map((each) => searchable(each))));
   const rows = new Uint32Array(facts.buy.length);
   let count = 0;
   for (let row = 0; row < rows.length; row++) {
     const buy = facts.buy[row];
     const station = facts.station[row];
     if (!buys[buy] || !stations[station] || (weeks && !weeks[weekCodes[row]])) continue;
-    if ((words.buys[buy] | words.stations[station]) === words.all) rows[count++] = row;
+    const inProgram = programs ? programs[facts.program.codes[row]] : 0;
+    if ((words.buys[buy] | words.stations[station] | inProgram) === words.all) rows[count++] = row;
   }
   return { facts, rows: rows.subarray(0, count) };
 }

@@ -43,6 +43,6 @@ async function stationsView(view) {
     + "“Not collected” does not mean that nothing was spent. The counts of files follow only the filters on place.";
   return section(
     { name: "stations", title: "Coverage by station", note, records },
-    rows.length ? h(".stacks", pagedTable(view, [["Station", name, "name"], ...counts, ["Amount", amount, "amount"]], rows)) : empty("No station matches these filters."),
+    rows.length ? h(".stacks", pagedTable(view, [["Station", name, "name"], ...counts, ["Amount", amount, "amount lead"]], rows)) : empty("No station matches these filters."),
   );
 }

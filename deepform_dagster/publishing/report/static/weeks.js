@@ -1,6 +1,8 @@
 // Spending by week and side, drawn with Chart.js.
 
-const MOST_WEEKS = 106;
+const LONGEST_GAP_DAYS = 9 * 7;
+const LABEL_PIXELS = 84;
+const LEAST_TICK = 0.02; // of the tallest bar: a lower one would only smudge the axis
 
 let chart;
 
@@ -12,19 +14,45 @@ function fitChart() {
 
 addEventListener("resize", () => setTimeout(fitChart, 200));
 
-// Every week of the two years with the most money, so that a misread year cannot squash the chart.
-function drawnWeeks(dated) {
-  const windows = dated.map(({ value: first }) => {
-    const last = daysAfter(first, 7 * (MOST_WEEKS - 1));
-    const within = dated.filter(({ value }) => value >= first && value <= last);
-    return { first, last: within.at(-1).value, dollars: sum(within.map((week) => Math.abs(week.amount))) };
-  });
-  const { first, last } = windows.reduce((best, each) => (each.dollars > best.dollars ? each : best));
-  const known = new Map(dated.map((week) => [week.value, week]));
-  const weeks = [];
-  for (let value = first; value <= last; value = daysAfter(value, 7)) weeks.push(known.get(value) ?? { value });
-  return weeks;
+// A slot for each bar: every week with dollars, the empty weeks between them, and the dollars with
+// no dates. A long gap becomes one break, so that a misread year cannot squash the chart.
+function slotsFor(weeks) {
+  const slots = [];
+  for (const week of weeks) {
+    const last = slots.at(-1)?.value;
+    if (last && (!week.value || week.value > daysAfter(last, LONGEST_GAP_DAYS))) slots.push({ isBreak: true });
+    else if (last) for (let value = daysAfter(last, 7); value < week.value; value = daysAfter(value, 7)) slots.push({ value });
+    slots.push(week);
+  }
+  return slots;
 }
+
+// Labels the last bar if it is undated, then the longest stretches between breaks, as room allows.
+function labeledSlots(slots, width) {
+  const step = Math.ceil((slots.length * LABEL_PIXELS) / width);
+  const stretches = [[]];
+  slots.forEach((slot, index) => (slot.isBreak ? stretches.push([]) : stretches.at(-1).push(index)));
+  const chosen = slots.at(-1).value ? [] : [slots.length - 1];
+  for (const index of stretches.sort((a, b) => b.length - a.length).flat()) {
+    if (chosen.every((other) => Math.abs(other - index) >= step)) chosen.push(index);
+  }
+  return chosen.sort((a, b) => a - b).map((value) => ({ value }));
+}
+
+function drawBreaks({ ctx, chartArea, scales }, slots) {
+  ctx.save();
+  ctx.strokeStyle = Chart.defaults.color;
+  ctx.setLineDash([2, 4]);
+  ctx.beginPath();
+  for (const index of [...slots.keys()].filter((each) => slots[each].isBreak)) {
+    ctx.moveTo(scales.x.getPixelForValue(index), chartArea.top);
+    ctx.lineTo(scales.x.getPixelForValue(index), chartArea.bottom);
+  }
+  ctx.stroke();
+  ctx.restore();
+}
+
+const weekName = (value) => (value ? `Week of ${day(value)}` : "No dates");
 
 function drawChart(canvas, view, weeks) {
   const style = getComputedStyle(root);
@@ -38,7 +66,8 @@ function drawChart(canvas, view, weeks) {
       { side, backgroundColor: `${color}73`, data: estimated },
     ].filter((dataset) => dataset.data.some(Boolean));
   });
-  const unreviewed = weeks.map((week) => week.unreviewed || null);
+  const tallest = Math.max(...weeks.map((week) => Math.abs(week.amount ?? 0)));
+  const unreviewed = weeks.map((week) => (Math.abs(week.unreviewed) > LEAST_TICK * tallest ? week.unreviewed : null));
   const ticks = { type: "line", stack: "unreviewed", order: -1, data: unreviewed, showLine: false, pointStyle: "line", pointRadius: 4, borderColor: style.color, pointBorderWidth: 2 };
   const isFirstOfSide = ({ dataset }) => datasets.find((each) => each.side === dataset.side) === dataset;
   const weekOf = ([{ dataIndex }]) => weeks[dataIndex];
@@ -46,18 +75,20 @@ function drawChart(canvas, view, weeks) {
     displayColors: false,
     filter: (item) => isFirstOfSide(item) && weeks[item.dataIndex].bySide?.[item.dataset.side],
     callbacks: {
-      title: (items) => (items.length ? `Week of ${day(weekOf(items).value)}: ${dollars(weekOf(items).amount)}` : ""),
+      title: (items) => (items.length ? `${weekName(weekOf(items).value)}: ${dollars(weekOf(items).amount)}` : ""),
       label: ({ dataset: { side }, dataIndex }) => `${SIDES[side].title}: ${dollars(weeks[dataIndex].bySide[side])}`,
       footer: (items) => ["estimated", "unreviewed"].filter((part) => items.length && weekOf(items)[part]).map((part) => `${dollars(weekOf(items)[part])} ${part}`),
     },
   };
-  const spansYears = weeks[0].value.slice(0, 4) !== weeks.at(-1).value.slice(0, 4);
+  const spansYears = new Set(weeks.filter(({ value }) => value).map(({ value }) => value.slice(0, 4))).size > 1;
+  const label = ({ value }) => (value ? [shortDay(value), ...(spansYears ? [value.slice(0, 4)] : [])] : ["No", "dates"]);
   [canvas.width, canvas.height] = [canvas.parentElement.clientWidth, canvas.parentElement.clientHeight];
   Chart.defaults.color = style.getPropertyValue("--grey").trim();
   Chart.defaults.font.family = style.fontFamily;
   chart = new Chart(canvas, {
     type: "bar",
-    data: { labels: weeks.map(({ value }) => (spansYears ? [shortDay(value), value.slice(0, 4)] : shortDay(value))), datasets: [...datasets, ticks] },
+    data: { labels: weeks.map(label), datasets: [...datasets, ticks] },
+    plugins: [{ id: "breaks", beforeDatasetsDraw: (drawn) => drawBreaks(drawn, weeks) }],
     options: {
       animation: false,
       responsive: false,
@@ -66,11 +97,16 @@ function drawChart(canvas, view, weeks) {
       datasets: { bar: { categoryPercentage: 0.92, maxBarThickness: 64 } },
       plugins: { legend: { display: false }, tooltip },
       scales: {
-        x: { stacked: true, grid: { display: false }, ticks: { maxRotation: 0, autoSkipPadding: 28, sampleSize: 4 } },
-        y: { stacked: true, border: { display: false }, grid: { color: "#ecebe6" }, ticks: { maxTicksLimit: 6, callback: shortDollars } },
+        x: {
+          stacked: true,
+          grid: { display: false },
+          ticks: { maxRotation: 0, autoSkip: false },
+          afterBuildTicks: (scale) => (scale.ticks = labeledSlots(weeks, scale.chart.width)),
+        },
+        y: { stacked: true, bounds: "data", border: { display: false }, grid: { color: "#ecebe6" }, ticks: { maxTicksLimit: 6, includeBounds: false, callback: shortDollars } },
       },
       onClick(_, [bar]) {
-        if (bar) location.hash = addressOf({ ...filtersOf(view), view: "buys", week: weeks[bar.index].value });
+        if (weeks[bar?.index]?.buys) location.hash = addressOf({ ...filtersOf(view), view: "buys", week: weeks[bar.index].value ?? NONE });
       },
     },
   });
@@ -79,17 +115,17 @@ function drawChart(canvas, view, weeks) {
 function weeksSection(view, selection) {
   const all = totalsBy(selection, "week").filter((week) => week.value || week.amount);
   all.sort((a, b) => ((a.value ?? "z") < (b.value ?? "z") ? -1 : 1));
-  const dated = all.filter((week) => week.value);
-  const weeks = dated.length ? drawnWeeks(dated) : [];
+  const weeks = slotsFor(all);
   const canvas = h("canvas", { role: "img", "aria-label": "Dollars by week and party. The table below has the figures." });
   if (weeks.length) root.addEventListener("shown", () => canvas.isConnected && drawChart(canvas, view, weeks), { once: true });
 
-  const [first, last] = [weeks[0]?.value, weeks.at(-1)?.value];
-  const notDrawn = [
-    ["dated earlier", all.filter(({ value }) => value && value < first), first && { to: daysAfter(first, -1) }],
-    ["dated later", all.filter(({ value }) => value && value > last), last && { from: daysAfter(last, 7) }],
-    ["with no dates", all.filter(({ value }) => !value), { week: NONE }],
-  ].filter(([, own]) => own.length);
+  const undated = all.find((week) => !week.value);
+  const legend = [
+    all.some((week) => week.estimated) && h("span", h("i.pale"), "Pale: estimated"),
+    all.some((week) => week.unreviewed) && h("span", h("i.tick"), "Unreviewed, up to the mark"),
+    weeks.some((week) => week.isBreak) && h("span", h("i.break"), "A break in time"),
+    undated && h("span.undated", "The last bar: ", figure(view, { week: NONE }, undated.amount), " with no dates"),
+  ];
   const inWeek = (week) => ({ week: week.value ?? NONE });
   const columns = [
     ["Week of", (week) => day(week.value) || "No dates", "nowrap"],
@@ -102,12 +138,10 @@ function weeksSection(view, selection) {
     {
       name: "weeks",
       title: "Week by week",
-      note: "Weeks start on Monday. The pale part of a bar is estimated, and a black tick shows how much is unreviewed. Choose a week to see its buys.",
+      note: "Weeks start on Monday. Choose one to see its buys.",
       records: () => all.map((week) => ({ week: week.value, ...totalRecord(week) })),
     },
-    weeks.length ? h(".chart", canvas) : empty("No document gives dates for these dollars."),
-    notDrawn.length > 0 && h("p.note.not-drawn", "Not drawn: ",
-      notDrawn.map(([words, own, changes], index) => [index > 0 && "; ", figure(view, changes, sum(own.map((week) => week.amount))), ` ${words}`]), "."),
+    weeks.length ? [h(".chart", canvas), h("p.legend", legend)] : empty("These buys have no dollars."),
     details,
   );
 }

@@ -59,4 +59,5 @@ function period(from, to) {
 }
 
 // Search ignores case, accents, spacing and punctuation. `|` stays, to keep joined values apart.
-const squashed = (text) => (text ?? "").normalize("NFKD").toLowerCase().replace(/[^\p{L}\p{N}|]/gu, "");
+const spaced = (text) => (text ?? "").normalize("NFKD").toLowerCase().replace(/[^\p{L}\p{N}|\s-]/gu, "").replace(/[\s-]+/g, " ");
+const squashed = (text) => spaced(text).replaceAll(" ", "");
