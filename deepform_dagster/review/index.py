@@ -33,7 +33,14 @@ _DERIVED = f"""
 _SET_UP = f"""
     CREATE OR REPLACE TABLE documents AS SELECT *, {_DERIVED} FROM documents;
     CREATE TABLE spellings AS SELECT sponsor_id, sponsor, advertiser, count(*) AS documents
-    FROM documents WHERE sponsor_id IS NOT NULL GROUP BY ALL
+    FROM documents WHERE sponsor_id IS NOT NULL GROUP BY ALL;
+    CREATE TABLE profiles AS
+    SELECT sponsor_id, spellings.sponsor, sponsor_type, party, race,
+        sum(documents)::INT AS documents,
+        list_distinct([spellings.sponsor, any_value(candidate)] || list(advertiser)) AS names
+    FROM spellings LEFT JOIN (
+        SELECT DISTINCT ON (sponsor_id) * FROM sponsors ORDER BY election_year DESC
+    ) USING (sponsor_id) GROUP BY sponsor_id, spellings.sponsor, sponsor_type, party, race
 """
 # A document that is new since the count takes its file's id, and has no verdict yet.
 _CORRECTED = f"""
@@ -51,7 +58,7 @@ _CORRECTED = f"""
 
 
 class Index:
-    """Thread-safe. Its tables are `documents`, `lessons`, `spellings` and `sponsors`."""
+    """Thread-safe. Its tables are `documents`, `lessons`, `spellings` and sponsors' `profiles`."""
 
     def __init__(self, lake: Lake) -> None:
         self._lake = lake

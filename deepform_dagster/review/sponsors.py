@@ -6,12 +6,11 @@ from flask import Blueprint, abort, redirect, render_template, request
 from flask.typing import ResponseReturnValue
 
 from deepform_dagster.errors import DeepformError
-from deepform_dagster.ledger.merge_suggestions import likeliest_first
 from deepform_dagster.pipeline.corrections.record import sponsor_decisions
+from deepform_dagster.review import suggestions
 from deepform_dagster.review.desk import desk
 from deepform_dagster.review.entry import MAX_LENGTH
 from deepform_dagster.review.history import say_saved
-from deepform_dagster.review.search import matches, searchable
 from deepform_dagster.review.spending import spending_url
 from deepform_dagster.review.wording import counted
 from deepform_dagster.schema.table import Row
@@ -19,19 +18,20 @@ from deepform_dagster.values import comparable
 
 views = Blueprint("sponsors", __name__)
 
-SIMILAR_SHOWN = 6
-
 
 @views.get("/sponsors/<sponsor_id>")
 def show(sponsor_id: str) -> str:
-    desk().index.refresh(is_urgent=True)
-    spellings, searched = _spellings(sponsor_id), request.args.get("other", "").strip()
+    index, query = desk().index, request.args.get("other", "").strip()
+    index.refresh(is_urgent=True)
+    spellings = _spellings(sponsor_id)
     return render_template(
         "sponsor.html",
         sponsor_id=sponsor_id,
         name=spellings[0]["sponsor"],
         spellings=[row for row in spellings if row["advertiser"]],
-        others=_found(sponsor_id, searched) if searched else _similar(sponsor_id),
+        others=suggestions.searched(index, sponsor_id, query)
+        if query
+        else suggestions.similar(index, sponsor_id),
     )
 
 
@@ -99,43 +99,3 @@ def _named_spellings(sponsor_id: str) -> list[Row]:
     names |= {each: decisions[each].sponsor for each in decisions if each in touched}
     rows = [{"advertiser": each, "sponsor": name} for each in names if names[each] == name]
     return rows or abort(400, "No spelling is that sponsor's. It may just have been merged.")
-
-
-def _found(sponsor_id: str, query: str) -> list[Row]:
-    conditions, words = zip(*matches(searchable("sponsor", "spelled"), query), strict=True)
-    return desk().index.rows(
-        f"""SELECT sponsor_id, sponsor, sum(documents)::INT AS documents,
-            string_agg(advertiser, '|') AS spelled
-        FROM spellings WHERE sponsor_id != ? GROUP BY ALL HAVING {" AND ".join(conditions)}
-        ORDER BY documents DESC, sponsor LIMIT {SIMILAR_SHOWN}""",
-        *(sponsor_id, *words),
-    )
-
-
-def _similar(sponsor_id: str) -> list[Row]:
-    """Ranks other sponsors by the words that they share with this one. Rare words weigh most.
-
-    The same candidate's other committees then go first.
-    """
-    rows = desk().index.rows(
-        rf"""WITH words AS (
-            SELECT DISTINCT sponsor_id, unnest(regexp_extract_all(
-                lower(concat_ws(' ', sponsor, advertiser)), '\pL{{3,}}')) AS word
-            FROM spellings
-        ), weights AS (
-            SELECT word, 1 / count(*) AS weight FROM words
-            WHERE word IN (SELECT word FROM words WHERE sponsor_id = $1) GROUP BY word
-        )
-        SELECT sponsor_id, sponsor, documents, names FROM words JOIN weights USING (word) JOIN (
-            SELECT sponsor_id, sponsor, sum(documents)::INT AS documents,
-                list(DISTINCT coalesce(advertiser, sponsor)) AS names
-            FROM spellings GROUP BY ALL
-        ) USING (sponsor_id)
-        WHERE sponsor_id != $1 GROUP BY ALL
-        ORDER BY sum(weight) DESC, sponsor LIMIT {10 * SIMILAR_SHOWN}""",
-        sponsor_id,
-    )
-    found = {row["sponsor_id"]: row for row in rows}
-    own = {row["advertiser"] or row["sponsor"] for row in _spellings(sponsor_id)}
-    ranked = likeliest_first(own, {key: row["names"] for key, row in found.items()})
-    return [found[key] for key in ranked[:SIMILAR_SHOWN]]

@@ -92,13 +92,14 @@ def test_an_undo_that_a_later_choice_overrules_says_so(ana, sponsor_of):
 
 def test_separate_and_merge_again_as_suggested_before_a_namesake(ana, sponsor_of):
     ana.correct(url_of(ORDER), advertiser="Robert Lunquist for Senate")
+    ana.correct(url_of(FENMERE), advertiser="Thea Fenmere for Senate")  # a stranger
     url = f"/sponsors/{sponsor_of(LUNQUIST)}"
     ana.post(f"{url}/separate", {"name": ""}, 400)
     ana.post(f"{url}/separate", {"spelling": CODED, "name": ana.open(url).h1.text.upper()}, 400)
     ana.post(f"{url}/separate", {"spelling": CODED, "name": "Another Lunquist"})
     assert sponsor_of(SCAN) != sponsor_of(LUNQUIST)
     offered, *rest = ana.open(f"/sponsors/{sponsor_of(LUNQUIST)}").select("button[name=other]")
-    assert sponsor_of(ORDER) in [button["value"] for button in rest]
+    assert [button["value"] for button in rest] == [sponsor_of(ORDER)]
     ana.post(offered.parent["action"], {"other": offered["value"]})
     assert sponsor_of(SCAN) == sponsor_of(LUNQUIST)
 
