@@ -47,7 +47,7 @@ def _queue_order(documents: pa.Table, record: pa.Table) -> pa.ChunkedArray:
         rank_lessons(database, record)
         return database.sql(
             """SELECT row FROM documents LEFT JOIN lessons USING (sha256, first_page)
-            ORDER BY needs_review DESC, worth DESC, at_stake DESC, row"""
+            ORDER BY needs_review DESC, peers DESC, at_stake DESC, row"""
         ).to_arrow_table()["row"]
 
 

@@ -1,7 +1,7 @@
 """Finds the doubted documents that would teach the model the most.
 
-Three reviewed documents teach a layout. Until it has them, its largest doubted documents are
-worth all the doubted documents and dollars that share it.
+Three reviewed documents teach a layout, so the layout that most doubted documents share comes
+first, with as many of its largest as it still lacks.
 """
 
 import duckdb
@@ -10,7 +10,6 @@ import pyarrow as pa
 from deepform_dagster.pipeline.corrections.record import in_force, rows_where
 
 LESSONS_PER_LAYOUT = 3
-DOLLARS_PER_DOCUMENT = 10_000  # weighs a reviewer's time against the dollars in doubt
 AT_STAKE = "abs(coalesce(gross_amount, net_amount, 0)) AS at_stake"
 
 _LESSONS = f"""
@@ -21,12 +20,10 @@ _LESSONS = f"""
         FROM documents LEFT JOIN vouched USING (sha256, first_page) WHERE layout IS NOT NULL
     ), layouts AS (
         SELECT layout, count(*) FILTER (is_reviewed) AS reviewed,
-            count(*) FILTER (needs_review) AS doubted,
-            sum(at_stake) FILTER (needs_review) AS dollars
+            count(*) FILTER (needs_review) AS doubted
         FROM known GROUP BY layout HAVING doubted > 1 AND reviewed < {LESSONS_PER_LAYOUT}
     )
-    SELECT sha256, first_page, doubted - 1 AS peers, dollars - at_stake AS peer_dollars,
-        dollars + doubted * {DOLLARS_PER_DOCUMENT} AS worth
+    SELECT sha256, first_page, doubted - 1 AS peers
     FROM known JOIN layouts USING (layout) WHERE needs_review AND NOT is_reviewed
     QUALIFY reviewed + row_number() OVER (
         PARTITION BY layout ORDER BY at_stake DESC, sha256, first_page

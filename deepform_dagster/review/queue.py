@@ -70,7 +70,7 @@ def show() -> str:
     )
     rows = index.rows(
         f"""FROM documents JOIN (
-            SELECT row, lesson, peers, peer_dollars FROM {_ranked()} WHERE {where} AND {listed}
+            SELECT row, lesson FROM {_ranked()} WHERE {where} AND {listed}
             ORDER BY {_ORDER}, file_id LIMIT {PAGE_ROWS} OFFSET {offset()}
         ) ON rowid = row ORDER BY {_ORDER}, file_id""",
         *values,
@@ -92,7 +92,7 @@ def step(way: str, sha256: str, first_page: int) -> ResponseReturnValue:
         ORDER BY {order} LIMIT 1""",
         *values,
         *(sha256, first_page),
-        *(-_dollars("lesson", 0), -_dollars("stake", 10**16), sha256, first_page),
+        *(-_number("lesson", 0), -_number("stake", 10**16), sha256, first_page),
     )
     if not rows:
         flash(f"That was the {'last' if way == 'next' else 'first'} one in this list.")
@@ -101,17 +101,17 @@ def step(way: str, sha256: str, first_page: int) -> ResponseReturnValue:
 
 
 def _ranked() -> str:
-    """SQL for the documents, each with what it would teach if this is the list to review."""
+    """SQL for the documents, each with how many others it would teach in the list to review."""
     return f"""(
-        SELECT documents.rowid AS row, documents.*, peers, peer_dollars,
-            coalesce(worth, 0) * {int(_list_name() == "review")} AS lesson
+        SELECT documents.rowid AS row, documents.*,
+            coalesce(peers, 0) * {int(_list_name() == "review")} AS lesson
         FROM documents LEFT JOIN lessons USING (sha256, first_page)
     )"""
 
 
-def _dollars(name: str, default: int) -> Decimal:
+def _number(name: str, default: int) -> Decimal:
     text = request.args.get(name, "")
-    return Decimal(text if re.fullmatch(r"[0-9]{1,16}\.[0-9]{2}", text) else default)
+    return Decimal(text if re.fullmatch(r"[0-9]{1,16}(\.[0-9]{2})?", text) else default)
 
 
 def _list_name() -> str:

@@ -61,13 +61,13 @@ def test_documents_that_teach_a_layout_come_first_until_three_are_reviewed(lake)
     for number, file_id in enumerate(small):
         values = {"layout": "shared", "gross_amount": Decimal(100 - number), "net_amount": None}
         new_model(lake, file_id, **values, **doubt_columns([Doubt("missing_pages")]))
-    for file_id in (ORDER, INVOICE):
-        new_model(lake, file_id, layout=file_id, **doubt_columns([Doubt("missing_pages")]))
+    for file_id in (ORDER, INVOICE):  # far more dollars, but fewer documents to teach
+        new_model(lake, file_id, layout="a pair", **doubt_columns([Doubt("missing_pages")]))
     counting.count(lake)
     ana = Reviewer(create_app(), "ana")
     assert ana.listed() == [*small[:3], ORDER, INVOICE, *small[3:]]
     page = ana.open("/")
-    assert "shared by 4 other documents in doubt, with $390" in page.select_one(".lesson").text
+    assert "layout of 4 others in doubt" in page.select_one(".lesson").text
     url = page.select_one("[data-row]")["href"]
     for following in (small[1], small[2], ORDER):
         page = ana.accept(url)
