@@ -47,6 +47,94 @@ def test_a_number_typed_outside_the_box_is_that_number_and_no_runner_up(page, la
     assert recorded(lake) == [("correct", "gross_amount", "214000.00")]
 
 
+def hold_saves(page):
+    """Keeps each save from reaching the server until the function that it returns is called."""
+    held = []
+    page.route(
+        f"**{url_of(ORDER)}*",
+        lambda route: held.append(route) if route.request.method == "POST" else route.continue_(),
+    )
+
+    def release_one():
+        while not held:
+            page.wait_for_timeout(20)
+        with page.expect_navigation():
+            held.pop(0).continue_()
+
+    return release_one
+
+
+def type_keys(page, *keys):
+    for key in keys:
+        page.keyboard.press(key)
+
+
+@pytest.mark.parametrize("first", ["51,4OO", "50000"])
+def test_a_value_typed_while_a_save_is_answered_stays_whole(page, lake, first):
+    open_order(page)
+    answer = hold_saves(page)
+    type_keys(page, "Enter", *first, "Enter", *"214")
+    answer()
+    type_keys(page, *"000", "Enter")
+    answer()
+    assert documents_of(lake, ORDER)[0]["gross_amount"] == 214_000
+
+
+def test_saves_and_an_acceptance_wait_for_each_other(page, lake):
+    open_order(page)
+    answer = hold_saves(page)
+    type_keys(page, *"60000", "Enter", "Enter", "Tab", *"51000", "Enter")
+    page.click("[name=accept]")
+    for _ in range(3):
+        answer()
+    expect(page.locator(".notice.accept")).to_be_visible()
+    assert [row for row in recorded(lake) if row[0] != "accept"] == [
+        ("correct", "gross_amount", "60000.00"),
+        ("correct", "net_amount", "51000.00"),
+    ]
+
+
+def test_a_save_sent_before_a_clash_was_seen_does_not_overwrite(page, lake, ana):
+    page.goto(url_of(ORDER) + "?field=station")
+    ana.correct(url_of(ORDER), station="KANA")
+    answer = hold_saves(page)
+    type_keys(page, *"KBEN", "Enter", "Tab", *"777", "Enter")
+    answer()
+    page.click("[data-key=q]")
+    expect(page.locator("#unsaved")).to_contain_text("Station, Contract number")
+    assert recorded(lake) == [("correct", "station", "KANA")]
+
+
+def test_an_edit_outlives_a_server_that_does_not_answer(page):
+    open_order(page)
+    page.route(f"**{url_of(ORDER)}*", lambda route: route.abort())
+    type_keys(page, *"60000", "Enter")
+    expect(page.locator("#messages")).to_contain_text("Nothing is saved")
+    expect(page.locator("#gross_amount")).to_have_value("60000")
+
+
+def test_a_word_typed_outside_the_box_is_text_and_no_commands(page, lake):
+    page.clock.install()
+    page.goto(url_of(ORDER) + "?field=agency&stake=55150.00")
+    page.clock.pause_at(page.evaluate("Date.now() / 1000") + 60)  # no pause falls within a word
+    words = ["acme media", "a better ohio", "kxqw", "House Majority", "united", "wtlv", "jones"]
+    for word in words:
+        press(page, *word, "Enter")
+    assert recorded(lake) == [("correct", "agency", word) for word in words]
+
+
+def test_a_word_typed_on_a_list_undoes_nothing(page, lake):
+    page.goto(url_of(ORDER))
+    press(page, *"60000", "Enter")
+    page.clock.install()
+    page.goto("/history")
+    page.clock.pause_at(page.evaluate("Date.now() / 1000") + 60)
+    type_keys(page, *"utah you")
+    page.clock.resume()
+    click(page, ".brand")
+    assert len(recorded(lake)) == 1
+
+
 def test_double_clicks_save_nothing_and_rows_stay_in_place(page, lake):
     open_order(page)
     rows = page.locator(".field")

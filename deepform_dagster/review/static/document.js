@@ -1,19 +1,22 @@
 // The fields beside the page. Typing, picking words and taking a runner-up only fill the active
 // field's box. Nothing is saved until Enter, `x`, Save or Accept.
 
-import { edits, isEdited } from "./edits.js";
+import { edits } from "./edits.js";
+import { typing, viewKeys } from "./keys.js";
 import { Cursor, around, erase, pageInView, pageOf, pages, pickWithMouse, reveal } from "./pages.js";
-import { fetchJson, viewKeys } from "./site.js";
+import { fieldNames, hasUnsentEdits, inputsOf, isChanged, save } from "./saving.js";
+import { fetchJson, showLocalTimes } from "./site.js";
 
 const form = document.getElementById("fields");
 const viewer = document.getElementById("viewer");
 const loupe = document.getElementById("loupe");
 const hint = document.getElementById("hint");
 const options = document.getElementById("options");
-const names = [...form.querySelectorAll(".field")].map((row) => row.dataset.field);
 const isEditable = Boolean(hint); // a dropped PDF can only be looked at
 
 let active = null;
+let activeBeforeRun = null; // letters that began a word may have moved it
+let isAwaitingAnswer = false; // nothing was pressed since the last save
 let runnerUps = {};
 let picked = { page: null, words: [] };
 let cursor = null;
@@ -21,8 +24,8 @@ let digit = ""; // the key that has just taken a runner-up, and may be the start
 
 const rowOf = (name) => form.querySelector(`.field[data-field="${name}"]`);
 const boxOf = (name) => viewer.querySelector(`.box[data-field="${name}"]`);
-const inputsOf = (name) => [form.elements[name], form.elements[`place.${name}`]];
-const isChanged = (name) => inputsOf(name).some(isEdited);
+const neighbor = (by) => fieldNames()[fieldNames().indexOf(active) + by];
+const hasNumberKeys = () => active !== "revision_num"; // there, one digit is a whole value
 const cornerOf = (box) => [box.x.baseVal.value, box.y.baseVal.value];
 const pageNumbered = (number) => pages.find((page) => page.number === number);
 const element = (tag, textContent) => Object.assign(document.createElement(tag), { textContent });
@@ -30,13 +33,18 @@ const leaveBox = () => viewer.focus({ preventScroll: true });
 
 function activate(name) {
   if (!name || name === active) return;
-  active = form.elements.active.value = name;
+  active = name;
   stopPicking();
+  showActive();
+  reveal(boxOf(name));
+}
+
+function showActive() {
+  form.elements.active.value = active;
   for (const each of document.querySelectorAll("[data-field]")) {
-    each.classList.toggle("active", each.dataset.field === name);
+    each.classList.toggle("active", each.dataset.field === active);
   }
   drawEvidence();
-  reveal(boxOf(name));
   showState();
 }
 
@@ -46,7 +54,7 @@ function edit(input) {
 }
 
 function step(by) {
-  activate(names[names.indexOf(active) + by]);
+  activate(neighbor(by));
   reveal(rowOf(active));
 }
 
@@ -67,14 +75,14 @@ function optionButton(option, index) {
   page.flag("number", index + 1, [option.box[2], option.box[1]]);
   const chance = option.confidence < 0.01 ? "<1" : Math.floor(option.confidence * 100);
   const button = Object.assign(document.createElement("button"), { type: "button", title: option.text });
-  button.append(element("kbd", index + 1), element("span", option.text), element("small", `p. ${option.page} · ${chance}%`));
+  button.append(element(hasNumberKeys() ? "kbd" : "b", index + 1), element("span", option.text), element("small", `p. ${option.page} · ${chance}%`));
   button.addEventListener("click", () => take(option));
   button.addEventListener("pointerenter", () => reveal(outline));
   return button;
 }
 
 function showState() {
-  for (const name of names) rowOf(name).classList.toggle("edited", isChanged(name));
+  for (const name of fieldNames()) rowOf(name).classList.toggle("edited", isChanged(name));
   for (const area of form.querySelectorAll("textarea")) area.parentElement.dataset.text = area.value;
   if (!isEditable) return;
   const isTyping = form.contains(document.activeElement);
@@ -83,7 +91,7 @@ function showState() {
   else if (picked.words.length) hint.textContent = "Enter saves. Shift-click adds a word. Esc cancels.";
   else if (isChanged(active) || (isTyping && edits().length)) hint.textContent = "Enter saves. Esc cancels.";
   else if (isTyping) hint.textContent = "Type a value, or press Enter to confirm this one.";
-  else hint.textContent = "Enter edits. Or click words on the page.";
+  else hint.textContent = "Type, or click words on the page. Enter twice confirms.";
 }
 
 function fill(text, place = []) {
@@ -99,13 +107,14 @@ function take(option) {
 }
 
 // A digit takes that runner-up, unless more follow it. Any other character starts a new value.
-function type(key) {
-  const option = !digit && runnerUps[active]?.[Number(key) - 1];
+function type(keys, isWholeRun) {
+  if (isWholeRun) activate(activeBeforeRun);
+  const option = !digit && hasNumberKeys() && runnerUps[active]?.[Number(keys) - 1];
   if (option) {
     take(option);
-    digit = key;
+    digit = keys;
   } else {
-    const text = digit + key;
+    const text = digit + keys;
     stopPicking();
     fill(text);
     form.elements[active].focus();
@@ -113,14 +122,37 @@ function type(key) {
   }
 }
 
-function save({ confirms }) {
-  form.elements.confirm.value = confirms ? active : "";
-  form.requestSubmit();
+function submit({ confirms }) {
+  save(confirms ? active : "");
+  stopPicking();
+  leaveBox();
+  isAwaitingAnswer = true;
 }
 
 function markNotPrinted() {
   fill("");
-  save({ confirms: true });
+  submit({ confirms: true });
+}
+
+async function loadRunnerUps() {
+  runnerUps = (await fetchJson(form.dataset.runnerUps)) ?? {};
+  options.classList.add("loaded");
+  drawEvidence();
+}
+
+function showAnswer({ detail: { isSaved } }) {
+  if (!rowOf(active)) active = fieldNames()[0];
+  showActive();
+  showLocalTimes();
+  if (isSaved) loadRunnerUps();
+  // Taking the focus from someone who is typing would cut their value in two.
+  else if (isAwaitingAnswer) editRefused();
+}
+
+function editRefused() {
+  const row = form.querySelector(".field.refused");
+  if (row) edit(form.elements[row.dataset.field]);
+  reveal(row);
 }
 
 function cancel() {
@@ -145,7 +177,7 @@ function stopPicking() {
 
 async function startCursor(page) {
   const rows = await page.rows();
-  if (!rows.length) return;
+  if (!rows.length || form.contains(document.activeElement)) return;
   const box = boxOf(active);
   cursor = new Cursor(page, rows, box && pageOf(box) === page ? cornerOf(box) : [0, 0]);
   showState();
@@ -157,29 +189,34 @@ function turnPage(by) {
   if (page && cursor) startCursor(page);
 }
 
-function watchBox(name) {
-  const [input, place] = inputsOf(name);
-  rowOf(name).addEventListener("pointerdown", () => activate(name));
-  input.addEventListener("focus", () => {
-    activate(name);
-    // As in a one-line box, typing after Tab replaces the value. A click then places the caret.
-    if (input.matches("textarea") && !picked.words.length) input.select();
-    showState();
-  });
-  input.addEventListener("blur", showState);
-  input.addEventListener("input", () => {
-    // Mending a misread word keeps its box. A value typed afresh is looked for on the page.
-    if (!input.value || !picked.words.length) place.value = "";
-    if (!input.value) stopPicking();
-    showState();
-  });
-  input.addEventListener("keydown", (event) => {
-    if (event.key === "Escape") cancel();
-    if (event.key !== "Enter" || event.isComposing) return;
-    event.preventDefault();
-    if (isEditable && !event.repeat) save({ confirms: !edits().length });
+function onField(type, listener) {
+  form.addEventListener(type, (event) => {
+    const row = event.target.closest(".field");
+    if (row) listener(row.dataset.field, event);
   });
 }
+
+onField("pointerdown", activate);
+onField("focusout", showState);
+onField("focusin", (name, { target }) => {
+  activate(name);
+  // As in a one-line box, typing after Tab replaces the value. A click then places the caret.
+  if (target.matches("textarea") && !picked.words.length) target.select();
+  showState();
+});
+onField("input", (name) => {
+  const [input, place] = inputsOf(name);
+  // Mending a misread word keeps its box. A value typed afresh is looked for on the page.
+  if (!input.value || !picked.words.length) place.value = "";
+  if (!input.value) stopPicking();
+  showState();
+});
+onField("keydown", (_, event) => {
+  if (event.key === "Escape") cancel();
+  if (event.key !== "Enter" || event.isComposing) return;
+  event.preventDefault();
+  if (isEditable && !event.repeat) submit({ confirms: !isChanged(active) && !hasUnsentEdits() });
+});
 
 Object.assign(viewKeys, {
   j: () => step(1),
@@ -194,11 +231,10 @@ Object.assign(viewKeys, {
   },
 });
 
-names.forEach(watchBox);
 activate(form.dataset.active);
 reveal(rowOf(active));
-if (rowOf(active).matches(".refused")) edit(form.elements[active]);
-else leaveBox();
+leaveBox();
+editRefused();
 
 if (isEditable) {
   Object.assign(viewKeys, {
@@ -207,7 +243,7 @@ if (isEditable) {
     " ": () => (cursor ? pick(cursor.page, [cursor.word], true) : false),
     Escape: cancel,
     Tab({ target, shiftKey }) {
-      const next = target === viewer && form.elements[names[names.indexOf(active) + (shiftKey ? -1 : 1)]];
+      const next = target === viewer && form.elements[neighbor(shiftKey ? -1 : 1)];
       return next ? edit(next) : false;
     },
     w() {
@@ -218,16 +254,21 @@ if (isEditable) {
       if (target.matches("a, button")) return false;
       if (repeat) return true;
       if (cursor && !picked.words.length) pick(cursor.page, [cursor.word], false);
-      if (isChanged(active)) return save({ confirms: false });
+      if (isChanged(active)) return submit({ confirms: false });
       return edit(form.elements[active]);
     },
-    otherwise: ({ key }) => (/^\S$/u.test(key) ? type(key) : false),
+  });
+  Object.assign(typing, { start: () => (activeBeforeRun = active), take: type });
+  for (const kind of ["keydown", "pointerdown"]) addEventListener(kind, () => (isAwaitingAnswer = false), true);
+  form.addEventListener("answered", showAnswer);
+  document.getElementById("save").addEventListener("click", (event) => {
+    event.preventDefault();
+    submit({ confirms: false });
   });
   document.getElementById("not-printed").addEventListener("click", markNotPrinted);
   pickWithMouse((page, words, isAdding) => {
     pick(page, words, isAdding);
     form.elements[active].focus({ preventScroll: true });
   });
-  runnerUps = (await fetchJson(form.dataset.runnerUps)) ?? {};
-  drawEvidence();
+  loadRunnerUps();
 }

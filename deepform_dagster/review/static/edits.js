@@ -5,6 +5,7 @@ const dialog = document.getElementById("unsaved");
 
 let isLeaving = false;
 let isSubmitted = false;
+let saves = null; // settles once every save that is under way has been answered
 
 export function isEdited(control) {
   if (control.type === "checkbox") return control.checked !== control.defaultChecked;
@@ -13,6 +14,19 @@ export function isEdited(control) {
 }
 
 export const edits = () => [...(form?.querySelectorAll("input, select, textarea") ?? [])].filter(isEdited);
+
+// Runs `task` after the saves that are under way. Leaving the page waits for it.
+export function afterSaves(task) {
+  const last = (saves = Promise.resolve(saves).then(task).finally(() => saves === last && (saves = null)));
+}
+
+// Puts off an event that would leave the page while a save is under way. Returns whether it did.
+function putOff(event, leave) {
+  if (!saves) return false;
+  event.preventDefault();
+  saves.then(leave);
+  return true;
+}
 
 // Stops the event and asks, if there are edits. `leave` does what the event would have done.
 function ask(event, leave, href) {
@@ -41,17 +55,20 @@ addEventListener("click", (event) => {
   const link = event.target.closest("a[href]:not([download], [target])");
   if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
   isLeaving ||= "discards" in link.dataset;
-  ask(event, () => link.click(), link.href);
+  const leave = () => link.click();
+  if (!putOff(event, leave)) ask(event, leave, link.href);
 });
 
 addEventListener("submit", (event) => {
   if (event.defaultPrevented) return;
+  const leave = () => event.target.requestSubmit(event.submitter);
   // A second submission would be taken for another reviewer's change.
   if (isSubmitted) event.preventDefault();
-  else if (event.target !== form) ask(event, () => event.target.requestSubmit(event.submitter));
+  else if (putOff(event, () => (event.target === form && form.querySelector(".refused")) || leave())) return;
+  else if (event.target !== form) ask(event, leave);
   if (!event.defaultPrevented) isLeaving = isSubmitted = true;
 });
 
 addEventListener("beforeunload", (event) => {
-  if (!isLeaving && edits().length) event.preventDefault();
+  if (!isLeaving && (saves || edits().length)) event.preventDefault();
 });

@@ -1,19 +1,10 @@
-// What every view shares: keys, moving between rows, dropping a PDF, and local times.
+// What every view shares: messages, dropping a PDF, the reviewer's name and local times.
 
 import "./edits.js";
+import "./keys.js";
 import "./visit.js";
 
-const all = (selector) => [...document.querySelectorAll(selector)];
-const TEXT_BOX = "textarea, input:not([type=checkbox], [type=file])";
-
-const isTyping = (event) => event.target.matches(TEXT_BOX);
-const isShortcut = (event) => event.ctrlKey || event.metaKey || event.altKey;
-
-// A view's own keys, which come before those here. Each returns false to pass the key on.
-// `otherwise` gets the keys that nothing else takes.
-export const viewKeys = {};
-
-function say(message) {
+export function say(message) {
   const line = Object.assign(document.createElement("p"), { className: "error", textContent: message });
   document.getElementById("messages").replaceChildren(line);
 }
@@ -27,31 +18,6 @@ export async function fetchJson(url) {
   } catch {}
   return null;
 }
-
-function moveFocus(step) {
-  const rows = all("[data-row]:not(:disabled)").filter((row) => getComputedStyle(row).visibility === "visible");
-  rows[Math.max(rows.indexOf(document.activeElement) + step, 0)]?.focus();
-}
-
-function press(event) {
-  const { key, target } = event;
-  const control = all("[data-key]").find((each) => each.dataset.key === key);
-  if (viewKeys[key] && viewKeys[key](event) !== false) return true;
-  if (control?.matches(TEXT_BOX)) control.select();
-  // A held key must not accept one unseen document after another.
-  else if (control) event.repeat || control.click();
-  else if (key === "j" || key === "k") moveFocus(key === "j" ? 1 : -1);
-  else if (key === "Enter" && target.matches("[data-enter-submits] select")) target.form.requestSubmit();
-  else return Boolean(viewKeys.otherwise) && viewKeys.otherwise(event) !== false;
-  return true;
-}
-
-addEventListener("keydown", (event) => {
-  if (isShortcut(event) || document.querySelector("dialog[open]")) return;
-  if (document.querySelector(":popover-open") && event.key !== "?") return;
-  if (!isTyping(event)) press(event) && event.preventDefault();
-  else if (event.key === "Escape") event.target.blur();
-});
 
 addEventListener("click", ({ target }) => {
   if (target.closest("a, button, input") || String(getSelection())) return;
@@ -91,7 +57,6 @@ addEventListener("drop", (event) => {
   sendPdf();
 });
 
-
 // The request is synchronous, so that the click that leaves the box already has the new name.
 const who = document.querySelector(".who");
 who.addEventListener("change", () => {
@@ -115,9 +80,12 @@ document.querySelector("[data-back]")?.addEventListener("click", (event) => {
 });
 addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
 
-for (const time of all("time")) {
-  time.textContent = new Date(time.dateTime).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
+export function showLocalTimes() {
+  for (const time of document.querySelectorAll("time")) {
+    time.textContent = new Date(time.dateTime).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
+  }
 }
+showLocalTimes();
 
 // New totals replace the page by themselves, unless someone has begun to use it.
 const counting = document.getElementById("counting");

@@ -1,6 +1,6 @@
 // Enlarges a page of the split view.
 
-import { viewKeys } from "./site.js";
+import { viewKeys } from "./keys.js";
 
 const dialog = document.getElementById("enlarged");
 
