@@ -36,7 +36,7 @@ _WORDINGS = {
     "system": rf"{any_word('system')}|sys(?: code)?|reg ret",
     "title": r"(?:spot|copy|ad|commercial|creative|log) (?:title|name)|product|sponsor|advertiser",
     "other": r"(?:line|break|spot|revenue|rev|inv) type|spot #|(?:daypart|rate|mod) code"
-    r"|spot|type|break|dp|ref|status|month|code|market|pmt|weeks on off",
+    r"|spot|type|break|dp|ref|status|action|month|code|market|pmt|weeks on off",
     "network": r"networks?|grp net",
     "spots": rf"(?:(?:{_TOTAL}|ord|t|total ad) |(?:#|no|number) (?:of )?)?{_SPOTS}"
     r"(?: (?:ordered|aired|count))?|count|ordered|number",
@@ -48,7 +48,7 @@ _WORDINGS = {
     "slot": rf"(?:start end|{_END}|run|scheduled|ordered|purchase|days?) times?"
     r"|time (?:period|slot|range)|time|daypart|hours|scheduled|bind to",
     "date": rf"(?:(?:{_END}|air|run|flight|effective|broadcast) )?dates?(?: (?:range|aired))?"
-    rf"|{_WEEK}(?: (?:of|starting|beginning|ending))?|aired|flight"
+    rf"|{_WEEK}(?: (?:of|starting|beginning|ending))?|w\s[eo]|aired|flight"
     rf"|(?:buy )?period|effective|{_END}",
     "days": r"weekdays|(?:scheduled? )?days?(?: to run)?|(?:days )?[mtwfs]{6,7}|mtwthfss|rotation",
     "program": rf"(?:{any_word('program')}|show|event)(?: (?:name|title|description))?"

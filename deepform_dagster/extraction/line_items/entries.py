@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from datetime import date, timedelta
 
 from deepform_dagster.extraction.line_items import wording
-from deepform_dagster.extraction.line_items.captions import MONEY_ROLES
+from deepform_dagster.extraction.line_items.captions import COUNT_ROLES, MONEY_ROLES
 from deepform_dagster.extraction.line_items.cells import ScheduleCell
-from deepform_dagster.extraction.line_items.days import Days
+from deepform_dagster.extraction.line_items.days import Days, parse_counts
 from deepform_dagster.extraction.line_items.figures import MAX_SPOTS, Figures, read_figures
 from deepform_dagster.extraction.line_items.flight import Numbered
 from deepform_dagster.extraction.line_items.headers import Header
@@ -103,6 +103,8 @@ def read_entry(row: PrintedRow, header: Header | None) -> ScheduleEntry:
     if program and not (slot or air_times or (header and "slot" in header.roles)):
         slot = next((cell.text for cell in program if cell.kind == "slot"), None)
     length = wording.length_of(cells)
+    if air_times and len(dates) > 1 and (aired := _air_date(cells)):
+        dates = [aired]
     if air_times and (len(set(dates)) > 1 or grid):  # of many days, so it is when a slot starts
         air_times, slot = [], slot or air_times[0]
     roles = header.roles if header else frozenset()
@@ -158,6 +160,16 @@ def _dates(cells: list[ScheduleCell]) -> list[date]:
     return [cell.value for cell in found[:2]]
 
 
+def _air_date(cells: list[ScheduleCell]) -> date | None:
+    """Gives the date beside a spot's time, where its row has the dates ordered or missed too."""
+    times = [c for c in cells if c.kind == "time" and c.role == "air_time"]
+    if len(times) != 1 or any(c.kind == "number" and c.role in COUNT_ROLES for c in cells):
+        return None
+    before = [c for c in cells if c.kind in ("date", "day") and c.x0 < times[0].x0]
+    is_range = len(before) > 1 and before[-2].phrase == before[-1].phrase
+    return before[-1].value if before and not is_range else None
+
+
 def _grid(cells: list[ScheduleCell], header: Header) -> Grid:
     grid: Grid = {column.day: None for column in header.grid if column.day}
     for cell in cells:
@@ -184,4 +196,6 @@ def _days(cells: list[ScheduleCell], header: Header | None) -> Days | None:
                 marks[weekday], is_counted = 1, False
         elif cell.kind == "days" and cell.role in ("days", "slot", "program"):
             named = named or cell.value
+        elif cell.role == "days" and not named and header and "air_time" not in header.roles:
+            named = parse_counts(" ".join(c.text for c in cells if c.phrase == cell.phrase))
     return Days(tuple(marks), is_counted) if any(marks) else named

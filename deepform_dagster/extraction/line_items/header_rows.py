@@ -1,6 +1,7 @@
 """Finds the rows of captions that make a header, which may be stacked over several."""
 
 import re
+from dataclasses import replace
 
 from deepform_dagster.extraction.line_items.captions import (
     MONEY_ROLES,
@@ -16,6 +17,7 @@ from deepform_dagster.extraction.line_items.rows import PrintedRow
 
 _RATE = re.compile(r"\brate", re.IGNORECASE)
 STACK_HEIGHT = 2.1  # line heights between the rows of one header
+FULL_TIER = 5  # captions in the upper of two tiers, if the lower has more
 _OVER_GRIDS = ("unknown", "weekday", "weeks", "month", "spots")
 
 
@@ -52,7 +54,11 @@ def _holds_values(row: PrintedRow) -> bool:
     """Tells whether the row holds times or lengths. Dates can be captions."""
     if not (row.figure_count and row.may_have_time):
         return False
-    values = sum(cell.kind in ("slot", "time", "length") for cell in row.cells)
+    named = {cell.phrase for cell in row.cells if cell.kind == "word"}  # as in `:30 Rate`
+    values = sum(
+        cell.kind in ("slot", "time") or (cell.kind == "length" and cell.phrase not in named)
+        for cell in row.cells
+    )
     return values * 8 > row.caption_count  # OCR can make a time, 5a, of the caption Sa
 
 
@@ -125,10 +131,14 @@ def _header(stack: list[PrintedRow]) -> Header | None:
     grid = _grid(stack, main)
     height = main.sheet.page.line_height
     top = next(row for row in stack if row.caption_count > 1)
-    for index in range(len(stack) - 1, stack.index(main), -1):
+    first = stack.index(top if top.caption_count >= FULL_TIER else main) + 1
+    for index in reversed(range(first, len(stack))):
         if _is_second_tier(top, stack[index]):
-            lower = Header(_columns(stack[stack.index(top) + 1 :], grid), height)
-            upper = Header(_columns(stack[:index], grid), height, lower)
+            above = _columns(stack[:index], grid)
+            below = _columns(stack[stack.index(top) + 1 :], grid)
+            if stack[index] is main:  # captions with none above them are for both rows
+                above += [replace(column) for column in below if not _overlapping(above, column)]
+            upper = Header(above, height, Header(below, height))
             if _heads_a_table(upper.roles):
                 return upper
     header = Header(_columns(stack, grid), height)

@@ -37,14 +37,22 @@ def group(entries: list[ScheduleEntry]) -> tuple[list[ScheduleLine], list[Schedu
             if not any(_is_printed_again(entry, week) for week in line.weeks[-1:]):
                 line.weeks.append(entry)
         else:
-            if line and not (entry.program or entry.slot or entry.number):  # left blank for "ditto"
-                above = line.entry
-                entry.program, entry.slot = above.program, above.slot
-                entry.length, entry.days = entry.length or above.length, entry.days or above.days
+            if line:
+                _fill_blanks(entry, line.entry)
             lines.append(ScheduleLine(entry))
             continue
         entry.parent = line.entry if line else None
     return lines, spots
+
+
+def _fill_blanks(entry: ScheduleEntry, above: ScheduleEntry) -> None:
+    """Gives a line what it leaves blank for "ditto": what it buys, or else its dates."""
+    if not (entry.program or entry.slot or entry.number):
+        entry.program, entry.slot = above.program, above.slot
+        entry.length, entry.days = entry.length or above.length, entry.days or above.days
+    elif not (entry.dates or entry.grid) and entry.is_on_air and entry.roles == above.roles:
+        is_blank = all(cell.role != "date" for cell in entry.row.cells)
+        entry.dates = above.dates if is_blank else []
 
 
 def _is_printed_again(entry: ScheduleEntry, last: ScheduleEntry) -> bool:

@@ -20,7 +20,7 @@ _NOT_RUN = re.compile(
 _MAY_WITHDRAW = re.compile("see|credit|empt|bump|no[t ]|dnr|cancel|delet|void|miss")
 _REPLACES = re.compile(rf"(?<!see )\b{_MAKEGOOD} ?(?:for|of)\b", re.IGNORECASE)
 _NAMES = ("ad_id", "title")
-_CANCELLED = re.compile(r"CAN|DEL|(?i:cxl|canc|cancell?ed|deleted|void)")
+_CANCELLED = re.compile(r"CAN|DEL|(?i:cxl|canc|cancell?ed|deleted|removed|void)")
 
 
 def _remarks(entry: ScheduleEntry) -> str:
@@ -63,4 +63,5 @@ def missed_days(entry: ScheduleEntry) -> list[date]:
 def is_cancelled(entry: ScheduleEntry) -> bool:
     """Tells whether a line is marked as cancelled, in its margin or status column."""
     cells = entry.row.cells if _CANCELLED.search(entry.row.text) else ()
-    return any(_CANCELLED.fullmatch(cell.text) and cell not in entry.program for cell in cells)
+    marks = (cell for cell in cells if cell.role not in _NAMES and cell not in entry.program)
+    return any(_CANCELLED.fullmatch(cell.text) for cell in marks)

@@ -16,7 +16,9 @@ _CAPTION, _FIGURE = 1, _BASE
 _MONEY, _TOTAL, _PRICE, _TIME, _DATE = (_BASE**power for power in range(2, 7))
 _HAS_DIGIT = re.compile(r"\d")
 _DATE_HEADING = re.compile(
-    r"(?:week|wk|flight \w)\b|\d+/|(?:mon|tues|wednes|thurs|fri|satur|sun)day\b", re.IGNORECASE
+    r"(?:week|wk|flight \w)\b|\d+/|(?:mon|tues|wednes|thurs|fri|satur|sun)day\b"
+    r"|(?:(?:air|run|flight) )?dates?:",
+    re.IGNORECASE,
 )
 _WEEK_LIST = re.compile(r"(\d+) (?:wk|week)s? \(", re.IGNORECASE)
 _SAYS_TOTAL = re.compile(r"[|\[]?(?:(?:sub-?)?totals?|commission|balance):?", re.IGNORECASE)
@@ -24,6 +26,7 @@ _HAS_MONEY = re.compile(r"\$.?\d|\d[.,]\d\d")
 _MAY_BE_TIME = re.compile(r':\d|\d(?:[apnmxsAPNMXS"]|\d{3}-\d{4})')
 _MAY_BE_DATE = re.compile(r"[-/]\w|\.\d+\.|[A-Za-z]{3}")
 _AFTER_TIMES = {"a", "p", "am", "pm", "a.m.", "p.m.", "noon", "mid", "midnight", "sec", "seconds"}
+_DATES_ALONE = (["date"], ["date", "date"])
 _PRICED = {"net", *MONEY_ROLES}
 
 
@@ -111,7 +114,7 @@ class PrintedRow:
         if len(self.phrases()) > 2 or not self.dates or self.cells[-1].kind == "number":
             return False  # a week with its spots
         if self.text[0].isdigit():
-            return [cell.kind for cell in self.cells if len(cell.text) > 4] == ["date", "date"]
+            return [cell.kind for cell in self.cells if len(cell.text) > 4] in _DATES_ALONE
         return self.dates[0].word in self.words[:3]
 
     @property

@@ -21,7 +21,7 @@ Place = tuple[int, float]  # a page's number, and a height on it
 
 _LETTERS = r"[KW][A-Z]{2,3}"
 _CALL_SIGN = re.compile(rf"\b(?:{_LETTERS}\+)*{_LETTERS}(?:-[AF]M)?(?![A-Za-z+])")
-_SYSTEM_CODE = re.compile(r"(?:(?<![\d/.,$-])|(?<=[A-Z]-))(?!20[0-3]\d)\d{4}(?![\d/.,])")
+_SYSTEM_CODE = re.compile(r"(?:(?<![\d/.,$-])|(?<=[A-Za-z][-/]))(?!20[0-3]\d)\d{4}(?![\d/.,])")
 _SYSTEM = re.compile(rf"\b(?:{any_word('system')}|sys code|cable\b)", re.IGNORECASE)
 # `KQKV-TV`, `Station: KXDX-FM`, `Zone: Dunlevy, PA (3998)` or `Summary for syscode 5557`.
 _HEADING = re.compile(

@@ -50,22 +50,38 @@ class _Walk:
             elif row.figure_count:
                 in_force = self._in_force
                 is_in_table = index >= top and bool(in_force) and not in_force[0].is_summary
-                if not (is_in_table or row.has_money or row.may_have_date):
-                    continue
-                for part, choices in _panes(row, in_force):
-                    if entry := self._entry(part, choices, is_in_table=is_in_table):
-                        found[index] = entry
-                        self.entries.append(entry)
-                for first in (index - 1, index - 2):
-                    if first < 0 or first in headers:
-                        break
-                    if rows[first].figure_count:
-                        self._join_rows(rows, first, index, found, is_in_table=is_in_table)
-                    if first in found or rows[first].has_money or not is_in_table:
-                        break
-                if index not in found and row.is_date_heading:
-                    self._date_heading = row
+                if is_in_table or row.has_money or row.may_have_date:
+                    self._read_row(rows, index, found, headers, is_in_table=is_in_table)
         _attach_nearby_rows(rows, found, headers)
+
+    def _read_row(
+        self,
+        rows: list[PrintedRow],
+        index: int,
+        found: dict[int, ScheduleEntry],
+        headers: dict[int, Header],
+        *,
+        is_in_table: bool,
+    ) -> None:
+        row = rows[index]
+        for part, choices in _panes(row, self._in_force):
+            if entry := self._entry(part, choices, is_in_table=is_in_table):
+                found[index] = entry
+                self.entries.append(entry)
+        for first in (index - 1, index - 2):
+            if first < 0 or first in headers:
+                break
+            if rows[first].figure_count:
+                self._join_rows(rows, first, index, found, is_in_table=is_in_table)
+            if first in found or rows[first].has_money or not is_in_table:
+                break
+        if entry := found.get(index):
+            if entry.air_times and not entry.dated_by:  # these spots print their own dates
+                self._date_heading = None
+        elif row.is_date_heading:
+            may_be_print_date = row.text.lower().startswith("date:") or len(row.words) == 1
+            if is_in_table or index + 1 in headers or not may_be_print_date:
+                self._date_heading = row
 
     def _entry(
         self, row: PrintedRow, headers: list[Header], *, is_in_table: bool

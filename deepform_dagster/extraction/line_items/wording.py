@@ -8,7 +8,9 @@ from deepform_dagster.extraction.line_items.captions import role_of
 from deepform_dagster.extraction.line_items.cells import ScheduleCell, seconds_of
 from deepform_dagster.extraction.line_items.headers import Header
 
-WEEK = re.compile(r"^(?:week|wk)(?!day|end\b)|\b(?:week|wk) (?:of|ending)\b", re.IGNORECASE)
+WEEK = re.compile(
+    r"^(?:week|wk)(?!day|end\b)|\b(?:week|wk) (?:of|ending)\b|^w/[eo]\b", re.IGNORECASE
+)
 _FIGURES = frozenset({"date", "money", "length", "mask"})
 _AD_ID = re.compile(r"(?=.*\d)[A-Z][A-Z\d-]{5,}")
 _HAS_WORD = re.compile(r"[A-Za-z]{3}")
