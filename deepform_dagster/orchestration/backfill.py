@@ -40,7 +40,7 @@ def backfill_election(
                 then = f" Then {', '.join(services[turn:])}." if services[turn:] else ""
                 say(
                     f"{service}: {len(stations) - len(due) + done:,} of {len(stations):,} "
-                    f"stations, with {files:,} new files in this run. {left}{then}"
+                    f"stations. New files in this run: {files:,}. {left}{then}"
                 )
 
 

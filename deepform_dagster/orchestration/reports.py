@@ -1,7 +1,6 @@
 """The metadata and checks that assets have in common."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from datetime import date
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 import dagster as dg
@@ -9,8 +8,7 @@ import pyarrow as pa
 
 from deepform_dagster.lake.lake import sha256_of
 from deepform_dagster.lake.shards import ShardedTable
-from deepform_dagster.pipeline.stage import StageCounts
-from deepform_dagster.pipeline.status import Account, account
+from deepform_dagster.pipeline.status import Account
 from deepform_dagster.schema.table import Table
 
 if TYPE_CHECKING:
@@ -18,8 +16,7 @@ if TYPE_CHECKING:
 else:  # Dagster refuses the subscript on an asset that has checks
     Result = dg.MaterializeResult
 
-_PREVIEW_ROWS = 5
-_CAUSES_SHOWN = 10
+PREVIEW_ROWS = 5
 
 _DESCRIPTIONS = {
     "schema": "The rows have the declared columns and types, and no blank where one is required.",
@@ -45,7 +42,7 @@ def columns(table: Table) -> dict[str, Any]:
 
 def preview(rows: pa.Table, names: Sequence[str] | None = None) -> dg.TableMetadataValue:
     """Shows the first rows as a table and not as Markdown, so that a PDF's text stays text."""
-    shown = rows.select(names or rows.column_names)[:_PREVIEW_ROWS]
+    shown = rows.select(names or rows.column_names)[:PREVIEW_ROWS]
     records = [
         dg.TableRecord({name: "" if value is None else str(value) for name, value in row.items()})
         for row in shown.to_pylist()
@@ -54,23 +51,8 @@ def preview(rows: pa.Table, names: Sequence[str] | None = None) -> dg.TableMetad
     return dg.MetadataValue.table(records, schema)
 
 
-def counts_by_day(
-    context: dg.AssetExecutionContext, asset: str, days: Mapping[date, pa.Table]
-) -> None:
-    """Gives each day of a run the counts of its own outcomes."""
-    for day, outcomes in days.items():
-        own = account(outcomes)
-        causes = dg.MetadataValue.json(dict(list(own.causes.items())[:_CAUSES_SHOWN]))
-        facts = {"files": own.inputs, "failed": own.failed, "to_retry": own.to_retry}
-        context.add_asset_metadata(facts | {"causes": causes}, asset, day.isoformat())
-
-
 def data_version(table: ShardedTable) -> dg.DataVersion:
     return dg.DataVersion(sha256_of(table.version().encode())[:12])
-
-
-def run_counts(tally: StageCounts) -> dict[str, Any]:
-    return {"done_in_this_run": tally.done, "seconds_of_this_run": round(tally.seconds, 2)}
 
 
 def selected(

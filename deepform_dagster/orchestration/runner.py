@@ -14,13 +14,13 @@ from deepform_dagster.pipeline import listing, plan, settings
 from deepform_dagster.pipeline.gate import RefusedError
 from deepform_dagster.pipeline.plan import Work
 from deepform_dagster.pipeline.stage import Progress
-from deepform_dagster.sources.source import BlockedError, Source, SourceError
+from deepform_dagster.sources.source import BlockedError, MaybeBlockedError, Source, SourceError
 
 if TYPE_CHECKING:
     from deepform_dagster.orchestration.embedded import EmbeddedDagster
 
 SECONDS_BETWEEN_RELEASES = 15 * 60  # while a long backfill goes on
-_FAULTS_IN_AN_OUTAGE = 5  # one after another
+_FAULTS_TO_STOP_AT = ((MaybeBlockedError, 2), (BlockedError, 1), (SourceError, 5))  # in a row
 _MOST_PLANS = 3
 _MOST_MENDS = 50
 _MOST_RELEASE_STEPS = 4  # link and release, twice: files that keep arriving wait for a later run
@@ -32,7 +32,7 @@ class Runner:
         self.lake = settings.open_lake()
         self.progress = progress
         self.facts: dict[str, list[dict[str, Any]]] = {}
-        """For each asset, its metadata from each run."""
+        """For each asset, its metadata from each partition of each run."""
         self.partition_facts: dict[str, dict[str | None, dict[str, Any]]] = {}
         """For each asset, the latest metadata of each partition."""
         self.changes: list[dict[str, float] | None] = []
@@ -110,8 +110,8 @@ class Runner:
         except (BlockedError, SourceError) as error:
             self.listing_faults.append(f"{prefix}{error}")
             self._faults_in_a_row += 1
-            if isinstance(error, BlockedError) or self._faults_in_a_row >= _FAULTS_IN_AN_OUTAGE:
-                self.is_blocked = True
+            most = next(count for kind, count in _FAULTS_TO_STOP_AT if isinstance(error, kind))
+            self.is_blocked |= self._faults_in_a_row >= most
 
     def _do(self, work: Work) -> None:
         if not self._dagster:
@@ -121,7 +121,7 @@ class Runner:
         if work.job in ("ingest", *plan.JOBS_TO_FINISH):
             self._dagster.record_champion(self._champion())
         for asset, partitions in self._dagster.execute(work).items():
-            self.facts.setdefault(asset, []).append([*partitions.values()][-1])
+            self.facts.setdefault(asset, []).extend(partitions.values())
             self.partition_facts.setdefault(asset, {}).update(partitions)
             if asset == "ad_dataset":
                 self.changes += [year.get("changed") for year in partitions.values()]

@@ -24,6 +24,7 @@ from deepform_dagster.sources.file_ids import member_of, split_key
 from deepform_dagster.sources.source import (
     BlockedError,
     ForbiddenError,
+    MaybeBlockedError,
     Source,
     SourceError,
     WithheldError,
@@ -96,7 +97,9 @@ class _Copier:
             except ForbiddenError as error:
                 yield row["id"], Failure(str(error), is_permanent=False)
                 refusals += 1
-                if suspected_block or refusals == OLD_REFUSALS_IN_A_ROW:
+                if suspected_block:
+                    raise
+                if refusals == OLD_REFUSALS_IN_A_ROW:
                     break
                 suspected_block = None if task.failures else error
             except WithheldError as error:
@@ -106,7 +109,7 @@ class _Copier:
             except SourceError as error:
                 yield row["id"], Failure(str(error), is_permanent=False)
         if suspected_block:
-            raise suspected_block
+            raise MaybeBlockedError(str(suspected_block))
 
     def _copy(self, row: Row, task: Task) -> Result:
         key, member = split_key(row["key"])

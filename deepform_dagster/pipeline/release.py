@@ -135,7 +135,7 @@ def update_releases(
                         raise gate.RefusedError({year: [gate.ACCOUNTED_FOR]})
                     lines = partial(lines_of, year)
                     details, changed[year] = _publish(
-                        ledger.of_year(year), lines, folder, scratch / year
+                        ledger.of_year(year), files, lines, folder, scratch / year
                     )
                     record_build(lake, year, inputs, details)
                 except gate.RefusedError as error:
@@ -190,7 +190,7 @@ def _count_for_release(lake: Lake) -> tuple[str, pa.Table, Ledger, LineItems]:
     lake.table(BUY_IDS).replace(ledger.buy_ids)
     return (
         inputs,
-        now.listing.select(["file_id", "sha256", "batch", "error"]),
+        now.listing.select(["file_id", "file_name", "sha256", "batch", "error"]),
         ledger,
         now.line_items,
     )
@@ -238,7 +238,7 @@ def _filed_overrides() -> pa.Table:
 
 
 def _publish(
-    ledger: Ledger, lines: Parts, folder: ReleaseFolder, scratch: Path
+    ledger: Ledger, files: pa.Table, lines: Parts, folder: ReleaseFolder, scratch: Path
 ) -> tuple[Row, Row | None]:
     """Returns the details of the build, and how its buys differ from the last one's."""
     if not (ledger.files.num_rows or ledger.buys.num_rows):
@@ -255,7 +255,7 @@ def _publish(
     if failed := gate.failed_checks(scratch):
         raise gate.RefusedError({folder.year: failed})
     details, changed = (
-        {"content": content, "summary": summary_of(ledger, coverage)},
+        {"content": content, "summary": summary_of(ledger, coverage, files)},
         differences(ledger, folder),
     )
     return details | folder.replace(scratch), changed

@@ -14,8 +14,8 @@ _NAMES_KEPT = 3
 _CAUSES_KEPT = 10
 
 _CAUSES = f"""
-select error as cause, count(*) as files, min(parse_filename(source), {_NAMES_KEPT}) as names
-from documents where error is not null
+select error as cause, count(*) as files, min(file_name, {_NAMES_KEPT}) as names
+from documents left join listing using (file_id) where error is not null
 group by error order by files desc, cause limit {_CAUSES_KEPT}
 """
 _COMPARED = ["buy_id", "amount", "is_cancelled"]
@@ -30,14 +30,15 @@ from earlier old full join buys new on old.buy_id = new.buy_id
 """
 
 
-def summary_of(ledger: Ledger, coverage: Coverage) -> Row:
-    documents = ledger.documents.select(["error", "source"])
+def summary_of(ledger: Ledger, coverage: Coverage, listing: pa.Table) -> Row:
+    documents = ledger.documents.select(["file_id", "error"])
+    names = listing.select(["file_id", "file_name"])
     doubted = ledger.documents.select(["file_id", "doubts"]).drop_null().to_pylist()
     overwritten = {r["file_id"] for r in doubted if Doubt("overwritten") in doubts_in(r["doubts"])}
     return coverage._asdict() | {
         "documents": documents["error"].null_count,
         "buys": ledger.buys.num_rows,
-        "failures": query(_CAUSES, documents=documents).to_pylist(),
+        "failures": query(_CAUSES, documents=documents, listing=names).to_pylist(),
         "overwritten": len(overwritten),
         "overwritten_ids": sorted(overwritten)[:_NAMES_KEPT],
     }

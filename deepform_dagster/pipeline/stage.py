@@ -50,10 +50,12 @@ class Task(NamedTuple):
 class StageCounts:
     """What one call of a stage did."""
 
-    done: int = 0
-    failed: int = 0
-    seconds: float = 0.0
+    inputs: list[str] = field(default_factory=list)
     batches: list[str] = field(default_factory=list)
+
+    @property
+    def done(self) -> int:
+        return len(self.inputs)
 
 
 @dataclass(frozen=True)
@@ -109,7 +111,7 @@ class Stage:
     ) -> StageCounts:
         """Records results as they come: a `Failure`, an output's text, or tables for a batch."""
         tally = StageCounts()
-        started = saved_at = time.monotonic()
+        saved_at = time.monotonic()
         unsaved: dict[str, Any] = {}
         size = 0
         if tasks:
@@ -119,8 +121,7 @@ class Stage:
                 for name, result in results:
                     unsaved[name] = result
                     size += sum(t.nbytes for t in result.values()) if _is_bulky(result) else 0
-                    tally.failed += isinstance(result, Failure)
-                    tally.done += 1
+                    tally.inputs.append(name)
                     progress(self.activity, tally.done, len(tasks))
                     is_late = time.monotonic() - saved_at > BATCH_SECONDS
                     if len(unsaved) >= BATCH_FILES or size > BATCH_BYTES or is_late:
@@ -132,7 +133,6 @@ class Stage:
         if replaced := {task.earlier_output for task in tasks.values() if task.earlier_output}:
             self.table(lake).keep_last_of_each("input")
             self._reclaim(lake, replaced)
-        tally.seconds = time.monotonic() - started
         return tally
 
     def _reclaim(self, lake: Lake, replaced: set[str]) -> None:

@@ -23,6 +23,10 @@ class ForbiddenError(BlockedError):
     """A request was forbidden. It takes a second one to tell a block from one forbidden file."""
 
 
+class MaybeBlockedError(BlockedError):
+    """The last download of a step was forbidden, and no other was left to tell why."""
+
+
 class Source(Protocol):
     name: str
     """The text that `open_source` turns back into this source."""

@@ -155,6 +155,15 @@ def test_an_overwritten_buy_is_named_in_the_summary_and_by_forget(registry, home
     assert "with the files that it overwrote" in deepform("forget", path, typed="n", exit_code=1)
 
 
+@pytest.mark.parametrize(("forbidden", "requests"), [(1, 3), (3, 2)])
+def test_one_forbidden_file_alone_in_its_day_is_no_block(registry, home, fcc, forbidden, requests):
+    uploads = [fcc.upload(filing(n).pdf, f"2020-0{n}-01T09:00") for n in (1, 2, 3)]
+    fcc.forbidden = {upload.download_id for upload in uploads[:forbidden]}
+    assert "refused us" in deepform("backfill", "--year", "2020", "--station", "KAAA", exit_code=1)
+    assert len(fcc.asked("/download/")) == requests
+    assert len(fcc.downloads) == len(uploads) - forbidden
+
+
 def test_a_block_ends_in_a_release_of_what_was_fetched(registry, home, fcc):
     uploads = [fcc.upload(filing(n).pdf, f"2020-10-01T0{n}:00") for n in (1, 2, 3)]
     fcc.upload(filing(4).pdf, "2020-10-20T09:00")

@@ -65,9 +65,9 @@ def test_a_range_of_days_is_one_run_that_records_each_day(execute, instance, fcc
     made = [event.materialization for event in result.get_asset_materialization_events()]
     for asset in ("fcc_filings", "filing_pdfs", "ocr_pages", "extracted_documents"):
         own = [each for each in made if each.asset_key == dg.AssetKey(asset)]
-        assert {each.partition: each.metadata["files"].value for each in own} == dict(
-            zip(days, [1, 0, 1], strict=True)
-        )
+        for count in ("files", "new" if asset == "fcc_filings" else "done_in_this_run"):
+            counts = {each.partition: each.metadata[count].value for each in own}
+            assert counts == dict(zip(days, [1, 0, 1], strict=True))
     assert instance.get_materialized_partitions(dg.AssetKey("token_parquet")) == set(days)
     assert current(lake).documents["status"].to_pylist() == ["ok", "ok"]
 

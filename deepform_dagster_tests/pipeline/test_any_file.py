@@ -111,7 +111,7 @@ def test_forgotten_members_come_back_with_their_folder(lake, folder, name, left)
 
 
 def test_an_upload_is_read_whatever_it_is_called_or_else_named_at_once(lake, fcc):
-    contents = {"doc": filing(1).pdf, "txt": b"Rates", "docx": b"PK", "jpg": b"", "xls": b""}
+    contents = {"doc": filing(1).pdf, "txt": b"Rates", "docx": b"PK\3\4", "jpg": b"", "xls": b""}
     uploads = {
         kind: fcc.upload(content, "2020-10-01T09:00", extension=kind)
         for kind, content in contents.items()

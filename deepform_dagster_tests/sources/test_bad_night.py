@@ -45,7 +45,7 @@ def test_a_bad_night_loses_no_file_and_downloads_none_twice(fcc, home):
     for upload, fault in zip(uploads[1:4], (503, "short", "html"), strict=True):
         fcc.fail(upload.download_id, *[fault] * ATTEMPTS)
 
-    deepform("run", "fcc")
+    assert "not a PDF: a Word file (Order.docx)" in deepform("run", "fcc")
     failed = {file_id for file_id, error in released(home, "error").items() if error}
     assert failed == {upload.file_id for upload in [*uploads[1:4], word]}
 
@@ -91,7 +91,7 @@ def test_tv_is_published_before_cable_is_begun_and_whatever_becomes_of_it(fcc, h
     fcc.fail("cable/getall", *[503] * ATTEMPTS)
     output = deepform("backfill", "--year", "2020", exit_code=1)
     assert published == [{early.file_id, late.file_id}]
-    assert "TV: 3 of 3 stations, with 2 new files in this run. Done. Then CABLE." in output
+    assert "TV: 3 of 3 stations. New files in this run: 2. Done. Then CABLE." in output
     assert "could not list the CABLE stations" in output
 
     fcc.requests.clear()

@@ -19,7 +19,7 @@ from deepform_dagster.orchestration.partitions import DAYS, days_of
 from deepform_dagster.orchestration.resources import Models, Storage
 from deepform_dagster.pipeline import download, extraction, listing, reading, searchable
 from deepform_dagster.pipeline.plan import DAYS_PER_RUN
-from deepform_dagster.pipeline.stage import Progress, Stage
+from deepform_dagster.pipeline.stage import Progress, Stage, StageCounts
 from deepform_dagster.pipeline.status import Account, account, distinct, listed_with_hashes
 from deepform_dagster.reading.token_table import TOKENS
 from deepform_dagster.schema.documents import DOCUMENTS
@@ -41,6 +41,7 @@ _BY_DAY: _Daily = {
     "group_name": "ingest",
 }
 _ACCOUNTED = ("accounted_for", "nothing_to_retry")
+_CAUSES_SHOWN = 10
 
 
 class ListingConfig(dg.Config):
@@ -70,13 +71,16 @@ def fcc_filings(
     lake = storage.lake()
     new = listing.list_days(lake, source, days, progress)
     listed = listing.listed_files(lake).read({"day": days})
+    new_on = Counter(new["day"].to_pylist())
     for day, rows in _by_day(days, listed).items():
         facts = {"files": len(pc.unique(rows["key"])), **Counter(rows["availability"].to_pylist())}
         shown = reports.preview(rows, ["file_name", "call_sign", "buyer", "source"])
-        context.add_asset_metadata(facts | {"preview": shown}, partition_key=day.isoformat())
+        context.add_asset_metadata(
+            facts | {"new": new_on[day], "preview": shown}, partition_key=day.isoformat()
+        )
     required = ["key", "version", "source", "file_name", "availability"]
     return dg.MaterializeResult(
-        metadata={"source": source.name, "new": new.num_rows},
+        metadata={"source": source.name},
         data_version=reports.data_version(listing.listed_files(lake)),
         check_results=[reports.schema_check([listed], LISTED_FILES.arrow, required)],
     )
@@ -98,9 +102,8 @@ def filing_pdfs(
     tally = download.download_files(lake, listed, storage.source, progress)
     listed = listing.listed_files(lake).read({"day": days})  # now with the members of ZIPs
     inputs = pa.table({"day": listed["day"], "input": download.download_ids(listed)})
-    fetched = _report(context, "filing_pdfs", lake, download.STAGE, inputs)
+    fetched = _report(context, "filing_pdfs", lake, download.STAGE, inputs, tally)
     return dg.MaterializeResult(
-        metadata=reports.run_counts(tally),
         data_version=reports.data_version(download.STAGE.table(lake)),
         check_results=reports.account_checks(fetched),
     )
@@ -137,17 +140,16 @@ def read_pages(
     with plain_failures():
         lake, files = _files_of(context, storage)
         tally = reading.read_files(lake, distinct(files["input"]), progress)
-        read = _report(context, "ocr_pages", lake, reading.STAGE, files)
+        read = _report(context, "ocr_pages", lake, reading.STAGE, files, tally)
         for day, rows in _by_day(days_of(context), files).items():
             pages = reading.count_pages(lake, rows["input"])
-            context.add_asset_metadata(dict(pages), "ocr_pages", day.isoformat())
+            for asset in ("ocr_pages", "token_parquet"):
+                context.add_asset_metadata(dict(pages), asset, day.isoformat())
         tokens = (reading.STAGE.rows(lake, "tokens", batch) for batch in tally.batches)
         is_sound = reports.schema_check(tokens, TOKENS, TOKENS.names, "token_parquet")
         version = reports.data_version(reading.STAGE.table(lake))
     results: list[reports.Result | dg.AssetCheckResult] = [
-        dg.MaterializeResult(
-            asset_key=name, metadata=reports.run_counts(tally), data_version=version
-        )
+        dg.MaterializeResult(asset_key=name, data_version=version)
         for name in ("ocr_pages", "token_parquet")
     ]
     checks = [*reports.account_checks(read, "ocr_pages"), is_sound]
@@ -175,16 +177,17 @@ def extracted_documents(
     tally = extraction.extract_files(lake, distinct(files["input"]), champion, progress)
     was_read = reading.STAGE.outcomes(lake, files["input"])["output"].is_valid()
     extracted = _report(
-        context, "extracted_documents", lake, extraction.STAGE, files.filter(was_read)
+        context, "extracted_documents", lake, extraction.STAGE, files.filter(was_read), tally
     )
-    metadata = reports.run_counts(tally) | {"model": stored_version(champion)}
-    for batch in tally.batches[:1]:
-        rows = extraction.STAGE.rows(lake, "documents", batch)
-        metadata["preview"] = reports.preview(rows, ["kind", *FIVE_FIELDS, "needs_review"])
+    for day, own in _by_day(days_of(context), files).items():
+        outcomes = extraction.STAGE.outcomes(lake, own["input"].drop_null()[: reports.PREVIEW_ROWS])
+        rows = pa.concat_tables(extraction.stored_rows(lake, "documents", outcomes))
+        shown = reports.preview(rows, ["kind", *FIVE_FIELDS, "needs_review"])
+        context.add_asset_metadata({"preview": shown}, partition_key=day.isoformat())
     new = (extraction.STAGE.rows(lake, "documents", batch) for batch in tally.batches)
     required = ["sha256", "first_page", "last_page", "kind", "is_main", "model_version"]
     return dg.MaterializeResult(
-        metadata=metadata,
+        metadata={"model": stored_version(champion)},
         data_version=reports.data_version(extraction.STAGE.table(lake)),
         check_results=[
             reports.schema_check(new, DOCUMENTS.arrow, required),
@@ -208,9 +211,9 @@ def searchable_pdfs(
     scans = searchable.scans(lake, distinct(files["input"]))
     tally = searchable.make_copies(lake, scans, progress)
     files = files.filter(pc.is_in(files["input"], scans.combine_chunks()))
-    copies = _report(context, "searchable_pdfs", lake, searchable.STAGE, files)
+    copies = _report(context, "searchable_pdfs", lake, searchable.STAGE, files, tally)
     return dg.MaterializeResult(
-        metadata=reports.run_counts(tally) | {"path": lake.store.location(searchable.FOLDER)},
+        metadata={"path": lake.store.location(searchable.FOLDER)},
         check_results=reports.account_checks(copies),
     )
 
@@ -223,12 +226,28 @@ def _files_of(context: dg.AssetExecutionContext, storage: Storage) -> tuple[Lake
 
 
 def _report(
-    context: dg.AssetExecutionContext, asset: str, lake: Lake, stage: Stage, inputs: pa.Table
+    context: dg.AssetExecutionContext,
+    asset: str,
+    lake: Lake,
+    stage: Stage,
+    inputs: pa.Table,
+    tally: StageCounts,
 ) -> Account:
     """Records each day's own counts, and returns those of the whole run."""
     inputs = inputs.drop_null().group_by(["day", "input"]).aggregate([])
     outcomes = stage.outcomes(lake, inputs["input"]).append_column("day", inputs["day"])
-    reports.counts_by_day(context, asset, _by_day(days_of(context), outcomes))
+    uncounted = set(tally.inputs)  # a file that two days list was done once
+    for day, rows in _by_day(days_of(context), outcomes).items():
+        own, done = account(rows), uncounted.intersection(rows["input"].to_pylist())
+        uncounted -= done
+        facts = {
+            "files": own.inputs,
+            "done_in_this_run": len(done),
+            "failed": own.failed,
+            "to_retry": own.to_retry,
+            "causes": dg.MetadataValue.json(dict(list(own.causes.items())[:_CAUSES_SHOWN])),
+        }
+        context.add_asset_metadata(facts, asset, day.isoformat())
     return account(outcomes)
 
 

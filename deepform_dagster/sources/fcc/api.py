@@ -11,7 +11,7 @@ from urllib.parse import quote, urlsplit
 import httpx
 
 from deepform_dagster.reading.integrity import is_cut_off
-from deepform_dagster.sources.contents import HEAD_BYTES, is_zip
+from deepform_dagster.sources.contents import HEAD_BYTES, is_zip, kind_by_name
 from deepform_dagster.sources.fcc.connection import BadReplyError, Connection, Reply
 from deepform_dagster.sources.fcc.settings import FccSettings
 from deepform_dagster.sources.source import SourceError, WithheldError
@@ -89,10 +89,10 @@ class FccApi:
     def download_url(self, download_id: str, extension: str = "pdf") -> str:
         return f"{self._settings.files_url}/download/{_segment(f'{download_id}.{extension}')}"
 
-    def download(self, download_id: str, extension: str = "pdf", is_pdf: bool = True) -> bytes:
-        """`is_pdf` says whether the upload is called a PDF."""
+    def download(self, download_id: str, extension: str = "pdf", name: str = ".pdf") -> bytes:
+        """`name` is the upload's own, which says what kind of reply to expect."""
         url = httpx.URL(self.download_url(download_id, extension))
-        return self._connection.get(url, lambda reply: _whole_file(reply, is_pdf))
+        return self._connection.get(url, lambda reply: _whole_file(reply, name))
 
     def download_id_in(self, url: str) -> str | None:
         """The download id in a URL, if it is one of the FCC's two routes to a file."""
@@ -166,8 +166,9 @@ def _says_absent(reply: Reply, envelope: Record) -> bool:
     return is_success and not _COMPLAINT.search(message)
 
 
-def _whole_file(reply: Reply, is_pdf: bool) -> bytes:
+def _whole_file(reply: Reply, name: str) -> bytes:
     """Checks a download by its bytes, because the listed `file_size` is nearly always wrong."""
+    is_pdf = name.lower().endswith(".pdf")
     if reply.status in (401, 404, 410) or (reply.status == 400 and not is_pdf):
         raise WithheldError(WITHHELD)
     reply.raise_if_outage()
@@ -175,7 +176,7 @@ def _whole_file(reply: Reply, is_pdf: bool) -> bytes:
         raise BadReplyError(f"HTTP {reply.status}")
     head = reply.body[:HEAD_BYTES]
     if is_zip(head):
-        if b"PK\x05\x06" not in reply.body[-_ZIP_END_BYTES:]:
+        if b"PK\x05\x06" not in reply.body[-_ZIP_END_BYTES:] and not kind_by_name(name):
             raise BadReplyError("a cut-off ZIP")
     elif b"%PDF" in head:
         if is_cut_off(reply.body):

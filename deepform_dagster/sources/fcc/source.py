@@ -96,11 +96,10 @@ class FccSource:
     def _download(self, download_id: str, file_name: str) -> bytes:
         """Tries `.pdf`, which may be the FCC's conversion, and then the upload's own extension."""
         extension = file_name.rpartition(".")[2]
-        is_pdf = extension.lower() == "pdf"
-        for each in ["pdf"] if is_pdf else ["pdf", extension]:
+        for each in ["pdf"] if extension.lower() == "pdf" else ["pdf", extension]:
             with suppress(WithheldError):
                 if download_id:
-                    return self.api.download(download_id, each, is_pdf)
+                    return self.api.download(download_id, each, file_name)
         raise NotPdfError(file_name) if kind_by_name(file_name) else WithheldError(WITHHELD)
 
     def _takes_event(self, event: Record) -> bool:
