@@ -47,10 +47,11 @@ _WORDINGS = {
     r"|times? (?:aired|run)|aired at|times",
     "slot": rf"(?:start end|{_END}|run|scheduled|ordered|purchase|days?) times?"
     r"|time (?:period|slot|range)|time|daypart|hours|scheduled|bind to",
-    "date": rf"(?:(?:{_END}|air|run|flight|effective|broadcast) )?dates?(?: (?:range|aired))?"
-    rf"|{_WEEK}(?: (?:of|starting|beginning|ending))?|w\s[eo]|aired|flight"
-    rf"|(?:buy )?period|effective|{_END}",
-    "days": r"weekdays|(?:scheduled? )?days?(?: to run)?|(?:days )?[mtwfs]{6,7}|mtwthfss|rotation",
+    "date": rf"(?:(?:start end|{_END}|air|run|flight|effective|broadcast) )?dates?"
+    rf"(?: (?:range|aired))?|{_WEEK}(?: (?:of|starting|beginning|ending))?|w\s[eo]"
+    rf"|aired|flight|(?:buy )?period|effective|{_END}",
+    "days": r"weekdays|(?:scheduled? )?days?(?: to run)?|(?:days )?[mtwfs]{6,7}|mtwthfss|rotation"
+    r"|schedule",
     "program": rf"(?:{any_word('program')}|show|event)(?: (?:name|title|description))?"
     r"|(?:buy line )?descriptions?|desc|inventory(?: code)?|(?:selling )?title|selling name",
     "remark": rf"{any_word('remark')}|reasons?|reconciliation",

@@ -13,7 +13,8 @@ _NAME_OR_DASH = re.compile(rf"{DAY_NAME}|-", re.IGNORECASE)
 _STARTS = {"m": 0, "t": 1, "w": 2, "th": 3, "f": 4, "s": 5, "su": 6}
 _FIRST_COUNTS = re.compile(r"(\d{1,6})-+")  # from Monday, however many dashes OCR saw
 _DAY_COUNT = re.compile(rf"\b({DAY_NAME})[-=](\d\d?)(?=,|$)", re.IGNORECASE)
-_SPACED_MARKS = re.compile(r"(?:[-\dMTWFSXYN] ){6}[-\dMTWFSXYN]")
+_COUNT_DAY = re.compile(rf"(?:^|, )(\d\d?) ({DAY_NAME})(?= ?,|$)", re.IGNORECASE)
+_SPACED_MARKS = re.compile(r"(?:[-\dMTWFSXYN][ ,]?){6}[-\dMTWFSXYN]")
 _SEVEN_MARKS = re.compile(r"[-.\dMTWRFSUXYN]{7}", re.IGNORECASE)
 
 
@@ -73,8 +74,9 @@ def parse_names(text: str) -> Days | None:
 
 @lru_cache(maxsize=1024)
 def parse_counts(text: str) -> Days | None:
-    """Reads the spots on each day from a list, `M-2,W-1`, or from seven marks with spaces."""
+    """Reads the spots on each day from a list, `M-2,W-1` or `2 M, 1 W`, or from seven marks."""
     if _SPACED_MARKS.fullmatch(text):
-        return parse_mask(text)
-    counts = {weekday_of(name): int(count) for name, count in _DAY_COUNT.findall(text)}
+        return parse_mask(text.replace(",", ""))
+    pairs = _DAY_COUNT.findall(text) or [pair[::-1] for pair in _COUNT_DAY.findall(text)]
+    counts = {weekday_of(name): int(count) for name, count in pairs}
     return Days(tuple(counts.get(day, 0) for day in range(7)), is_counted=True) if counts else None

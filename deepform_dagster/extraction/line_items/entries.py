@@ -95,7 +95,7 @@ def read_entry(row: PrintedRow, header: Header | None) -> ScheduleEntry:
             c for c in cells if c not in program or c.kind in kept or c.kind == c.role == "slot"
         ]
     grid = _grid(cells, header) if header and header.grid else {}
-    dates, days = _dates(cells), _days(cells, header)
+    dates, days = _dates(cells, row), _days(cells, header)
     counted = sum(days.marks) if days and days.is_counted else None
     counted = sum(filter(None, grid.values())) if grid else counted
     figures = read_figures(cells, counted, row.sheet.page)
@@ -125,7 +125,7 @@ def stands_in_table(entry: ScheduleEntry) -> bool:
     if not entry.dates:
         return entry.has_count and (entry.is_on_air or bool(entry.program))
     is_dated = any(c.role in ("date", "air_time") for c in entry.row.cells if c.kind != "word")
-    is_dated |= len(entry.dates) == 2 and entry.has_count
+    is_dated |= entry.has_count and (len(entry.dates) == 2 or entry.is_on_air)
     is_credit = (entry.figures.amount or 0) < 0
     return is_dated and (entry.is_on_air or entry.has_count or is_credit or "rate" in roles)
 
@@ -145,7 +145,7 @@ def _is_time_cell(program: list[ScheduleCell], cells: list[ScheduleCell]) -> boo
     return not any(cell.kind in ("slot", "time") and cell not in program for cell in cells)
 
 
-def _dates(cells: list[ScheduleCell]) -> list[date]:
+def _dates(cells: list[ScheduleCell], row: PrintedRow) -> list[date]:
     every = [c for c in cells if c.kind in ("date", "day") and c.role != "other_date"]
     if len(every) < 3 and every and every[0].kind == every[-1].kind == "date":
         return [cell.value for cell in every]
@@ -155,8 +155,9 @@ def _dates(cells: list[ScheduleCell]) -> list[date]:
     elif len(found) == 3 and found[0].phrase != found[1].phrase == found[2].phrase:
         found = found[1:]  # the date billed, and then the dates aired
     found = found or [cell for cell in every if cell.role in ("date", "air_time", "")]
-    if not found and len(every) == 2 and every[0].phrase == every[1].phrase:
-        found = every  # in a description
+    if not found and every:  # in a description: `Oct 5 - Oct 11`, or `aired week of 10/5`
+        is_range = len(every) == 2 and every[0].phrase == every[1].phrase
+        found = every if is_range or wording.WEEK.search(row.text) else []
     return [cell.value for cell in found[:2]]
 
 

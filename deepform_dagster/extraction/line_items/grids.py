@@ -24,12 +24,12 @@ def dated_columns(row: PrintedRow) -> list[ScheduleColumn]:
     days: list[date] = []
     is_range = False
     for cell in row.cells if row.figure_count and row.may_have_date else ():
-        if cell.kind in ("date", "day") and is_range:
+        if cell.kind in ("date", "day") and columns and (is_range or cell.text[0] == "-"):
             columns[-1].x1 = cell.x1
         elif cell.kind in ("date", "day"):
             columns.append(ScheduleColumn("grid", cell.text, cell.x0, cell.x1, cell.value))
             days.append(cell.value)
-        is_range = bool(columns) and cell.text == "-"
+        is_range = cell.text == "-"
     steps = {(b - a).days for a, b in pairwise(days)}
     return columns if len(columns) == 1 or steps & _STEPS else []
 

@@ -168,7 +168,8 @@ def _is_one_line(
     priced, other, dated = (lower, upper, above) if row.has_money else (upper, lower, row)
     if (other and other.has_count) or (priced is None and dated is row):
         return False
-    if priced and ((len(priced.dates) > (dated is row)) or priced.air_times or priced.grid):
+    is_aired = priced and priced.air_times and (not priced.has_count or "slot" not in priced.roles)
+    if priced and ((len(priced.dates) > (dated is row)) or is_aired or priced.grid):
         return False
     dates = dated.dates
     if priced and priced.dates:  # the end date, wrapped under the start date
