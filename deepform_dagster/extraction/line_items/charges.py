@@ -36,6 +36,8 @@ def spot_charge(entry: ScheduleEntry) -> Charge:
 def line_charges(line: ScheduleLine) -> list[Charge]:
     """Prices a line by its weeks if they agree with its amount, else as it is printed."""
     own, parts = _own_charge(line.entry), _week_charges(line)
+    if own:
+        own.missed = tuple(line.preempted)
     if own is None or not parts:
         return [own] if own else parts
     printed, total = line.entry.figures.amount, sum(part.amount for part in parts)

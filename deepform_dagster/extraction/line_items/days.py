@@ -1,7 +1,6 @@
 """The many ways to print days of the week: `-TWTF--`, `2-1----`, `M-F`, `Tu-F,M`."""
 
 import re
-from datetime import date
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -27,11 +26,6 @@ class Days(NamedTuple):
     def starting_on(self, weekday: int) -> "Days":
         """Gives the days meant, where the first mark is not Monday's."""
         return self._replace(marks=self.marks[-weekday:] + self.marks[:-weekday])
-
-    def less(self, missed: list[date]) -> "Days":
-        weekdays = [day.weekday() for day in missed]
-        marks = (max(mark - weekdays.count(day), 0) for day, mark in enumerate(self.marks))
-        return self._replace(marks=tuple(marks))
 
 
 def weekday_of(name: str, previous: int | None = None) -> int:

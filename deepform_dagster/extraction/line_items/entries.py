@@ -74,6 +74,12 @@ class ScheduleEntry:
         return figures.spots in (None, 1) and bool(self.air_times) and "spots" not in roles
 
     @property
+    def is_preemption(self) -> bool:
+        """Tells whether it has only the date of a spot that the line above has lost."""
+        is_bare = len(self.dates) == 1 and not (self.is_priced or self.has_count or self.is_on_air)
+        return is_bare and "preempt" in self.row.text.lower().replace("-", "")
+
+    @property
     def span(self) -> timedelta:
         return self.dates[-1] - self.dates[0] if self.dates else timedelta.max
 
@@ -125,7 +131,7 @@ def stands_in_table(entry: ScheduleEntry) -> bool:
     if not entry.dates:
         return entry.has_count and (entry.is_on_air or bool(entry.program))
     is_dated = any(c.role in ("date", "air_time") for c in entry.row.cells if c.kind != "word")
-    is_dated |= entry.has_count and (len(entry.dates) == 2 or entry.is_on_air)
+    is_dated |= entry.has_count and bool(len(entry.dates) == 2 or entry.is_on_air or entry.program)
     is_credit = (entry.figures.amount or 0) < 0
     return is_dated and (entry.is_on_air or entry.has_count or is_credit or "rate" in roles)
 

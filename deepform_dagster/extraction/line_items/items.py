@@ -9,7 +9,13 @@ from deepform_dagster.extraction.line_items.days import Days
 from deepform_dagster.extraction.line_items.details import days_of, details_of
 from deepform_dagster.extraction.line_items.entries import ScheduleEntry
 from deepform_dagster.extraction.line_items.flight import Flight
-from deepform_dagster.extraction.line_items.weeks import Share, by_week, spread, with_lost_count
+from deepform_dagster.extraction.line_items.weeks import (
+    Share,
+    by_week,
+    spread,
+    spread_less,
+    with_lost_count,
+)
 from deepform_dagster.schema.table import Row
 from deepform_dagster.values import monday_of
 
@@ -72,15 +78,15 @@ def _shares(charge: Charge, flight: Flight) -> list[Share]:
     if first == last:
         return [Share(first, last, spots)]
     days = days_of(entry)
-    if charge.missed and days and days.is_counted:
-        missed = [day for day in map(flight.dated, charge.missed) if day and first <= day <= last]
-        days = days.less(missed)
     if "per_day" in entry.roles and (daily := _daily_count(entry)):
         days = Days(tuple(daily * bool(mark) for mark in (days.marks if days else [1] * 7)), True)
     whole = Share(first, last, spots)
     if entry.row.sheet.page.is_ocr and days and days.is_counted and (last - first).days < 7:
         days = with_lost_count(days, whole)
     per_week = entry.figures.per_week or _weekly_count(entry, whole)
+    missed = [day for day in map(flight.dated, charge.missed) if day and first <= day <= last]
+    if missed and (shares := spread_less(whole, days, per_week, missed)):
+        return shares
     if per_week and len(listed := _listed_weeks(entry, flight)) * per_week == spots:
         weeks = (Share(*_within(*flight.week_named(day), first, last), per_week) for day in listed)
         return [share for week in weeks for share in spread(week, days, None)]

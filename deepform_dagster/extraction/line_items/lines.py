@@ -1,6 +1,7 @@
 """Groups a document's entries into ordered lines, with their weeks and changes, and aired spots."""
 
 from dataclasses import dataclass, field
+from datetime import date
 
 from deepform_dagster.extraction.line_items import wording
 from deepform_dagster.extraction.line_items.entries import ScheduleEntry
@@ -11,6 +12,7 @@ class ScheduleLine:
     entry: ScheduleEntry
     weeks: list[ScheduleEntry] = field(default_factory=list)
     changes: list[ScheduleEntry] = field(default_factory=list)  # single spots taken out or put in
+    preempted: list[date] = field(default_factory=list)  # spots that its figures already omit
 
 
 def group(entries: list[ScheduleEntry]) -> tuple[list[ScheduleLine], list[ScheduleEntry]]:
@@ -21,6 +23,9 @@ def group(entries: list[ScheduleEntry]) -> tuple[list[ScheduleLine], list[Schedu
         line = lines[-1] if lines else None
         if line and _is_printed_again(entry, line.entry) and entry.number:
             line.entry.program = line.entry.program or entry.program
+            continue
+        if line and entry.is_preemption:
+            line.preempted += entry.dates
             continue
         # Beside a column of amounts, a lone price is a line whose other figures are blank.
         has_totals = {"rate", "amount"} <= entry.roles

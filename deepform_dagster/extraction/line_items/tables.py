@@ -100,6 +100,7 @@ class _Walk:
             return entry if is_line and entry.dates and not headers else None
         previous = self.entries[-1] if self.entries else None
         belongs = stands_in_table(entry) or _is_heading(entry) or _continues(entry, previous)
+        belongs = belongs or entry.is_preemption
         if not entry.dates and not entry.grid:
             is_spot = entry.air_times and entry.is_priced
             heading = self._date_heading

@@ -69,3 +69,16 @@ def spread(whole: Share, days: Days | None, per_week: int | None) -> list[Share]
     if days and marked == spots:  # as many spots as days marked
         return weeks
     return [Share(open_days[0], open_days[-1], spots)]
+
+
+def spread_less(
+    whole: Share, days: Days | None, per_week: int | None, missed: list[date]
+) -> list[Share]:
+    """Splits the spots as first ordered, less those missed. Gives none if they do not agree."""
+    ordered = spread(whole._replace(spots=whole.spots + len(missed)), days, per_week)
+    left = [
+        Share(first, last, spots - sum(first <= day <= last for day in missed))
+        for first, last, spots in ordered
+    ]
+    shares = [share for share in left if share.spots > 0]
+    return shares if len(ordered) > 1 and sum(s.spots for s in shares) == whole.spots else []
