@@ -15,6 +15,7 @@ from deepform_dagster.extraction.line_items.rows import PrintedRow
 
 Grid = dict[date | Numbered, int | None]  # spots under each dated column, or None for a blank
 
+_USUAL_LENGTHS = ("15", "30", "60")
 _MARK = re.compile(r"[xy*\u2713]|[mtwfs][a-z]?", re.IGNORECASE)
 
 
@@ -141,7 +142,12 @@ def speaks_for_itself(entry: ScheduleEntry) -> bool:
     if not entry.dates or not entry.is_priced:
         return False
     kinds = ("length", "mask", "slot") if entry.has_count else ("length", "mask")
-    return any(cell.kind in kinds for cell in entry.row.cells)
+    cells = entry.row.cells
+    if any(cell.kind in kinds for cell in cells):
+        return True
+    # An aired spot can have a bare length. A log of changes has times too, but two prices.
+    is_spot = bool(entry.air_times) and sum(cell.kind == "money" for cell in cells) == 1
+    return is_spot and any(cell.text in _USUAL_LENGTHS for cell in cells)
 
 
 def _is_time_cell(program: list[ScheduleCell], cells: list[ScheduleCell]) -> bool:
@@ -161,6 +167,7 @@ def _dates(cells: list[ScheduleCell], row: PrintedRow) -> list[date]:
     elif len(found) == 3 and found[0].phrase != found[1].phrase == found[2].phrase:
         found = found[1:]  # the date billed, and then the dates aired
     found = found or [cell for cell in every if cell.role in ("date", "air_time", "")]
+    found = found or [cell for cell in every if cell.role == "unknown"]
     if not found and every:  # in a description: `Oct 5 - Oct 11`, or `aired week of 10/5`
         is_range = len(every) == 2 and every[0].phrase == every[1].phrase
         found = every if is_range or wording.WEEK.search(row.text) else []
@@ -201,8 +208,9 @@ def _days(cells: list[ScheduleCell], header: Header | None) -> Days | None:
                 marks[weekday] = cell.value
             elif _MARK.fullmatch(cell.text):
                 marks[weekday], is_counted = 1, False
-        elif cell.kind == "days" and cell.role in ("days", "slot", "program"):
-            named = named or cell.value
+        elif cell.kind == "days":
+            is_placed = cell.role in ("days", "slot", "program") or sum(cell.value.marks) > 1
+            named = named or (cell.value if is_placed else None)
         elif cell.role == "days" and not named and header and "air_time" not in header.roles:
             named = parse_counts(" ".join(c.text for c in cells if c.phrase == cell.phrase))
     return Days(tuple(marks), is_counted) if any(marks) else named

@@ -13,7 +13,7 @@ PROSE_WORDS = 18  # in one phrase; no table has so many without a gap
 # A word's traits are powers of this, so that one sum counts each trait over a row.
 _BASE = 1 << 8
 _CAPTION, _FIGURE = 1, _BASE
-_MONEY, _TOTAL, _PRICE, _TIME, _DATE = (_BASE**power for power in range(2, 7))
+_MONEY, _TOTAL, _PRICE, _TIME, _DATE = _BASE**2, _BASE**3, _BASE**4, _BASE**5, _BASE**6
 _HAS_DIGIT = re.compile(r"\d")
 _DATE_HEADING = re.compile(
     r"(?:week|wk|flight \w)\b|\d+/|(?:mon|tues|wednes|thurs|fri|satur|sun)day\b"

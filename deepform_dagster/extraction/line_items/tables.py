@@ -105,6 +105,8 @@ class _Walk:
             is_spot = entry.air_times and entry.is_priced
             heading = self._date_heading
             if heading and belongs and heading.lists_weeks:
+                if not entry.is_on_air:  # the next station's totals
+                    return None
                 entry.figures.repeat(len(heading.dates))
                 first, last = heading.dates[0].value, heading.dates[-1].value
                 entry.dates, entry.dated_by = [first, last + timedelta(days=6)], heading
