@@ -16,6 +16,7 @@ EXPENDITURES_TABLE = "itpas2.txt"
 _BULK_URL = "https://www.fec.gov/files/bulk-downloads"
 _COLUMNS = 15
 _UNLIKELY, _POSSIBLE = 0.05, 0.25
+_CAMPAIGNS = ("P", "A")  # the designations of a candidate's own committees
 _SAME_PARTY = {"DFL": "DEM", "DNL": "DEM", "GOP": "REP"}
 _NO_PARTY = ("", "NNE", "NON", "NOP", "NPA", "OTH", "UN", "UNK", "W")
 
@@ -62,6 +63,8 @@ class Committee(NamedTuple):
     kind: str = ""
     party: str = ""
     former_names: tuple[str, ...] = ()
+    is_renamed: bool = False
+    """The files know it only by a name from after its candidate's campaign."""
 
     @property
     def candidate(self) -> FecCandidate | None:
@@ -134,26 +137,37 @@ def read_committees(folder: Path) -> dict[str, Committee]:
         served[run.committee_id].append(run.id)
     committees = {}
     for committee_id, rows in history.items():
-        ids = [*served[committee_id], *_own_candidates(rows, candidates)]
-        names = tuple(dict.fromkeys(row.name for row in rows if row.name != rows[-1].name))
-        for candidate_id in dict.fromkeys(ids) or [""]:
-            runs = tuple(candidates.get(candidate_id, ()))
-            is_latest = not ids or candidate_id == ids[-1]
-            last = rows[-1]
-            committees[committee_id if is_latest else campaign_key(committee_id, candidate_id)] = (
-                Committee(
-                    committee_id,
-                    last.name,
-                    _activity(last, runs, current),
-                    runs,
-                    bool(last.parent_kind),
-                    last.designation,
-                    last.kind,
-                    last.party,
-                    names,
-                )
-            )
+        *earlier, latest = [*served[committee_id], *_own_candidates(rows, candidates)] or [""]
+        present = _committee(committee_id, rows, candidates.get(latest, []), current)
+        committees[committee_id] = present
+        for candidate_id in (each for each in earlier if each != latest):
+            past = _committee(committee_id, rows, candidates[candidate_id], current)
+            # A campaign was given up if its committee serves another in the same election.
+            if {run.year for run in past.runs} <= {run.year for run in present.runs}:
+                past = past._replace(activity=past.activity * _UNLIKELY)
+            committees[campaign_key(committee_id, candidate_id)] = past
     return committees
+
+
+def _committee(
+    committee_id: str, rows: list[_CommitteeRow], runs: list[FecCandidate], current_years: set[str]
+) -> Committee:
+    """Describes a committee as it was while it served the candidate of `runs`, if any."""
+    campaigns = [row for row in rows if runs and row.designation in _CAMPAIGNS]
+    own = [row for row in campaigns if row.candidate_id in (runs[0].id, "")]
+    *before, last = own or rows
+    return Committee(
+        committee_id,
+        last.name,
+        _activity(last, runs, current_years),
+        tuple(runs),
+        bool(last.parent_kind),
+        last.designation,
+        last.kind,
+        last.party,
+        tuple(dict.fromkeys(row.name for row in before if row.name != last.name)),
+        is_renamed=bool(runs) and not own and runs[0].name.partition(",")[0] not in last.name,
+    )
 
 
 def campaign_key(committee_id: str, candidate_id: str) -> str:
@@ -168,11 +182,11 @@ def _own_candidates(
     for row in rows:
         if runs := candidates.get(row.candidate_id):
             was_campaign = runs[-1].status == "C" and not runs[-1].committee_id
-            if row.designation in ("P", "A") or (was_campaign and row.designation == "U"):
+            if row.designation in _CAMPAIGNS or (was_campaign and row.designation == "U"):
                 yield row.candidate_id
 
 
-def _activity(row: _CommitteeRow, runs: tuple[FecCandidate, ...], current_years: set[str]) -> float:
+def _activity(row: _CommitteeRow, runs: list[FecCandidate], current_years: set[str]) -> float:
     """A rough guess at how likely the committee is to buy television time."""
     if row.designation in ("A", "J", "D"):  # a candidate's other committees, which raise money
         activity = _UNLIKELY

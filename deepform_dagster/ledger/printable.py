@@ -5,24 +5,24 @@ import unicodedata
 from collections.abc import Iterable
 from functools import lru_cache
 
+from deepform_dagster.ledger.linking.dictionary import is_common_word, is_proper_name
 from deepform_dagster.ledger.linking.people import Person, plain
 from deepform_dagster.ledger.linking.sponsor_names import Campaign, parse_sponsor
-from deepform_dagster.ledger.linking.sponsor_text import without_codes
-from deepform_dagster.ledger.linking.vocabulary import ANY_OFFICE, CODES_THAT_ARE_WORDS
+from deepform_dagster.ledger.linking.sponsor_text import RACE_CODE, without_codes
+from deepform_dagster.ledger.linking.vocabulary import (
+    ABBREVIATIONS,
+    ANY_OFFICE,
+    CODES_THAT_ARE_WORDS,
+)
 from deepform_dagster.schema.states import STATES
 
 _WORD = re.compile(r"[^\W\d_]+(?:['\u2019][^\W\d_]+)?")
 _SMALL_WORDS = frozenset(["A", "AN", "AND", "AT", "BY", "FOR", "IN", "OF", "ON", "OR", "THE", "TO"])
 _CAPITALS = frozenset(["PAC", "US", "USA", "II", "III", "IV", "GOP", "CIO", "DA", "AG", "IE"])
-_SHORTENED = frozenset(["JR", "SR", "MR", "MRS", "MS", "DR", "ST", "FT", "LT", "INC", "GOVT"])
-# No English word is spelled so, and the letters must be initials.
-_UNSAYABLE = re.compile(
-    r"""^[^AEIOUY]*$                                                        # DCCC
-    |^(?!MC|SCH|S[CPT]R|SPL|[STCP]HR)[^AEIOUY]{3}                           # NRCA
-    |^(?:[NRLM][^AEIOUYHLC]|D[^AEIOUYRWH]|AA.?.$)                           # NRA, DGA, AARP
-    |^.{0,2}[AEIU]{3}$|^[AEIOU][^AEIOUY][AEIOU]?A$|FSC                      # SEIU, AMA
-    |^[AEIOU][BCFP]+[^AEIOUYCTP]?$(?<!OF)(?<!IF)(?<!UP)                     # AFL""",
-    re.VERBOSE,
+_SHORTENED = frozenset(["JR", "SR", "MR", "MRS", "MS", "DR", "ST", "FT", "LT", *ABBREVIATIONS])
+# A word that no dictionary has is taken for initials if it is short or can't be said.
+_INITIALS = re.compile(
+    r"^.{1,4}$|^(?=.{5,6}$)(?:(?!MC|SCH|S[CPT]R|SPL|[STCP]HR)[^AEIOUY]{3}|.*FSC)"
 )
 # What stations add at the end: a party, a letter for the kind of account, or their owner's code.
 _TAGS = re.compile(
@@ -75,9 +75,13 @@ def in_readable_case(text: str, as_printed: Iterable[str] = ()) -> str:
 
 
 def _capitalized(word: str) -> str:
-    if word in _CAPITALS or (word not in _SHORTENED and len(word) <= 6 and _UNSAYABLE.search(word)):
+    if word in ("ORG", "COM"):
+        return word.lower()
+    is_listed = is_common_word(word) or is_proper_name(word)
+    is_known = word in _SHORTENED or (is_listed and re.search("[AEIOUY]", word))
+    if word in _CAPITALS or (word.isalpha() and not is_known and _INITIALS.search(word)):
         return word
-    return word.lower() if word in ("ORG", "COM") else _capital_first(word)
+    return re.sub(r"(?<=\w{4})pac$", "PAC", _capital_first(word))
 
 
 def as_a_name(word: str) -> str:
@@ -107,6 +111,8 @@ def distinctive_words(printed: str) -> set[str]:
 def cleaned(printed: str) -> str:
     """Without a traffic system's codes, order numbers, dates and party letters."""
     text = without_codes(unicodedata.normalize("NFC", printed))
+    if "office" not in parse_sponsor(printed).traits and not parse_sponsor(printed).is_measure:
+        text = RACE_CODE.sub("", text)
     if (
         len(printed) >= _USUAL_BOX
         and printed.endswith(text[-3:])
@@ -126,8 +132,10 @@ def printable(printed: str) -> tuple[str, bool]:
     is_cut = office and last_word != office.lower() and office.lower().startswith(last_word)
     is_prose = _SAYS_WHOSE.search(text) and not _NOT_PROSE.search(text) and not is_cut
     if not (is_campaign and name.person.last) or is_prose:
-        text = re.sub(r"(?<=\w )For(?= )", "for", in_readable_case(text))
-        return re.sub(r"\b[Pp]ac$", "PAC", text), False
+        person_words = [name.person.first, name.person.last] if is_campaign else []
+        text = in_readable_case(text, map(as_a_name, person_words))
+        text = re.sub(r"(?<=\w )(?:For|To|Of)(?= )", lambda word: word[0].lower(), text)
+        return re.sub(r"\b(?:[Pp]ac|Llc|Usa)\b", lambda word: word[0].upper(), text), False
     person = person_as_printed(name.person, text)
     return (f"{person} for {office}" if office else person), True
 

@@ -9,6 +9,7 @@ from rapidfuzz.distance import OSA
 from deepform_dagster.ledger.fec import Committee
 from deepform_dagster.ledger.linking.place_and_year import Spelling
 from deepform_dagster.ledger.linking.sponsor_names import parse_sponsor
+from deepform_dagster.ledger.linking.vocabulary import FEDERAL_OFFICES
 from deepform_dagster.ledger.overrides import Sponsor
 from deepform_dagster.ledger.printable import (
     as_a_name,
@@ -17,11 +18,12 @@ from deepform_dagster.ledger.printable import (
     printable,
 )
 from deepform_dagster.schema.table import Row
-from deepform_dagster.values import comparable
+from deepform_dagster.values import comparable, election_year
 
 _SPONSOR_ID = re.compile(r"S[0-9a-f]{10}", re.IGNORECASE)
 _QUALIFIER = re.compile(r" (?:\((?:[A-Z]{2}|\d{4}|[A-Z]{2} \d{4})\)|\[S[0-9a-f]{10}\])$")
 _ASIDES = re.compile(r" ?(?<=.)\([^)]*\)?|,? (?:[AF]/?K/?A|D/?B/?A|A PROJECT OF) .*")
+_RUN_TOGETHER = re.compile(r"(?<=[A-Z]{3})(FOR|4)(?=CONGRESS|SENATE|20\d\d)")
 _MOST_COMPARED = 20
 
 
@@ -42,8 +44,22 @@ def title_of(
         uses[spelling.buyer or spelling.advertiser] += counts[spelling]
     earlier = {_QUALIFIER.sub("", name) for name in _earlier_titles(sponsor, before)}
     registered = _as_registered(committee, uses) if committee else []
-    titles = registered or _best_printed(uses)
+    # DOE 2020 is no name for a sponsor that has ads in another election.
+    years = {spelling.election_year for spelling in sponsor.spellings} - {""}
+    titles = [title for title in registered if _fits_years(title, years)]
+    if not titles:
+        timeless = Counter({each: n for each, n in uses.items() if _fits_years(each, years)})
+        titles = (
+            [*_best_printed(timeless), *registered]
+            if timeless
+            else registered or _best_printed(uses)
+        )
     return next((title for title in titles if title in earlier), titles[0])
+
+
+def _fits_years(name: str, years: set[str]) -> bool:
+    year = parse_sponsor(name).year
+    return not year or years <= {str(election_year(int(year)))}
 
 
 def _earlier_titles(sponsor: Sponsor, before: Mapping[Spelling, Row]) -> set[str]:
@@ -52,9 +68,12 @@ def _earlier_titles(sponsor: Sponsor, before: Mapping[Spelling, Row]) -> set[str
 
 def _as_registered(committee: Committee, printed: Collection[str]) -> list[str]:
     """The registered name in readable case, best first: as stations type it, and by rule alone."""
-    # A campaign that has since become a PAC bears a name under which it never advertised.
-    has_turned = committee.candidate and committee.designation not in ("P", "A")
-    name = next(iter(committee.former_names), "") if has_turned else committee.name
+    if committee.is_renamed or _names_another_office(committee):
+        return []
+    # Of the names that it has had, the one that stations print is that of their election.
+    wordings = {parse_sponsor(each).words for each in printed}
+    names = committee.name, *committee.former_names
+    name = max(names, key=lambda each: parse_sponsor(each).words in wordings)
     name = " ".join(_ASIDES.sub("", name).split()).strip(" ,-")
     if len(name) < 6:  # a reader knows the full name, and not the initials
         former = (each for each in committee.former_names if name in parse_sponsor(each).acronyms)
@@ -62,6 +81,7 @@ def _as_registered(committee: Committee, printed: Collection[str]) -> list[str]:
         if any(name in parse_sponsor(each).acronyms for each in printed):
             return []
     own = re.findall(r"\w{4,}", committee.candidate.name.upper()) if committee.candidate else []
+    name = _RUN_TOGETHER.sub(r" \1 ", name)
     chosen = {w for each in printed for w in distinctive_words(each) if w not in own}
     typed = (
         printable(each)[0].removesuffix(" PAC") for each in sorted(printed) if not each.isupper()
@@ -73,6 +93,13 @@ def _as_registered(committee: Committee, printed: Collection[str]) -> list[str]:
             None, [*same, in_readable_case(name, [*map(as_a_name, own), *sorted(chosen)]), plainest]
         )
     )
+
+
+def _names_another_office(committee: Committee) -> bool:
+    """DOE FOR CONGRESS can keep its name when Doe runs for the Senate."""
+    named = parse_sponsor(committee.name).traits.get("office")
+    sought = committee.candidate and FEDERAL_OFFICES.get(committee.candidate.office)
+    return bool(named and sought and sought not in named)
 
 
 def _best_printed(uses: Counter[str]) -> list[str]:

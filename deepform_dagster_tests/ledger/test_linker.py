@@ -31,7 +31,10 @@ def test_peoples_names(text, person):
     [
         ("POL/Ada Quill/President/US/Rep", {"office": {"president"}, "party": {"R"}}),
         ("Ada Quill for State Rep", {"office": {"state_house"}}),
-        ("Ada Quill PA Senate SD-49", {"office": {"senate", "state_senate"}, "state": {"PA"}}),
+        (
+            "Ada Quill PA Senate SD-49",
+            {"office": {"state_senate"}, "state": {"PA"}, "district": {"49"}},
+        ),
         ("Quill, Ada (D) Travis Co Attorney", {"office": {"prosecutor"}, "party": {"D"}}),
         ("Re-Elect Judge Ada Quill 11th Circuit Court", {"office": {"judge"}, "district": {"11"}}),
         ("AdaQuill4Congress West Virginia", {"office": {"house"}, "state": {"WV"}}),

@@ -13,7 +13,7 @@ from deepform_dagster.ledger.printable import in_readable_case, printable
 from deepform_dagster.ledger.references import References
 from deepform_dagster.ledger.sponsors import link_spellings, link_sponsors
 from deepform_dagster.schema.sponsors import OVERRIDES, SPELLINGS
-from deepform_dagster_tests.ledger.papers import contract, tables_of
+from deepform_dagster_tests.ledger.papers import contract, rows, tables_of
 from deepform_dagster_tests.ledger.reference_files import expenditure
 
 BRIDGES, QUILL, TARN = "Brighter Bridges Action", "S0OH00001", "H0NV02001"
@@ -89,6 +89,89 @@ def test_a_committee_that_moves_to_another_office_has_each_elections_race(count,
     assert column(ledger, "fec_committee_id") == ["C00000002"] * 2
 
 
+def register(fec, committees, candidates=""):
+    (fec / "cm22.txt").write_text(committees)
+    if candidates:
+        (fec / "cn22.txt").write_text(candidates)
+
+
+def test_an_exact_registered_name_beats_a_near_one(count, fec):
+    register(
+        fec,
+        "C00000011|MX FOR OHIO||||DAYTON|OH||P|S|REP|Q|||S0OH00011\n"
+        "C00000012|PROTECT OUR PIERS||||DAYTON|OH||U|O||Q|||\n"
+        "C00000013|PROTECTING OUR PIERS||||DAYTON|OH||U|O||Q|||\n"
+        "C00000014|HARBOR PAC||||DAYTON|OH||U|O||Q|||\n"
+        "C00000015|HARBOR, LLC||||DAYTON|OH||U|O||Q|||\n"
+        "C30000016|HARBOR PAC||||DAYTON|OH||U|E||Q|||\n",
+        "S0OH00011|VARNHAGEN, MARY|REP|2020|OH|S|00|C|C|C00000011|||DAYTON|OH|\n",
+    )
+    names = "MX for Ohio", "Protect Our Piers", "Protecting Our Piers", "HarborPAC"
+    found = column(count(*map(buy, names)), "fec_committee_id")
+    assert found == ["C00000011", "C00000012", "C00000013", "C00000014"]
+
+
+def test_a_committee_that_passes_to_another_candidate_keeps_each_campaigns_name(count, fec):
+    register(
+        fec,
+        "C00000001|ROE FOR OHIO||||DAYTON|OH||P|S|DEM|Q|||S2OH00002\n",
+        "S2OH00002|ROE, AL|DEM|2022|OH|S|00|C|C|C00000001|||DAYTON|OH|\n",
+    )
+    ledger = count(buy("Ada Quill for Senate"), buy("Al Roe for Senate", year=2022))
+    assert column(ledger, "sponsor") == ["Quill for Ohio", "Roe for Ohio"]
+
+
+def test_a_renamed_group_has_the_registered_name_that_stations_print(count, fec):
+    register(fec, "C00000003|BETTER TUNNELS FUND||||AUSTIN|TX||U|O||Q|||\n")
+    assert column(count(buy(BRIDGES)), "sponsor") == ["Brighter Bridges Action, Inc."]
+
+
+def test_a_federal_fund_does_not_take_in_its_namesakes_state_campaign(count, fec):
+    register(fec, "C00000011|AL ROE FOR OHIO||||DAYTON|OH||J|N||Q|||\n")
+    ledger = count(buy("Al Roe for Governor"), buy("Al Roe for Ohio"))
+    assert column(ledger, "fec_committee_id")[0] is None
+
+
+def test_a_run_in_another_state_and_year_is_not_this_one(count, fec):
+    register(
+        fec,
+        "C00000011|AL ROE FOR SENATE||||RYE|NH||P|S|REP|Q|||S4NH00011\n",
+        "S4NH00011|ROE, AL|REP|2014|NH|S|00|C|C|C00000011|||RYE|NH|\n",
+    )
+    ledger = count(buy("Al Roe for US Senate", "WNNN", 2012))
+    assert ledger.buys["race"].to_pylist() == [None]
+
+
+def test_a_name_with_a_year_is_not_given_to_another_elections_ads(count, fec):
+    register(
+        fec,
+        "C00000011|ROE 2020||||RYE|NH||P|P|DEM|Q|||P60000011\n",
+        "P60000011|ROE, AL|DEM|2020|US|P|00|C|C|C00000011|||RYE|NH|\n",
+    )
+    assert column(count(buy("Al Roe for President")), "sponsor") == ["Roe 2020"]
+    assert column(count(buy("Al Roe for President", year=2016)), "sponsor") == [
+        "Al Roe for President"
+    ]
+
+
+def test_a_given_name_for_a_state_joins_the_only_such_candidate_there(count):
+    buys = [buy("CAL FOR OH"), buy("Cal Varnhagen - Senate")]
+    assert len(set(column(count(*buys, with_fec=False)))) == 1
+    assert len(set(column(count(*buys, buy("Cal Tarn for Governor"), with_fec=False)))) == 3
+
+
+def test_slogans_that_differ_in_the_middle_are_two_groups(count):
+    assert len(set(column(count(buy("Make Piers Safe Again"), buy("Make Tolls Fair Again"))))) == 2
+
+
+def test_a_senate_committees_buy_is_in_the_race_of_its_market(count):
+    ledger = count(buy("DSCC IE"), buy("DSCC IE", "WNNN"))
+    assert set(rows(ledger.buys, "office", "race")) == {
+        ("us_senate", "OH Senate"),
+        ("us_senate", None),
+    }
+
+
 def test_ids_stored_before_places_were_known_are_kept(count):
     old = [
         {"advertiser": "Yes on 1", "sponsor_id": "S1"},
@@ -131,6 +214,11 @@ def test_junk_from_a_doubtful_page_gets_no_sponsor(count):
         ("Safer Harbors - Vote Yes on Question A",) * 2,
         ("ISS/Vote Harbors-A", "Vote Harbors"),
         ("ISS/DLSC IE-A", "DLSC"),
+        ("Seth Varnhagen MA-06", "Seth Varnhagen for Congress"),
+        ("Harbor Fund (IA01)", "Harbor Fund"),
+        ("ACQU OF IOWA FIREPAC", "ACQU of Iowa FirePAC"),
+        ("SIMU FOR TEXAS", "Simu for Texas"),
+        ("Committee To Elect Al Roe Llc", "Committee to Elect Al Roe LLC"),
         ("Teamsters Local 1199", "Teamsters Local 1199"),
         ("Safe Schools & Healthy Kids, Yes on B", "Safe Schools & Healthy Kids, Yes on B"),
     ],
@@ -223,6 +311,19 @@ def test_a_name_stays_as_files_arrive_until_a_better_kind_turns_up(fec):
             buy("Committee to Elect Zed Roe", product="Issue"),
             ("candidate", None, None, "Zed Roe", *[None] * 4),
         ),
+        (
+            buy("Varnhagen OH-10"),
+            ("candidate", None, None, "Varnhagen", "us_house", "OH", "10", "OH-10"),
+        ),
+        (
+            buy("NRSC/Janelle Varnhagen"),
+            ("party", "REP", "name", "Janelle Varnhagen", "us_senate", "OH", None, "OH Senate"),
+        ),
+        (buy("The Committee to Elect David D"), ("candidate", None, None, "David", *[None] * 4)),
+        (buy("Southern Republican Cooperative"), ("outside_group", *[None] * 7)),
+        (buy("Save Our Senate"), ("outside_group", *[None] * 7)),
+        (buy("Harbor Workers Party"), ("party", *[None] * 7)),
+        (buy("Ohio Secretary of State"), ("other", *[None] * 7)),
         (buy("No on Issue 2"), ("ballot_measure", None, None, None, None, "OH", None, None)),
         (buy("Ohio Department of Health"), ("other", *[None] * 7)),
     ],

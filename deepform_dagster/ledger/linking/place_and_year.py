@@ -108,5 +108,11 @@ def _is_of_another_election(one: SponsorName, other: SponsorName) -> bool:
         return False
     if one.is_of_one_election or other.is_of_one_election:
         return True
+    if (
+        other.homes
+        and "state" not in other.traits
+        and other.homes.isdisjoint(one.traits.get("state", other.homes))
+    ):
+        return True  # people move, and run again across the border
     offices = ["office" in name.traits for name in (one, other)]
     return any(offices) and not all(offices) and one.words != other.words

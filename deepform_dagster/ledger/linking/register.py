@@ -103,8 +103,12 @@ def _names_of(text: str, committee: Committee) -> Iterator[SponsorName]:
     }
     person = parse_person(plain(candidate.name))
     # The committee's name often has the given name that the candidate goes by.
-    goes_by = name.person if name.person.first and name.person.last == person.last else person
-    for known_as in dict.fromkeys([person, goes_by] if goes_by.first != person.first else [person]):
+    is_theirs = name.person.first and name.person.last in (person.last, *person.middle.split())
+    goes_by = name.person if is_theirs else person
+    # Printed alone, a double surname reads as a given name and a surname.
+    surname = parse_person(plain(candidate.name).partition(",")[0])
+    people = {(each.first, each.last): each for each in (surname, goes_by) if each.first}
+    for known_as in (people | {(person.first, person.last): person}).values():
         yield replace(
             name,
             person=known_as,

@@ -8,6 +8,7 @@ import lightgbm as lgb
 
 from deepform_dagster.ledger.linking import linker
 from deepform_dagster.ledger.linking.blocking import pairs_by_key
+from deepform_dagster.ledger.linking.clustering import Traits
 from deepform_dagster.ledger.linking.place_and_year import Spelling, placed
 from deepform_dagster.ledger.linking.register import Register
 from deepform_dagster.ledger.linking.sponsor_features import (
@@ -17,12 +18,17 @@ from deepform_dagster.ledger.linking.sponsor_features import (
     word_uses,
 )
 from deepform_dagster.ledger.linking.sponsor_keys import keys_of
-from deepform_dagster.ledger.linking.sponsor_names import Campaign, SponsorName, parse_sponsor
+from deepform_dagster.ledger.linking.sponsor_names import (
+    NARROWEST_BOX,
+    Campaign,
+    SponsorName,
+    parse_sponsor,
+)
 from deepform_dagster.ledger.linking.sponsor_rules import overrule
 from deepform_dagster.ledger.linking.sponsor_text import is_name
+from deepform_dagster.ledger.linking.vocabulary import ANY_OFFICE, FEDERAL_OFFICES
 
 SPONSOR_MODEL = linker.MODELS / "sponsors.txt"
-_NARROWEST_BOX = 24  # letters; a shorter name was not cut off
 _THRESHOLD = 0.8
 _REACH = 25
 
@@ -48,7 +54,7 @@ def _completed(advertiser: str, buyer: str) -> SponsorName | None:
         fuller = replace(name, person=folder.person, traits=traits)
         return fuller if name.campaign > Campaign.NO_SIGN and could_be(folder, name) else None
     mine, theirs = "".join(name.words), "".join(folder.words)
-    is_clipped = name.printed_length >= _NARROWEST_BOX and theirs.startswith(mine)
+    is_clipped = name.printed_length >= NARROWEST_BOX and theirs.startswith(mine)
     is_clipped &= name.campaign < Campaign.SURE and name.words != folder.words[: len(name.words)]
     is_acronym = len(name.words) == 1 < len(folder.words) and mine == folder.acronym
     return folder if is_clipped or is_acronym else None
@@ -78,6 +84,12 @@ def _fullest_first(name: SponsorName) -> tuple[object, ...]:
     )
 
 
+def _as_registered(name: SponsorName) -> Traits:
+    """A federal group takes in no state or local campaign, unless its name has an office."""
+    is_group = name.campaign < Campaign.SURE and not ANY_OFFICE.search(" ".join(name.words))
+    return {"office": frozenset(FEDERAL_OFFICES.values())} if is_group else name.traits
+
+
 class Spellings:
     """Spellings that read alike are one record, and the order of the input decides nothing."""
 
@@ -103,7 +115,10 @@ class Spellings:
                 unlike_pairs=pairs_by_key(
                     [k.unlike_sought for k in keys], [k.unlike_offered for k in keys], _REACH
                 ),
-                traits=[name.traits for name in everyone],
+                traits=[
+                    *(_as_registered(e.name) for e in self._registered),
+                    *(n.traits for n in names),
+                ],
                 is_complete=[
                     not name.is_partial and len(" ".join(name.words)) > 3 for name in everyone
                 ],

@@ -1,6 +1,6 @@
 """What the model sees of a pair of sponsors' names. Nothing here is about any one sponsor."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
@@ -13,6 +13,7 @@ from rapidfuzz.distance import OSA, Indel
 
 from deepform_dagster.ledger.linking.blocking import PAIRS_PER_BATCH, Integers
 from deepform_dagster.ledger.linking.clustering import conflict
+from deepform_dagster.ledger.linking.dictionary import is_only_a_word
 from deepform_dagster.ledger.linking.linker import Features
 from deepform_dagster.ledger.linking.people import (
     Likeness,
@@ -27,7 +28,11 @@ from deepform_dagster.ledger.linking.word_features import Wordings
 
 T = TypeVar("T", bound=Hashable)
 _CHAMBERS = {"house", "senate"}
+_STATEWIDE = {*_CHAMBERS, "governor", "lieutenant_governor", "attorney_general"}
+# By an id's first digit: a political committee, then a filer of independent expenditures.
+_REGISTRATIONS = {"0": 2, "9": 1}
 NO_OFFICE, LOCAL, CONGRESS, PRESIDENT = range(4)
+LIKELY = 0.1  # the least `activity` of a committee that may well advertise
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,6 +88,10 @@ def compare_sponsors(
     features["_aired_apart"] = is_apart.astype(np.float32)
     features["_both_placed"] = np.asarray(is_placed.all(axis=1), np.float32)
     features["_contracted"] = _is_only_contraction(everyone, pairs)
+    features |= _exact_names(everyone, register, pairs, fits)
+    for name, test in _RULE_FEATURES.items():
+        ones, others = np.array([test(each) for each in everyone], dtype=np.float32)[pairs.T]
+        features[f"_earlier_{name}"], features[f"_later_{name}"] = ones, others
     described = np.array([_describe(name) for name in everyone], dtype=np.float32)
     for side, role in enumerate(("earlier", "later")):
         for column, feature in enumerate(_NAME_FEATURES):
@@ -91,6 +100,10 @@ def compare_sponsors(
 
 
 _NAME_FEATURES = ("campaign", "says_pac", "words", "given_length", "is_given", "length", "office")
+_RULE_FEATURES: dict[str, Callable[[SponsorName], bool]] = {
+    "has_state": lambda name: "state" in name.traits,
+    "is_statewide": lambda name: not _STATEWIDE.isdisjoint(name.traits.get("office", ())),
+}
 _PEOPLE_FEATURES = (
     *("last_alike", "last_edits", "last_length", "last_starts", "last_uses", "given_likeness"),
     *("given_alike", "given_edits", "middle_as_given", "whole_alike", "only_name_is"),
@@ -237,7 +250,48 @@ def could_be(one: SponsorName, other: SponsorName) -> bool:
         return True
     if not b.first:
         return bool(b.last) and b.last in (a.first, a.last)
+    if is_only_a_word(a.first) and a.middle != b.middle:  # MAKE OHIO FAIR and MAKE TAXES FAIR
+        return False
     return a.last == b.last and likeness(a.first, b.first) > Likeness.DIFFERENT
+
+
+def _exact_names(
+    everyone: Sequence[SponsorName],
+    register: Sequence[Registered],
+    pairs: Integers,
+    fits: NDArray[np.bool_],
+) -> Features:
+    """Finds the one committee that is registered under a name's very words.
+
+    Names with an office are left out: stations write DOE FOR CONGRESS for any Doe.
+    """
+    namesakes = defaultdict(list)
+    for row in np.flatnonzero(fits & (pairs[:, 0] < len(register))).tolist():
+        earlier, later = pairs[row]
+        name = everyone[later]
+        if name.words == everyone[earlier].words and "office" not in name.traits:
+            namesakes[later].append((row, register[earlier]))
+    is_exact, committees = np.zeros(len(pairs), np.float32), np.full(len(everyone), "", object)
+    for later, own in namesakes.items():
+        # A dormant committee is no match for an active one of nearly the same name.
+        least = max(LIKELY, *(entry.activity / 2 for _, entry in own))
+        ranks = {row: _exactness(e, everyone[later]) for row, e in own if e.activity >= least}
+        best = [row for row in ranks if ranks[row] == max(ranks.values())]
+        if len(keys := {entry.committee_key for row, entry in own if row in best}) == 1:
+            is_exact[best], committees[later] = 1, keys.pop()
+    committees[: len(register)] = [entry.committee_key for entry in register]
+    ones, others = committees[pairs.T]
+    is_anothers = (ones != "") & (others != "") & (ones != others)
+    return {"_is_exact": is_exact, "_is_anothers": is_anothers.astype(np.float32)}
+
+
+def _exactness(entry: Registered, name: SponsorName) -> tuple[int, ...]:
+    return (
+        bool(name.verbatim) and entry.name.says_pac == name.says_pac,
+        entry.name.verbatim == name.verbatim,
+        _REGISTRATIONS.get(entry.committee_key[1], 0),
+        " " not in entry.committee_key,  # its present campaign: see `campaign_key`
+    )
 
 
 def _competition(

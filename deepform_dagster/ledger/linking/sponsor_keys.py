@@ -16,7 +16,7 @@ class NameKeys(NamedTuple):
     offered: list[str]
     sought: list[str]
     unlike_offered: list[str]
-    """These pair a name with its acronym, whose text is nothing like it."""
+    """These pair names whose texts differ: an acronym, or a campaign that omits its surname."""
     unlike_sought: list[str]
 
 
@@ -25,12 +25,14 @@ def keys_of(name: SponsorName) -> NameKeys:
     acronyms = [letters for letters in (*name.acronyms, *name.contractions) if len(letters) > 2]
     is_short = len(name.words) == 1 or (name.words and 2 < len(name.words[0]) < 6)
     own = ["".join(name.words)] if is_short else []
+    whole = ["".join(name.words)] if "office" not in name.traits and name.words[1:] else []
+    campaign = ["".join(name.words)] if name.campaign == Campaign.SURE else []
     return NameKeys(
         _text(name),
         [*by_words, *_offered_keys(name)],
         [*by_words, *_sought_keys(name)],
-        [*(f"long {each}" for each in acronyms), *(f"short {each}" for each in own)],
-        [*(f"short {each}" for each in acronyms), *(f"long {each}" for each in own)],
+        [*(f"long {each}" for each in acronyms), *(f"short {each}" for each in own), *campaign],
+        [*(f"short {each}" for each in acronyms), *(f"long {each}" for each in own), *whole],
     )
 
 

@@ -7,13 +7,14 @@ from enum import IntEnum
 from functools import lru_cache
 
 from deepform_dagster.ledger.linking.clustering import Traits
+from deepform_dagster.ledger.linking.dictionary import is_only_a_word, is_proper_name
 from deepform_dagster.ledger.linking.people import (
     LONGEST_NAME,
     Person,
     is_given_name,
     parse_person,
 )
-from deepform_dagster.ledger.linking.sponsor_text import spaced, without_codes
+from deepform_dagster.ledger.linking.sponsor_text import RACE_CODE, spaced, without_codes
 from deepform_dagster.ledger.linking.vocabulary import (
     ANY_OFFICE,
     ANY_STATE,
@@ -28,15 +29,17 @@ from deepform_dagster.ledger.linking.vocabulary import (
 from deepform_dagster.schema.states import STATE_CODES, STATES
 
 NATIONWIDE = "US"
+NARROWEST_BOX = 24  # letters; a shorter name was not cut off
 
 _ISSUE = re.compile(r"\bISS(?:UES?)? ?[/:-]", re.I)
+_TAGGED_AS_PAC = re.compile(r"POL\w* ?/.* PAC$", re.I)  # as some stations end every group's name
 _STATE_NAME = re.compile(rf"\b(?:{'|'.join(STATE_CODES)})\b")
 _LAST_STATE = re.compile(rf" (?:- )?(?:{ANY_STATE})$")
 _SUPPORTERS = re.compile(
     rf"""^(?:(?P<sure>
             (?:(?:COMMITTEE|CAMPAIGN|CITIZENS|FRIENDS|PEOPLE)\ )?(?:TO\ )?(?:RE[ -]*)?ELECT
             |FRIENDS\ (?:OF|FOR)|RETAIN|KEEP(?=\ JUDGE|\ JUSTICE))
-        |(?:CITIZENS|PEOPLE|COMMITTEE|HOOSIERS|MAINERS|(?!AMERIC|REPUB|VETER)\w+ANS)\ FOR
+        |(?:CITIZENS|PEOPLE|COMMITTEE|CAMPAIGN|HOOSIERS|MAINERS|(?!AMERIC|REPUB|VETER)\w+ANS)\ FOR
         |(?:{"|".join(map(re.escape, STATE_CODES))})\ FOR
         |TEAM|VOTE(?:\ FOR)?)\ """,
     re.VERBOSE,
@@ -65,6 +68,7 @@ _DISTRICT = re.compile(
     r"\b(?:CD|HD|SD|DIST\w*|[A-Z]{2} -) (?:- )?(\d{1,3})\b|\b(\d+) ?(?:TH|ND|RD)"
 )
 _PLACE_FIRST = re.compile(r"(?:CITY|COUNTY|TOWN) ")
+_PLACES = frozenset([*STATE_CODES, "AMERICA", "CAROLINA", "DAKOTA"]) - {"WASHINGTON"}
 _SPACE = re.compile(" ")
 _YEAR = re.compile(r"\b(?:19|20)\d\d\b")
 _LINKING_WORDS = frozenset(["OF", "FOR", "TO", "IN", "THE", "ON"])
@@ -90,6 +94,8 @@ class SponsorName:
     year: str
     printed_length: int = field(compare=False)
     is_measure: bool = False
+    verbatim: str = field(default="", compare=False)
+    """Its letters and digits with nothing left out, not even THE or PAC, where they are its own."""
     homes: frozenset[str] = frozenset()
     """The states of the stations that printed it."""
     elections: frozenset[int] = frozenset()
@@ -135,11 +141,15 @@ class SponsorName:
 
 @lru_cache(maxsize=65536)
 def parse_sponsor(printed: str) -> SponsorName:
-    text = spaced(without_codes(printed))
+    text = _with_race_in_words(without_codes(printed))
     words = _words(text)
     head, tail, campaign = _split_candidate(text)
+    if tail in ("D", "R") and len(printed) >= NARROWEST_BOX:  # it may be a name's first letter
+        tail = ""
     person, traits = parse_person(head), dict(_traits(tail))
-    if re.match(r"FOR AMERICA\b(?! [A-Z]{4})", tail) and is_given_name(head):  # JANE FOR AMERICA
+    if re.match(r"FOR AMERICA\b(?! [A-Z]{4}| PAC)", tail) and is_given_name(
+        head
+    ):  # JANE FOR AMERICA
         traits.setdefault("office", frozenset(["president"]))
     if "office" in traits and not _ISSUE.search(printed[:LONGEST_NAME]):
         campaign = Campaign.SURE
@@ -163,7 +173,32 @@ def parse_sponsor(printed: str) -> SponsorName:
         "".join(_YEAR.findall(text)[:1]),
         len(printed.strip()),
         is_measure,
+        "" if _TAGGED_AS_PAC.match(printed) else re.sub(r"\W| - [A-Z]$", "", text),
     )
+
+
+def sounds_like_a_person(person: Person) -> bool:
+    """True for JANE BROWN or JANELLE OKAFOR, and false for IOWA FORWARD."""
+    if not _PLACES.isdisjoint((person.first, person.last)):
+        return False
+    others = person.last, *(word for word in person.middle.split() if word[1:])
+    is_named = is_proper_name(person.first) and not any(map(is_only_a_word, others))
+    return is_named or is_given_name(person.first)
+
+
+def _with_race_in_words(printed: str) -> str:
+    """After a person's name a district's code stands for the office. A group's name drops it."""
+    code = RACE_CODE.search(printed)
+    name = code and parse_sponsor(printed[: code.start()])
+    if not (code and name) or "office" in name.traits or name.is_measure:
+        return spaced(printed)
+    rest, person = spaced(printed[: code.start()]), name.person
+    # Initials, such as a group's, have fewer than two vowels or fewer than five letters.
+    is_unlisted = re.search("[AEIOUY].*[AEIOUY]", person.last) and person.last[4:]
+    is_surname = is_proper_name(person.last) or (is_unlisted and not is_only_a_word(person.last))
+    if sounds_like_a_person(person) or (is_surname and not is_only_a_word(person.first)):
+        return f"{rest} FOR CONGRESS {code[1]} - {code[2]}"
+    return rest
 
 
 def _is_group(head: str, tail: str, person: Person, traits: Traits) -> bool:
@@ -175,7 +210,12 @@ def _is_group(head: str, tail: str, person: Person, traits: Traits) -> bool:
     is_body = _PARTY_ARM.fullmatch(head) or "ASSOCIATION" in tail
     if is_body and not tail.startswith(("FOR", "/")):
         return True
+    is_slogan = tail.endswith(" PAC") or all(map(is_only_a_word, words))  # SAVE OUR SENATE
+    if is_slogan and ANY_OFFICE.match(tail):
+        return True
     if "office" not in traits:
+        if re.match(r"(?:DEMOCRAT|REPUBLICAN) (?!FOR)\w{4}", tail):  # VALLEY REPUBLICAN WOMEN
+            return True
         words += tail.replace("CAMPAIGN FUND", "").split()
         # NURSES FOR LOWER PRICES, as against ROBERTS FOR OHIO
         is_plural = not person.first and head.endswith("S") and not is_given_name(head)

@@ -5,11 +5,11 @@ from numpy.typing import NDArray
 
 from deepform_dagster.ledger.linking.linker import Features
 from deepform_dagster.ledger.linking.people import Likeness
-from deepform_dagster.ledger.linking.sponsor_features import CONGRESS, NO_OFFICE, PRESIDENT
+from deepform_dagster.ledger.linking.sponsor_features import CONGRESS, LIKELY, NO_OFFICE, PRESIDENT
 from deepform_dagster.ledger.linking.sponsor_names import Campaign
 
 _CLEAR_SHARE = 0.7
-_LIKELY = 0.1
+_RARE_SURNAME = 4  # uses among all names
 
 
 def overrule(features: Features, chances: NDArray[np.float64]) -> NDArray[np.float64]:
@@ -18,9 +18,11 @@ def overrule(features: Features, chances: NDArray[np.float64]) -> NDArray[np.flo
     is_one |= (
         _is_only_namesake(features) | _is_abbreviated(features) | _is_in_same_district(features)
     )
-    is_one |= features["_contracted"] == 1
+    is_one |= (features["_contracted"] == 1) | _is_for_their_state(features)
+    is_one |= _is_rare_full_name(features)
     is_never = (features["shorter_letters"] == 0) | (features["_aired_apart"] == 1)
-    return np.select([is_never | _is_outdone(features), is_one, are_two], [0, 1, 0], chances)
+    is_never |= _is_outdone(features)
+    return np.select([features["_is_exact"] == 1, is_never, is_one, are_two], [1, 0, 1, 0], chances)
 
 
 def _is_same_wording(features: Features) -> NDArray[np.bool_]:
@@ -36,7 +38,8 @@ def _is_outdone(features: Features) -> NDArray[np.bool_]:
     is_near &= features["earlier_campaign"] < Campaign.SURE
     is_taken = (features["registered_same_name"] > 0) & (features["later_words"] > 1)
     is_campaign = (features["later_office"] != NO_OFFICE) & (features["edits"] > 2)
-    return np.asarray(is_near & (is_taken | is_campaign))
+    is_anothers = (features["_is_anothers"] == 1) & ~_is_same_wording(features)
+    return np.asarray(is_anothers | (is_near & (is_taken | is_campaign)))
 
 
 def _is_abbreviated(features: Features) -> NDArray[np.bool_]:
@@ -55,7 +58,7 @@ def _is_abbreviated(features: Features) -> NDArray[np.bool_]:
 def _is_in_same_district(features: Features) -> NDArray[np.bool_]:
     """One surname and a like given name in one congressional race: a nickname that no list has."""
     is_same_race = (features["same_district"] == 1) & (features["later_office"] == CONGRESS)
-    is_same_race &= (features["_both_placed"] == 1) & (features["activity"] >= _LIKELY)
+    is_same_race &= (features["_both_placed"] == 1) & (features["activity"] >= LIKELY)
     return np.asarray(
         is_same_race & (features["last_edits"] == 0) & (features["given_alike"] > 0.6)
     )
@@ -110,6 +113,28 @@ def _is_only_namesake(features: Features) -> NDArray[np.bool_]:
     return np.asarray(is_surname & is_same_race & is_alone & (features["could_be"] == 1))
 
 
+def _is_for_their_state(features: Features) -> NDArray[np.bool_]:
+    """JANE FOR OHIO or DOE FOR OHIO, where one such name aired in full for a high office there."""
+    is_part = (features["only_name_is"] > 0) & (features["earlier_given_length"] > 1)
+    is_part &= (features["_later_has_state"] == 1) & (features["later_office"] == NO_OFFICE)
+    is_there = (features["_both_placed"] == 1) | (features["state_alike"] == 2)
+    is_there &= (features["_earlier_is_statewide"] == 1) & np.isnan(features["activity"])
+    is_alone = (features["namesakes"] == 1) & ~(features["registered_rivals"] > 0)
+    return np.asarray(is_part & is_there & is_alone & (features["could_be"] == 1))
+
+
+def _is_rare_full_name(features: Features) -> NDArray[np.bool_]:
+    """A running candidate's uncommon name with no office, on the air in their state and year."""
+    is_named = (features["whole_alike"] == 1) & (features["last_uses"] <= _RARE_SURNAME)
+    is_named &= (features["could_be"] == 1) & (features["later_office"] == NO_OFFICE)
+    is_there = (features["_both_placed"] == 1) & (features["_both_dated"] == 1)
+    is_running = (features["activity"] >= 0.5) & (features["earlier_office"] == CONGRESS)
+    is_alone = features["registered_share"] >= _CLEAR_SHARE
+    return np.asarray(
+        is_named & is_there & is_running & is_alone & (features["later_says_pac"] == 0)
+    )
+
+
 def _is_official(features: Features) -> NDArray[np.bool_]:
     """A likely advertiser's registered name, or its acronym with no one else claiming that.
 
@@ -127,4 +152,4 @@ def _is_official(features: Features) -> NDArray[np.bool_]:
     )
     is_in_full = (features["earlier_words"] > 2) & (features["later_office"] == NO_OFFICE)
     is_in_full &= features["earlier_says_pac"] == features["later_says_pac"]
-    return np.asarray((is_named | is_initials) & ((features["activity"] >= _LIKELY) | is_in_full))
+    return np.asarray((is_named | is_initials) & ((features["activity"] >= LIKELY) | is_in_full))

@@ -10,6 +10,7 @@ from deepform_dagster.ledger.linking.vocabulary import (
     ANY_STATE,
     PARTY_COMMITTEES,
 )
+from deepform_dagster.schema.states import STATES
 
 _PREFIX = re.compile(r"^\W*(?:(?:(?:P[O0]L\w{0,6}|ISS(?:UES?)?|PAC) ?[/:-]|POL |ISS )\W*)+", re.I)
 _ACCOUNT = re.compile(
@@ -26,6 +27,10 @@ _NO_NAME = re.compile(
     rf"(?:(?:{ANY_OFFICE.pattern}|STATE|US|POLITICAL|CANDIDATE|ISSUE|ADVERTISER|SPONSOR|NAME"
     r"|AGENCY|CLIENT|OF|FOR|THE|N / A|NONE|UNKNOWN|VARIOUS|TBD|\d+)\b ?|[/(,-] ?)*"
 )
+# A congressional district after a name: VA-07, IA01, (NM CD 2).
+RACE_CODE = re.compile(
+    rf"[ /(-]+(?:(?i:for) )?({'|'.join(STATES)})(?: ?-+ ?|[ -]*CD[ -]*|(?=\d\d))(\d\d?)\)?$"
+)
 _CAMEL_CASE = re.compile(r"[a-zà-ÿ](?=[A-Z][a-zà-ÿ])(?<=\w[a-zà-ÿ]{2})(?<!Mac)")
 _RUN_TOGETHER = re.compile(
     r"(?<=[A-Z]{3})(?=\d|FOR(?:CONGRESS|SENATE))|(?<=\d)(?=[A-Z]{3})|(?<=\b[CHS]D)(?=\d)"
@@ -40,7 +45,11 @@ _REWORDINGS = [
         ("", r"^([A-Z]) ([A-Z]) (?=\w{3})", r"\1\2 "),  # J D DOE
         ("U S", r"\bU S\b", "US"),
         ("UNITED", r"\bUNITED STATES\b", "US"),
-        ("SUPER", r"\bSUPER ?PAC\b", "PAC"),
+        ("PAC", r"(?<=[A-Z]{4})PAC\b", " PAC"),
+        ("SUPER", r"\bSUPER PAC\b", "PAC"),
+        ("GOP", rf"^({ANY_STATE})GOP\b", r"\1 GOP"),
+        ("ELECT", r"^THE (?=COMMITTEE|CAMPAIGN)", ""),
+        ("ELECT", r"(?<=ELECT )(.+) TO (?=(?:US )?(?:CONGRESS|SENATE))", r"\1 FOR "),
         ("POLITICAL", r"\bPOLITICAL ACTION (?:COM\w*|FUND)\b", "PAC"),
         ("FOR", r"FOR(?<!\wFOR)(?=CONGRESS|SENATE)", "FOR "),
         ("4", r"(?<=\w )4 (?=CONG|SEN|PRES|GOV)", "FOR "),
@@ -55,7 +64,7 @@ _REWORDINGS = [
         ),
         # DOE FOR SENATE / DSCC, which others write the other way round
         *(
-            (short, rf"^(.+ .+) [-/(] ({short})(?: HYBRID| COORD\w*)?$", r"\2 - \1")
+            (short, rf"^(?!IE )(.+) [-/(] ({short})(?: HYBRID| COORD\w*)?$", r"\2 - \1")
             for short in PARTY_COMMITTEES
         ),
     ]

@@ -20,7 +20,8 @@ _OFFICES = {
     r"ATT\w* ?GEN\w*|AG": "attorney_general",
     r"(?:DIST\w* |STATES? |CITY )?(?:ATTORNEY|ATTY)|DA|PROSECUT\w+|SOLICITOR": "prosecutor",
     r"(?:SUPREME |SUP |CIRCUIT |SUPERIOR )?COURT|SUPREME|JUDGE|JU[DG]|MAGISTRATE": "judge",
-    r"(?:STATE|ST) ?SEN\w*": "state_senate",
+    r"(?:CHIEF|ASSOCIATE) JUSTICE": "judge",
+    r"(?:STATE|ST) ?SEN\w*|SEN\w*(?= (?:SD|DIST\w*) (?:- )?\d\d?\b)": "state_senate",
     r"(?:STATE|ST) (?:HOUSE|REP\w*)|ASSEMBLY\w*|DELEGATES?|LEGISLAT\w+|HD": "state_house",
     r"(?:US|FED|FEDERAL) ?SEN\w*|SEN\w* (?:/ )?US": "senate",
     r"(?:US|FED|FEDERAL) ?(?:HOUSE|REP(?:RES\w*)?)|CON|CONG(?!RESSIONAL (?!DIST))\w*|CD": "house",
@@ -48,6 +49,13 @@ PARTY_COMMITTEES = {
     "NRSC": r"NATIONAL REP\w* SEN\w*",
     "DNC": r"DEM\w* NATIONAL(?= COM)",
     "RNC": r"REP\w* NATIONAL(?= COM)",
+}
+# The races that a party's committee exists for.
+COMMITTEE_OFFICES = {
+    "DCCC": "us_house",
+    "NRCC": "us_house",
+    "DSCC": "us_senate",
+    "NRSC": "us_senate",
 }
 
 ABBREVIATIONS = {

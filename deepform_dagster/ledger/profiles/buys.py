@@ -10,6 +10,7 @@ from deepform_dagster.ledger.arrow import conformed
 from deepform_dagster.ledger.distinct import distinct_rows
 from deepform_dagster.ledger.places.markets import main_states, states_reached
 from deepform_dagster.ledger.profiles.filings import Folder, folder_hints, product_hints
+from deepform_dagster.ledger.profiles.names import PrintedNames
 from deepform_dagster.ledger.profiles.outside_groups import Expenditures
 from deepform_dagster.ledger.profiles.races import Race, agreed
 from deepform_dagster.ledger.profiles.sponsors import profiles_for
@@ -67,8 +68,9 @@ def _side(buy: Row, folders: set[Folder], products: set[str], expenditures: Expe
     reached = states_reached(*place)
     # A code such as IN-20 is not a race if the station is nowhere near Indiana.
     printed = [h.race for h in hints if not (h.race.state and reached) or h.race.state in reached]
+    spent_on = expenditures.race(*committee, reached, _flight(buy))
     race = Race()
-    for each in *printed, expenditures.race(*committee, reached, _flight(buy)):
+    for each in *printed, spent_on, Race(PrintedNames([buy["sponsor"]]).committee_office):
         race = race.completed_by(each)
     if race.office:
         race = race.completed_by(Race(state=agreed(main_states(*place))))

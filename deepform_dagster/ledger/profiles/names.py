@@ -3,12 +3,21 @@
 import re
 from collections.abc import Sequence
 
+from deepform_dagster.ledger.linking.dictionary import is_only_a_word
 from deepform_dagster.ledger.linking.people import is_given_name
-from deepform_dagster.ledger.linking.sponsor_names import Campaign, SponsorName, parse_sponsor
+from deepform_dagster.ledger.linking.sponsor_names import (
+    Campaign,
+    SponsorName,
+    parse_sponsor,
+    sounds_like_a_person,
+)
 from deepform_dagster.ledger.linking.sponsor_text import spaced, without_codes
-from deepform_dagster.ledger.linking.vocabulary import ANY_STATE, PARTY_COMMITTEES
+from deepform_dagster.ledger.linking.vocabulary import (
+    ANY_STATE,
+    COMMITTEE_OFFICES,
+    PARTY_COMMITTEES,
+)
 from deepform_dagster.ledger.profiles.races import Race, agreed, agreed_race
-from deepform_dagster.schema.states import STATES
 
 _PARTIES = {"D": "DEM", "R": "REP"}
 # After a hyphen, stations use I for an issue ad.
@@ -25,12 +34,14 @@ _PARTY = re.compile(
     rf"|^(?:(?:{ANY_STATE}|\w+ COUNTY|HOUSE|SENATE|ASSEMBLY) )+{_SIDE.replace('side', 'own')}"
     r"(?: COMMITTEE| CAUCUS| VICTORY(?: FUND)?)?$"
 )
+_OTHER_PARTY = re.compile(rf"(?<!\bTEA) PARTY(?: OF (?:{ANY_STATE}))?$")
 # Associations of a party's officeholders, which are outside groups in law.
 _OFFICEHOLDERS = re.compile(
     rf"^{_SIDE} (?:GOVERNORS|ATTORNEYS? GENERALS?|STATE LEADERSHIP|LEGISLATIVE|LIEUTENANT|MAYORS)\b"
 )
 _AGENCY = re.compile(
     r"\b(?:DEPARTMENT OF|BOARD OF ELECTIONS?|CENSUS|OFFICE OF)\b|^(?:CITY|STATE|COUNTY) OF\b"
+    rf"|\bCOUNTY ELECTIONS?\b|^(?:{ANY_STATE}) SEC\w* OF STATE$"
 )
 # Words that make a name a cause's, though it may start like a person's.
 _CAUSES = re.compile(
@@ -38,8 +49,7 @@ _CAUSES = re.compile(
     r"|HOSPITALS?|CENTER|BANK|ENERGY|GROUP|COMPANY|MEDIA|BETTER|SAFE|FAIR|RESPONSIBLE|ONE|NATION"
     r"|FUTURE|FORWARD|MATTERS|FIRST|UNITED|FREEDOM|LIBERTY|VALUES|NOW|LIFE|RIGHTS|VOTES)\b"
 )
-_PLACES = frozenset([*STATES.values(), "AMERICA", "CAROLINA", "DAKOTA"]) - {"WASHINGTON"}
-_FOR_A_PLACE = re.compile(rf"(?:\w+ )?\w*[A-RT-Z] FOR (?:{ANY_STATE}|AMERICA)\b.*")
+_FOR_A_PLACE = re.compile(rf"(\w+)(?: \w+)?(?<!ANS) FOR (?:{ANY_STATE}|AMERICA)\b")
 _OFFICES = {
     "president": "president",
     "senate": "us_senate",
@@ -81,7 +91,8 @@ class PrintedNames:
         ]
         if any("office" in name.traits or "ELECT " in text for name, text in sure):
             return "candidate"
-        if self._search(_PARTY) or any(map(_NATIONAL_COMMITTEE.match, self._texts)):
+        is_national = any(map(_NATIONAL_COMMITTEE.match, self._texts))
+        if is_national or self._search(_PARTY) or self._search(_OTHER_PARTY):
             return "party"
         if self._search(_AGENCY):
             return "other"
@@ -113,8 +124,18 @@ class PrintedNames:
         """The candidate's part of `DSCC / Doe for Senate`."""
         found = filter(None, map(_NATIONAL_COMMITTEE.match, self._texts))
         parts = [each["for"] for each in found if each["for"]]
-        campaigns = [part for part in parts if parse_sponsor(part).campaign > Campaign.NO_SIGN]
+        campaigns = [
+            part
+            for part, name in zip(parts, map(parse_sponsor, parts), strict=True)
+            if name.campaign > Campaign.NO_SIGN or sounds_like_a_person(name.person)
+        ]
         return PrintedNames(campaigns) if campaigns else None
+
+    @property
+    def committee_office(self) -> str | None:
+        """The office that a national party's committee exists for, such as the DSCC's."""
+        found = filter(None, map(_NATIONAL_COMMITTEE.match, self._texts))
+        return agreed(COMMITTEE_OFFICES.get(each["side"]) for each in found)
 
     def race(self, is_federal: bool | None) -> Race:
         """`is_federal` settles a bare "Senate" or "House", which a state has too."""
@@ -144,10 +165,13 @@ def _looks_like_a_campaign(name: SponsorName, text: str) -> bool:
     if name.campaign == Campaign.GROUP or _CAUSES.search(text):
         return False
     person = name.person
-    is_person = is_given_name(person.first) and not _PLACES & {person.first, person.last}
+    is_person = sounds_like_a_person(person)
     if name.campaign == Campaign.NO_SIGN:
         return is_person or bool(person.generation) or "CAMPAIGN" in name.words[2:]
-    is_for_a_state = _FOR_A_PLACE.fullmatch(text) is not None
+    start = _FOR_A_PLACE.match(text)
+    is_for_a_state = bool(
+        start and not (is_only_a_word(start[1]) and (person.first or start[1][-1] == "S"))
+    )
     is_alone = not person.first and (is_given_name(person.last) or bool(name.year))
     return (
         name.campaign == Campaign.SURE

@@ -12,7 +12,8 @@ import pyarrow.compute as pc
 from deepform_dagster.ledger.distinct import distinct_rows
 from deepform_dagster.ledger.expenditures import OFFICES
 from deepform_dagster.ledger.fec import Committee, FecCandidate, campaign_key, party_code
-from deepform_dagster.ledger.linking.people import Person, parse_person, plain
+from deepform_dagster.ledger.linking.dictionary import is_only_a_word
+from deepform_dagster.ledger.linking.people import Person, is_given_name, parse_person, plain
 from deepform_dagster.ledger.linking.spellings import completing_buyer
 from deepform_dagster.ledger.linking.sponsor_names import parse_sponsor
 from deepform_dagster.ledger.places.markets import main_states
@@ -117,7 +118,8 @@ def _profile(
     if sponsor_type == "ballot_measure":
         return profile | {"state": filed.state}
     if sponsor_type == "party" and (campaign := printed.coordinated_with()):
-        profile = _candidate(campaign, [Folder("Federal", None, None, None, None)], filed) | profile
+        federal = Folder("Federal", None, printed.committee_office, None, None)
+        profile = _candidate(campaign, [federal], filed) | profile
     return profile if sponsor_type == "other" else profile | _party(parties)
 
 
@@ -126,6 +128,8 @@ def _registered_type(committee: Committee, by_name: str) -> str:
         return "party"
     if committee.designation == "J":  # it raises money for several others
         return "other"
+    if committee.kind in OFFICES:  # a campaign whose candidate the FEC's file lacks
+        return "candidate"
     return "ballot_measure" if by_name == "ballot_measure" else "outside_group"
 
 
@@ -158,21 +162,26 @@ def _registered_candidate(committee: Committee, printed: PrintedNames, year: str
 def _known_name(run: FecCandidate, committee: Committee, printed: PrintedNames) -> str:
     """The candidate's surname as registered, with the given name that their own ads use."""
     person, surname = parse_person(plain(run.name)), run.name.partition(",")[0]
-    used = (name.person for name in (parse_sponsor(committee.name), *printed.names))
-    known = next((each for each in used if each.last == person.last and each.first[1:]), None)
-    others = known.middle.split() if known else []
-    middle = [w for w in person.middle.split() if w[1:] and (w in others or w in plain(surname))]
+    own = parse_sponsor(committee.name).person
+    if own.first == person.first and own.last in person.middle.split():  # an earlier surname
+        return person_as_printed(own, committee.name)
+    used = (own, *(name.person for name in printed.names))
+    known = next((each for each in used if _gives_given_name(each, person, surname)), Person())
     titled = re.findall("[A-Z]+", plain(committee.name))  # JANE4CONGRESS, for DOE, MARY JANE
-    goes_by = (word for word in person.middle.split() if word[1:] and word in titled)
-    first = (
-        known.first
-        if known
-        else person.first
-        if person.first in titled
-        else next(goes_by, person.first)
-    )
-    middle = [word for word in middle if word != first]
+    given = [word for word in (person.first, *person.middle.split()) if word[1:]]
+    if not (given or own.first) and own.last != person.last:  # JANE FOR OHIO, for DOE, M.
+        given = [own.last]
+    first = known.first or min(given or [person.first], key=lambda word: word not in titled)
+    middle = [w for w in given[1:] if w != first and (w in known.middle or w in plain(surname))]
     return person_as_printed(Person(person.last, first, " ".join(middle)), f"{first} {surname}")
+
+
+def _gives_given_name(used: Person, registered: Person, surname: str) -> bool:
+    """False where the word before the surname is part of it, or a slogan's: TASK FORCE DOE."""
+    if used.last != registered.last or len(used.first) < 2:
+        return False
+    is_slogan = is_only_a_word(used.first) and not is_given_name(used.first)
+    return not is_slogan and used.first not in re.findall("[A-Z]+", plain(surname))
 
 
 def _candidate(printed: PrintedNames, folders: list[Folder], filed: _Filed) -> Row:
