@@ -14,6 +14,7 @@ from deepform_dagster.ledger.counting.schedules import add_up_lines
 from deepform_dagster.ledger.coverage import cover_files, settle_years
 from deepform_dagster.ledger.files import describe_files, with_files
 from deepform_dagster.ledger.places.locate import locate
+from deepform_dagster.ledger.places.markets import with_market_names
 from deepform_dagster.ledger.profiles.buys import describe_buys
 from deepform_dagster.ledger.profiles.sponsors import profile_sponsors
 from deepform_dagster.ledger.references import References
@@ -131,7 +132,7 @@ def build_ledger(
 
     documents = settle_years(with_columns(documents, verdicts_of(documents, counted)))
     files = cover_files(files, documents, listing, references)
-    documents = _with_years_of_failures(documents, files)
+    documents = _with_years_of_folders(documents, files)
     profiles = profile_sponsors(documents, spellings, references)
     buys = _with_place_and_sponsor(counted.buys, documents, profiles)
     buy_weeks = weeks_of_buys(buys, counted.charges, outlets.table)
@@ -142,16 +143,21 @@ def build_ledger(
     listed = conformed(with_columns(listed, locate(listed, references)), LISTED_STATIONS)
     released = conformed(documents, RELEASED_DOCUMENTS)
     visitors = released.filter(pc.field("buy_election_year") != pc.field("election_year"))
+    placed = {
+        "buys": buys.sort_by(
+            [(name, "ascending") for name in ("station", "contract_num", "buy_id")]
+        ),
+        "buy_weeks": buy_weeks,
+        "spending": spending_of(buys, buy_weeks),
+        "stations": station_totals(buys, buy_weeks, files, listed, _licensed(references)),
+        "changes": _changes(counted, buys, documents),
+        "spot_rules": rules,
+    }
     return Ledger(
+        **{name: with_market_names(table) for name, table in placed.items()},
         files=files,
         documents=released,
-        buys=buys.sort_by([(name, "ascending") for name in ("station", "contract_num", "buy_id")]),
-        buy_weeks=buy_weeks,
-        spending=spending_of(buys, buy_weeks),
         sponsors=sponsor_totals(buys, profiles),
-        stations=station_totals(buys, buy_weeks, files, listed, _licensed(references)),
-        changes=_changes(counted, buys, documents),
-        spot_rules=rules,
         visitors=with_columns(visitors, election_year=visitors["buy_election_year"]),
         strangers=_strangers(documents, rules),
         buy_ids=ids.record(documents),
@@ -164,9 +170,11 @@ def _licensed(references: References) -> pa.Table:
     return references.facilities.table.filter(is_full_power)
 
 
-def _with_years_of_failures(documents: pa.Table, files: pa.Table) -> pa.Table:
-    failed = rows_for(documents["file_id"], files.select(["file_id", "is_failed", "election_year"]))
-    years = pc.if_else(failed["is_failed"], failed["election_year"], documents["election_year"])
+def _with_years_of_folders(documents: pa.Table, files: pa.Table) -> pa.Table:
+    own = rows_for(
+        documents["file_id"], files.select(["file_id", "follows_folder", "election_year"])
+    )
+    years = pc.if_else(own["follows_folder"], own["election_year"], documents["election_year"])
     return with_columns(documents, election_year=years)
 
 

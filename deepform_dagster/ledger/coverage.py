@@ -35,7 +35,7 @@ def cover_files(
 ) -> pa.Table:
     """Gives one row per file and year in which it has documents, with its place and state.
 
-    A file that was not read has no dates, so it goes with most of the others in its folder.
+    A file with no dates and no buy, such as one that failed, goes with most of its folder.
     """
     told = conformed(rows_for(files["file_id"], listing) if len(listing) else files, LISTING)
     files = with_columns(files, locate(files, references), source=told["source"])
@@ -48,7 +48,7 @@ def cover_files(
         f"""
         WITH read AS (
             SELECT file_id, election_year, bool_or(status IS DISTINCT FROM 'error') AS is_read,
-                bool_or(needs_review) AS needs_review,
+                bool_or(needs_review) AS needs_review, count(buy_id) > 0 AS has_buy,
                 arg_min(struct_pack({", ".join(PLACE_NAMES)}), (call_sign IS NULL, first_page))
                     AS place
             FROM documents GROUP BY ALL
@@ -57,6 +57,7 @@ def cover_files(
                 coalesce(read.election_year, files.election_year) AS election_year,
                 coalesce(is_read, false) AS is_read, coalesce(NOT is_read, false) AS is_failed,
                 coalesce(is_read AND needs_review, false) AS is_awaiting_review,
+                has_buy IS NOT true AND count(*) OVER (PARTITION BY file_id) = 1 AS follows_folder,
                 coalesce(folder_path, parse_dirpath(source), '') AS folder
             FROM files LEFT JOIN read USING (file_id)
         ), folders AS (
@@ -67,13 +68,22 @@ def cover_files(
             ) GROUP BY folder
         )
         SELECT states.* EXCLUDE (folder) REPLACE (
-                coalesce({_OWN_YEAR}, if(is_read, NULL, commonest), election_year) AS election_year
+                coalesce({_OWN_YEAR}, if(follows_folder, commonest, NULL), election_year)
+                    AS election_year
             ),
             is_failed AND states.election_year = '{UNKNOWN_YEAR}' AS is_undated_failure
         FROM states LEFT JOIN folders USING (folder) ORDER BY file_id, states.election_year
         """,
         files=files,
         documents=documents.select(
-            ["file_id", "first_page", "election_year", "status", "needs_review", *PLACE_NAMES]
+            [
+                "file_id",
+                "first_page",
+                "election_year",
+                "status",
+                "needs_review",
+                "buy_id",
+                *PLACE_NAMES,
+            ]
         ),
     )

@@ -13,8 +13,13 @@ def _even(year: str) -> str:
     return f"({year} + {year} % 2)"
 
 
+def election_of(day: str) -> str:
+    """Gives SQL for the election year of a day."""
+    return _even(f"year({day})")
+
+
 # A runoff's flight starts in December, or in the first five days of January, and ends soon after.
-_AIRED = _even("year(greatest(least(flight_from, flight_to) - 5, flight_to - 45))")
+_AIRED = election_of("greatest(least(flight_from, flight_to) - 5, flight_to - 45)")
 
 
 def describe_files(documents: pa.Table, listing: pa.Table) -> pa.Table:
@@ -57,7 +62,7 @@ def with_files(documents: pa.Table, files: pa.Table) -> pa.Table:
         SELECT if(min(aired) OVER file < max(aired) OVER file AND aired IS NOT NULL,
                 aired::TEXT, election_year) AS election_year,
             -- January's paperwork is about the autumn before.
-            {_even("year(revision_date - 31)")}::TEXT AS dated_year
+            {election_of("revision_date - 31")}::TEXT AS dated_year
         FROM (SELECT *, {_AIRED} AS aired FROM documents)
         WINDOW file AS (PARTITION BY file_id) ORDER BY row
         """,

@@ -69,7 +69,10 @@ def weeks_of_buys(buys: pa.Table, charges: pa.Table, outlets: pa.Table) -> pa.Ta
 
 def shared_places(buys: pa.Table, charges: pa.Table, outlets: pa.Table) -> pa.Table:
     """Gives each buy's station and place. One at several stations has only what they share."""
-    shared = (f"if(min({n}) = max({n}), min({n}), NULL) AS {n}" for n in PLACE_NAMES)
+    shared = (
+        f"if(min({n}) = max({n}) AND count({n}) = count(*), min({n}), NULL) AS {n}"
+        for n in PLACE_NAMES
+    )
     return query(
         f"""
         WITH split AS (

@@ -41,7 +41,7 @@ class BuyDoubt(Enum):
     SAME_MONEY = "another buy has its sponsor and amount, and may be the same"
     SAME_NUMBER = "another buy has its number and station, and may be the same"
     SAME_NUMBER_ELSEWHERE = "another station or system filed its number, and may have the same buy"
-    SIMILAR_NUMBER = "another buy has its sponsor and dates, and a scan's number is one digit off"
+    SIMILAR_NUMBER = "another buy has its sponsor and dates, and a scan's number may be misread"
     UNLINKED_REP_ORDER = "a rep order and a station's paper for the same days may be one buy"
     NOT_SPLIT = "it covers several stations, but no lines give their shares, so one has it all"
     SHARES_ESTIMATED = "its lines do not add up, so each station's share is an estimate"

@@ -52,7 +52,12 @@ _CITED = "as `file_id#first_page`"
 
 PLACE_NAMES = [column.name for column in PLACE_COLUMNS]
 _WHERE = _columns(PLACE_COLUMNS, "call_sign", "market", "state")
-_WHERE_ELSE = (_STATION, *_columns(PLACE_COLUMNS, "service", "network", "facility_id"))
+_MARKET_NAME = Column("market_name", "text", "`market` spelled out, to search or to print.")
+_WHERE_ELSE = (
+    _STATION,
+    _MARKET_NAME,
+    *_columns(PLACE_COLUMNS, "service", "network", "facility_id"),
+)
 
 FILES = Table(
     "files",

@@ -157,6 +157,11 @@ def test_each_station_of_an_order_gets_its_own_dollars():
     ]
 
 
+def test_a_joint_order_is_not_named_for_the_one_station_that_is_known():
+    ledger = ledger_of(GROUP_ORDER | filed_by("KAAA-FM", "1", "FM"))
+    assert rows(ledger.buys, "facility_id") == [(None,)]
+
+
 def test_one_stations_invoice_leaves_the_others_order_standing():
     papers = GROUP_ORDER, bill(25, 5, 18, station="KAAA-FM")
     assert rows(ledger_of(*papers).stations, "call_sign", "amount") == [

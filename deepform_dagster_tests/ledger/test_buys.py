@@ -54,6 +54,14 @@ SURE = {
         [contract(100), invoice(60), invoice(50, "507337-2")],
         [(100, 110)],
     ),
+    **{
+        f"a reissue numbered {number}": ([invoice(60, first), invoice(50, number)], [(None, 50)])
+        for first, number in [("88123", "88123B"), ("7-1", "7-1 REVISED"), ("7-1R", "7-1R2")]
+    },
+    "a net total that was rounded the other way": (
+        [contract("1234.50"), rep_order(None, net_amount=Decimal("1049.33"))],
+        [(Decimal("1234.50"), None)],
+    ),
     "revision numbers compare as numbers": ([contract(5, 9), contract(3, 10)], [(3, None)]),
     "a reprint of an old revision": ([contract(5, 1, 20), contract(3, 2, 10)], [(3, None)]),
     "revisions told by date": ([contract(5, day=2), contract(3, day=1)], [(5, None)]),
@@ -582,7 +590,7 @@ DOUBTFUL = {
     "a scan's number that may be misread, or the next order's": (
         [contract(5, day=1), contract(7, day=2, contract_num="507331", **SCANNED)],
         [(5, None), (7, None)],
-        "one digit off",
+        "may be misread",
     ),
     "equal credits of two days": (
         [invoice(9), credit(-2, **issued(12)), credit(-2, **issued(19))],
@@ -642,6 +650,31 @@ DOUBTFUL = {
         [rep_order(9), invoice(4)],
         [(None, 4), (9, None)],
         "may be one buy",
+    ),
+    "an invoice's number with a strange mark": (
+        [invoice(60), invoice(50, "507337-1.1")],
+        [(None, 110)],
+        "the same days",
+    ),
+    "a scan with a misread number and a longer flight": (
+        [contract(5), contract(7, 1, contract_num="501337", flight_to=october(18), **SCANNED)],
+        [(5, None), (7, None)],
+        "may be misread",
+    ),
+    "a scanned revision with two misread digits": (
+        [contract(5), contract(7, 1, contract_num="501331", **SCANNED)],
+        [(5, None), (7, None)],
+        "may be misread",
+    ),
+    "a number that is used again four months after its last revision": (
+        [contract(5, 2, **week_of(2020, 6, 1)), contract(7, 0)],
+        [(5, None)],
+        "another order",
+    ),
+    "a scanned revision of a number from the year before": (
+        [contract(5, 0, **week_of(2019, 10, 7)), contract(7, 1, **SCANNED)],
+        [(7, None)],
+        "another order",
     ),
     "a value in doubt": ([contract(5, needs_review=True)], [(5, None)], "f0#1 needs review"),
 }
@@ -741,6 +774,16 @@ def test_a_paper_that_may_not_be_for_airtime_counts_once_something_shows_that_it
         {"lines": [(october(6), october(6), 100, {"length_seconds": 30})]},
     ):
         assert totals(ledger_of(doubted | sign)) == [(None, 100)]
+
+
+def test_a_plumbers_bill_to_a_station_does_not_count():
+    def bill(*details):
+        lines = [(october(6), october(6), 50, each) for each in details]
+        return ledger_of(invoice(100, needs_review=True, lines=lines))
+
+    timed = {"program": "Labor", "air_time": "8a-11a"}
+    assert totals(bill({"program": "Water heater"}, timed)) == []
+    assert totals(bill(timed, timed)) == totals(bill({"program": "10 spots"})) == [(None, 100)]
 
 
 def test_doubts_have_codes():

@@ -63,6 +63,17 @@ def test_a_failed_file_is_reported_with_the_others_of_its_folder():
     assert len(ledger.of_year("2020").documents) == 3
 
 
+def test_a_form_with_no_date_goes_with_its_folder_and_a_buy_with_its_lines():
+    undated = dict.fromkeys(["flight_from", "flight_to"])
+    ledger = ledger_of(
+        contract(5, source="/in/a.pdf"),
+        paper("disclosure", None, contract_num=None, source="/in/b.pdf", **undated),
+        contract(7, contract_num="4100", lines=[(october(5), october(5), 7)], **undated),
+    )
+    assert ledger.years == ["2020"]
+    assert len(ledger.of_year("2020").documents) == 3
+
+
 def test_stations_tell_zero_from_not_collected():
     walked = LISTED_STATIONS.from_rows([{"election_year": "2020", **filed_by("WCCC", "3", "TV")}])
     ledger = ledger_of(

@@ -15,6 +15,7 @@ from deepform_dagster.ledger.places.locate import locate
 from deepform_dagster.ledger.places.markets import market_named
 from deepform_dagster.ledger.references import References
 from deepform_dagster.schema.places import Clue, clues_column, clues_in
+from deepform_dagster_tests.ledger.papers import contract, ledger_of
 from deepform_dagster_tests.ledger.reference_files import cdbs, lms, zipped
 from deepform_dagster_tests.models.pages import page_of
 
@@ -119,7 +120,7 @@ def test_without_the_table_only_the_listing_and_the_page_speak():
         ("Greenville-Spartanburg-Asheville-Anderson", "Greenvll-Spart-Ashevll-And"),
         ("Greenville-New Bern-Washington", "Greenville-N.Bern-Washngtn"),
         ("Fort Wayne", "Ft. Wayne"),
-        ("COLUMBUS OH", "Columbus, OH"),
+        ("COLUMBUS OH", "Columbus OH"),
         ("Wichita Falls", "Wichita Falls & Lawton"),
         ("Columbus", None),
         ("Nielsen Live", None),
@@ -127,6 +128,12 @@ def test_without_the_table_only_the_listing_and_the_page_speak():
 )
 def test_a_market_has_one_spelling(text, market):
     assert market_named(text) == market
+
+
+def test_a_market_is_also_spelled_out():
+    ledger = ledger_of(contract(5, call_sign="KCCC", market="SACRAMNTO-STKTON-MODESTO", state="CA"))
+    for table in ledger.buys, ledger.spending, ledger.stations, ledger.changes:
+        assert table["market_name"].to_pylist() == ["Sacramento-Stockton-Modesto"]
 
 
 def test_both_layouts_give_the_same_stations_zipped_or_not(stations, tmp_path):

@@ -5,7 +5,12 @@ from decimal import Decimal
 from itertools import combinations
 
 from deepform_dagster.ledger.counting.entries import Entry, call_signs, days_apart
-from deepform_dagster.ledger.counting.numbers import invoice_key, is_misreading, reissue_mark
+from deepform_dagster.ledger.counting.numbers import (
+    invoice_key,
+    is_misreading,
+    is_variant,
+    reissue_mark,
+)
 from deepform_dagster.ledger.counting.versions import Tally, is_later, latest_of, still_filed
 from deepform_dagster.schema.counting import BuyDoubt, Reason
 
@@ -50,7 +55,9 @@ def doubts_about_bills(invoiced: Tally, ordered: Decimal | None) -> list[BuyDoub
                 doubts.append(BuyDoubt.TWO_PERIODS)
         elif one.period == other.period and amounts[one] == amounts[other]:
             doubts.append(BuyDoubt.EQUAL_INVOICES)
-        elif one.billing and other.billing and not is_within_order:
+        elif not is_within_order and (
+            (one.billing and other.billing) or is_variant(one.invoice_num, other.invoice_num)
+        ):
             doubts.append(BuyDoubt.SAME_DAYS)
     return doubts
 

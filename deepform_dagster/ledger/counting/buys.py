@@ -15,7 +15,6 @@ from deepform_dagster.ledger.counting.entries import (
     station_code,
 )
 from deepform_dagster.ledger.counting.grouping import group_buys
-from deepform_dagster.ledger.counting.groups import Group
 from deepform_dagster.ledger.counting.ids import BuyIds
 from deepform_dagster.ledger.counting.orders import count_orders, net_of
 from deepform_dagster.ledger.counting.schedules import Schedules
@@ -42,7 +41,11 @@ class Buy:
 
 
 def find_buys(entries: Sequence[Entry], schedules: Schedules, ids: BuyIds) -> Iterator[Buy]:
-    groups = [group for group in group_buys(entries) if _is_for_airtime(group)]
+    groups = [
+        group
+        for group in group_buys(entries)
+        if any(e.is_purchase and _is_for_airtime(e) for e in group.entries)
+    ]
     suspects = Suspects(groups)
     unread = {_folder(entry) for entry in entries if entry.status == "error" and entry.buyer}
     for group in groups:
@@ -72,17 +75,19 @@ def find_buys(entries: Sequence[Entry], schedules: Schedules, ids: BuyIds) -> It
         yield Buy(row, group.entries, tallies, airtime, in_doubt, is_part)
 
 
-def _is_for_airtime(group: Group) -> bool:
-    """Leaves out the likes of a hotel's bill: in doubt, with no station, spots or commission."""
-    return any(
-        not e.needs_review
-        or e.has_spots
-        or (e.station and e.licensee)
-        or any(len(name) == 4 for name in call_signs(e.station))  # not WWW
-        or (e.total and e.net_amount == net_of(e.total))
-        for e in group.entries
-        if e.is_purchase
-    )
+def _is_for_airtime(entry: Entry) -> bool:
+    """Leaves out the likes of a plumber's bill: in doubt, and with no spots.
+
+    Where lines are missing or may be misread, a station or a commission is sign enough.
+    """
+    if not entry.needs_review or entry.has_spots:
+        return True
+    has_call_sign = any(len(name) == 4 for name in call_signs(entry.station))  # not WWW
+    has_station = has_call_sign or bool(entry.station and entry.licensee)
+    has_commission = bool(entry.total and entry.net_amount == net_of(entry.total))
+    if entry.has_lines and not entry.is_scanned:
+        return has_station and (has_commission or bool(entry.agency))
+    return has_station or has_commission
 
 
 def _in_doubt(tally: Tally, doubts: Sequence[BuyDoubt]) -> list[Entry]:

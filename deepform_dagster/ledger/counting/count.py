@@ -16,6 +16,7 @@ from deepform_dagster.ledger.counting.entries import COLUMNS, Entry, read_entrie
 from deepform_dagster.ledger.counting.ids import BuyIds
 from deepform_dagster.ledger.counting.outlets import Outlets
 from deepform_dagster.ledger.counting.schedules import Schedules
+from deepform_dagster.ledger.files import election_of
 from deepform_dagster.schema.counting import Reason
 from deepform_dagster.schema.kinds import BILLS, FORMS, ORDERS
 from deepform_dagster.schema.ledger import BUYS
@@ -126,14 +127,20 @@ def _table(
 
 def _entries(documents: pa.Table, lines: pa.Table) -> list[Entry]:
     facts = query(
-        """
+        f"""
         WITH schedules AS (
             SELECT row, (sum(cents) * 0.01)::DECIMAL(18, 2) AS lines_amount,
-                bool_or(has_spots) AS has_spots, min(outlet) < max(outlet) AS has_stations
+                bool_or(has_spots) OR bool_and(is_timed) AS has_spots,
+                min(outlet) < max(outlet) AS has_stations,
+                {election_of("max(last_day) - 31")}::TEXT AS lines_year
             FROM lines GROUP BY row
         )
         SELECT count(*) OVER (PARTITION BY file_id) > 1 AS is_bundled,
             coalesce(billing_from, flight_from) AS period_start,
+            -- The releases' years were settled before any line was read.
+            coalesce(dated_year, if(
+                lines_year IN (SELECT election_year FROM documents), lines_year, NULL
+            )) AS dated_year,
             lines_amount, lines_amount NOT NULL AS has_lines, has_spots, has_stations,
             gross_amount IS NULL AND coalesce(lines_amount != 0, false)
                 AND lines_amount IS DISTINCT FROM net_amount

@@ -5,9 +5,11 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import combinations, product
 
+from rapidfuzz.distance import Levenshtein
+
 from deepform_dagster.ledger.counting.entries import Entry, call_signs, days_apart, stems
 from deepform_dagster.ledger.counting.groups import Group, print_other_stations
-from deepform_dagster.ledger.counting.numbers import are_neighbors, number_key
+from deepform_dagster.ledger.counting.numbers import number_key
 from deepform_dagster.ledger.counting.ties import may_be_one_buy
 from deepform_dagster.schema.counting import BuyDoubt
 from deepform_dagster.schema.kinds import BILLS, ORDERS
@@ -117,24 +119,31 @@ def _number_in_group(entry: Entry) -> list[Hashable]:
 
 
 def _similar_numbers(groups: Sequence[Group]) -> set[Group]:
-    """Finds scans that may be a revision of the buy whose number is next to theirs."""
-    scanned = {group.number[:-2] for group in groups if group.is_scanned}
-    alike = _by_key((group for group in groups if group.number[:-2] in scanned), _number_stem)
+    """Finds scans that may be a version of a buy for the same days, with a misread number."""
+    scans = {group for group in groups if group.is_scanned and group.number}
+    sponsors = {sponsor for group in scans for sponsor in group.sponsors}
     return {
         group
-        for same in alike
-        for pair in combinations(same, 2)
-        if any(g.is_scanned for g in pair)
-        and are_neighbors(pair[0].number, pair[1].number)
-        and not days_apart(pair[0].flight, pair[1].flight)
-        and not _cite_different_numbers(*pair)
-        for group in pair
+        for same in _by_key((g for g in groups if g.sponsors & sponsors), _sponsor_and_place)
+        for scan, other in product(scans.intersection(same), same)
+        if scan is not other
+        and _may_be_misread(scan, other)
+        and not days_apart(scan.flight, other.flight)
+        and not _cite_different_numbers(scan, other)
+        for group in (scan, other)
     }
 
 
-def _number_stem(entry: Entry) -> list[Hashable]:
-    start = entry.number[:-2]
-    return [(entry.sponsor_id, start, stem) for stem in stems(entry.places) if len(start) > 1]
+def _may_be_misread(scan: Group, other: Group) -> bool:
+    """Allows one wrong digit, or two on a revision whose earlier versions are not on file."""
+    edits = Levenshtein.distance(scan.number, other.number, score_cutoff=2)
+    if edits != 2:
+        return edits == 1 and len(scan.number) > 3
+    return (
+        len(scan.number) > 5
+        and scan.flight == other.flight
+        and all(e.revision for e in scan.entries)
+    )
 
 
 def _cite_different_numbers(*pair: Group) -> bool:
@@ -191,4 +200,4 @@ def _has_joint_rep_order(group: Group) -> bool:
 
 
 def _sponsor_and_place(entry: Entry) -> list[Hashable]:
-    return [(entry.sponsor_id, stem) for stem in stems(entry.places)] if entry.total else []
+    return [] if entry.total is None else [(entry.sponsor_id, stem) for stem in stems(entry.places)]

@@ -15,6 +15,8 @@ from deepform_dagster.schema.kinds import BILLS, ORDERS
 Period = tuple[date, date]
 
 LONGEST_FLIGHT_DAYS = 400
+LONGEST_HIATUS_DAYS = 180
+ELECTION_CYCLE_DAYS = 730
 _CALL_SIGN = re.compile(r"[KW][A-Z]{2,3}")
 _SERVICE_SUFFIX = re.compile(r"[- ](?:TV|DT|CD|LD|LP|CA)\b")
 _BAND = re.compile(r"[- ](?:AM|FM)$")
@@ -69,7 +71,7 @@ class Entry:
     is_net_only: bool
     has_lines: bool
     has_spots: bool
-    """A line item gives a length or a time of day."""
+    """A line item gives a length or speaks of airtime, or every line gives a time of day."""
     has_stations: bool
     """Its line items name more than one station."""
     lines_amount: Decimal | None

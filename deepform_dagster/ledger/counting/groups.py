@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from rapidfuzz.distance import Hamming, LCSseq
 
 from deepform_dagster.ledger.counting.entries import (
+    ELECTION_CYCLE_DAYS,
+    LONGEST_HIATUS_DAYS,
     Entry,
     Period,
     call_signs,
@@ -16,8 +18,6 @@ from deepform_dagster.ledger.counting.entries import (
 from deepform_dagster.schema.counting import BuyDoubt, BuyNote
 
 _SHORTEST_SURE_NUMBER = 5
-_LONGEST_HIATUS_DAYS = 180
-_ELECTION_CYCLE_DAYS = 730
 
 
 @dataclass(slots=True, eq=False)
@@ -111,13 +111,13 @@ def _is_number_reused(one: Group, other: Group) -> bool:
         is_short = any(0 < len(group.number) < _SHORTEST_SURE_NUMBER for group in (one, other))
         return is_short or days_apart(one.flight, other.flight) > 0
     gap = days_apart(one.flight, other.flight)
-    if gap <= _LONGEST_HIATUS_DAYS:
+    if gap <= LONGEST_HIATUS_DAYS:
         return False
     mine, theirs = one.entries[0], other.entries[0]
     is_scanned_version = (one.is_scanned or other.is_scanned) and (
         mine.total == theirs.total or bool(mine.revision or theirs.revision)
     )
-    has_misread_year = is_scanned_version or gap > _ELECTION_CYCLE_DAYS
+    has_misread_year = is_scanned_version or gap > ELECTION_CYCLE_DAYS
     return mine.election_year != theirs.election_year or not has_misread_year
 
 

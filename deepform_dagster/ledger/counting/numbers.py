@@ -11,7 +11,7 @@ from deepform_dagster.values import comparable
 # Stations put the name of the rep's system, or zeros, in front of the rep's number.
 _PREFIX = re.compile(r"^(?:[a-z]{2,4}(?=\d{6,}$))?0*")
 _REVISION = re.compile(r"(?<=\d{4})(?: ?[/|] ?\d\d?|[ -]*R(?:EV)?[ .]*\d?\d?)$", re.IGNORECASE)
-_REISSUE = re.compile(r"(?<=\d)[ -]*(r(?:ev)?)$|(?<=-\d)([a-h])$|(?<=-\d\d)([a-h])$")
+_REISSUE = re.compile(r"(?<=\d)[ (-]*(?P<mark>r\d?|(?:rev|re-?[ib]|corr)[a-z]*[ .]*\d?|[a-h])\)?$")
 _PADDING = re.compile(r"(?<!\d)0+(?=\d)")
 _SLASH_AS_DIGIT = re.compile(r"[17]\d?\d?")
 
@@ -32,9 +32,15 @@ def invoice_key(printed: str | None) -> str:
 
 
 def reissue_mark(invoice_num: str | None) -> str:
-    """Gives the letter that a reissue adds to an invoice's number. A later one sorts higher."""
+    """Gives what a reissue adds to an invoice's number. A later one sorts higher."""
     found = _REISSUE.search((invoice_num or "").strip().lower())
-    return found.group().strip(" -")[0] if found else ""
+    return comparable(found["mark"]) if found else ""
+
+
+def is_variant(one: str | None, other: str | None) -> bool:
+    """Tells whether one invoice's number is the other's with a mark that is not understood."""
+    short, long = sorted((re.findall(r"[1-9]\d*", each or "") for each in (one, other)), key=len)
+    return bool(short) and short == long[: len(short)] and (short == long or len(short) > 1)
 
 
 def billed_order(invoice_num: str | None) -> str:

@@ -3,7 +3,13 @@
 from collections.abc import Sequence
 from decimal import Decimal
 
-from deepform_dagster.ledger.counting.entries import Entry, call_signs, days_apart
+from deepform_dagster.ledger.counting.entries import (
+    ELECTION_CYCLE_DAYS,
+    LONGEST_HIATUS_DAYS,
+    Entry,
+    call_signs,
+    days_apart,
+)
 from deepform_dagster.ledger.counting.versions import (
     Tally,
     differ,
@@ -15,6 +21,7 @@ from deepform_dagster.ledger.counting.versions import (
 from deepform_dagster.schema.counting import BuyDoubt, Reason
 
 _NET_SHARE = Decimal("0.85")
+_ROUNDING = Decimal("0.0005")  # of a total; systems round a commission in several ways
 _LONGEST_POSTPONEMENT_DAYS = 30
 
 
@@ -66,7 +73,8 @@ def is_net_of(one: Entry, other: Entry) -> bool:
     """Tells whether one's total is the other's after the agency's commission."""
     if not (one.total and other.total) or one.total == other.total:
         return False
-    return one.total == other.net_amount or one.total == net_of(other.total)
+    nets = other.net_amount, net_of(other.total)
+    return any(net and abs(one.total - net) <= _ROUNDING * net for net in nets)
 
 
 def _is_in_net_dollars(order: Entry, versions: Sequence[Entry]) -> bool:
@@ -92,12 +100,18 @@ def _covers_more_stations(order: Entry, versions: Sequence[Entry]) -> bool:
 
 
 def _may_be_another_order(old: Entry, latest: Entry) -> bool:
-    """Tells whether an unnumbered version is for days far from those of the latest.
+    """Tells whether a version is for days far from those of the latest.
 
     A revision can move a flight, but a station can also use a number again.
     """
     is_numbered = None not in (old.revision, latest.revision) and old.revision != latest.revision
-    return not is_numbered and days_apart(old.flight, latest.flight) > _LONGEST_POSTPONEMENT_DAYS
+    if not (old.flight and latest.flight):
+        dates = old.revision_date, latest.revision_date
+        return days_apart(*(day and (day, day) for day in dates)) > LONGEST_HIATUS_DAYS
+    is_postponed = is_numbered and old.flight < latest.flight
+    most = LONGEST_HIATUS_DAYS if is_postponed else _LONGEST_POSTPONEMENT_DAYS
+    # Flights further apart than one election are of a misread year.
+    return most < days_apart(old.flight, latest.flight) <= ELECTION_CYCLE_DAYS
 
 
 def _without_stale_rep_orders(versions: list[Entry], is_part_of_rep_order: bool) -> list[Entry]:

@@ -21,6 +21,7 @@ from deepform_dagster.ledger.counting.entries import (
 from deepform_dagster.schema.kinds import ORDERS
 
 _QUARTER_DAYS = (91, 98)
+_AIRTIME = r"\b(spots?|air ?time|advertising|commercials?|broadcast|news|radio|tv|political)\b"
 _EPOCH = date(1970, 1, 1).toordinal()
 
 Days = tuple[int, int]
@@ -55,7 +56,9 @@ def add_up_lines(documents: pa.Table, line_items: pa.Table) -> pa.Table:
         f"""
         WITH lines AS (
             SELECT row, nullif(trim(station), '') AS station, amount, kind,
-                coalesce(length_seconds::TEXT, air_time) IS NOT NULL AS is_spot,
+                CASE WHEN length_seconds IS NOT NULL THEN true
+                    ELSE regexp_matches(coalesce(program, ''), '{_AIRTIME}', 'i')
+                END AS is_spot, air_time IS NOT NULL AS is_timed,
                 abs(coalesce(date_to - date_from, 0)) <= {LONGEST_FLIGHT_DAYS} AS is_dated,
                 if(is_dated, least(date_from, date_to), NULL) AS first_day,
                 if(is_dated, greatest(date_from, date_to), NULL) AS last_day,
@@ -63,7 +66,7 @@ def add_up_lines(documents: pa.Table, line_items: pa.Table) -> pa.Table:
             FROM line_items JOIN documents USING (file_id, first_page) WHERE amount != 0
         )
         SELECT row, station, (sum(amount) * 100)::BIGINT AS cents, bool_or(is_spot) AS has_spots,
-            min(first_day) AS first_day, max(last_day) AS last_day
+            bool_and(is_timed) AS is_timed, min(first_day) AS first_day, max(last_day) AS last_day
         FROM lines GROUP BY row, station, if(
             kind NOT IN {ORDERS} AND last_day - monday < 7, (monday, monday), (first_day, last_day)
         ) HAVING cents != 0

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import product
+from math import ceil, floor
 
 from deepform_dagster.ledger.counting.entries import Entry, stems
 from deepform_dagster.ledger.counting.groups import Group, sponsors_differ
@@ -13,6 +14,7 @@ from deepform_dagster.ledger.counting.numbers import (
     is_misreading,
     may_be_one_issuers,
     number_key,
+    reissue_mark,
 )
 from deepform_dagster.ledger.counting.orders import is_net_of, net_of
 from deepform_dagster.schema.counting import BuyDoubt, BuyNote
@@ -65,15 +67,21 @@ def _amounts(entries: Sequence[Entry]) -> Iterable[Hashable]:
 
 
 def _agency_amounts(entries: Sequence[Entry]) -> Iterable[Hashable]:
-    return _amounts([entry for entry in entries if entry.may_be_agencys])
+    """Gives whole dollars, since each system rounds a commission in its own way."""
+    return {
+        (e.sponsor_id, dollars(e.total), stem): 1
+        for e in entries
+        if e.may_be_agencys and e.sponsor_id and e.total
+        for dollars in (floor, ceil)
+        for stem in stems(e.places)
+    }
 
 
 def _net_amounts(entries: Sequence[Entry]) -> Iterable[Hashable]:
     return {
-        (e.sponsor_id, net, stem): 1
+        (e.sponsor_id, round(e.net_amount or net_of(e.total)), stem): 1
         for e in entries
         if e.is_purchase and e.sponsor_id and e.total and e.kind != "rep_order"
-        for net in (e.net_amount or net_of(e.total),)
         for stem in stems(e.places)
     }
 
@@ -115,10 +123,15 @@ def _is_no_order(stray: Group, buy: Group) -> bool:
 
 
 def _bills_the_same(stray: Group, buy: Group) -> bool:
-    """Accepts bills for the same amount only, as one invoice number can bill two orders."""
+    """Accepts only a copy, a credit or a reissue, as one invoice number can bill two orders."""
     return not stray.number or (
         _is_no_order(stray, buy)
-        and any(a.is_credit or _amounts_agree(a, b) for a, b in _pairs(stray, buy, BILLS))
+        and any(
+            a.is_credit
+            or _amounts_agree(a, b)
+            or reissue_mark(a.invoice_num) != reissue_mark(b.invoice_num)
+            for a, b in _pairs(stray, buy, BILLS)
+        )
     )
 
 
@@ -134,6 +147,11 @@ def may_be_one_buy(stray: Group, buy: Group) -> bool:
         for a, b in _pairs(stray, buy, ORDERS)
     )
     return (not is_another or stray.is_withdrawn) and _flights_agree(stray, buy)
+
+
+def _is_net_twin(stray: Group, buy: Group) -> bool:
+    pairs = product(stray.entries, buy.entries)
+    return any(_amounts_agree(a, b) for a, b in pairs) and may_be_one_buy(stray, buy)
 
 
 def _is_agency_order(stray: Group, buy: Group) -> bool:
@@ -210,7 +228,7 @@ TIES = (
     Tie(_scanned_flights, _flights, _is_misread, doubt=BuyDoubt.MISREAD_NUMBER),
     Tie(_files, _files, _repeats_in_file, joins_other_issuer=True, note=BuyNote.JOINED_BY_FILE),
     Tie(_amounts, _amounts, may_be_one_buy, joins_other_issuer=True, note=BuyNote.JOINED_BY_AMOUNT),
-    Tie(_agency_amounts, _net_amounts, may_be_one_buy, note=BuyNote.JOINED_BY_AMOUNT),
+    Tie(_agency_amounts, _net_amounts, _is_net_twin, note=BuyNote.JOINED_BY_AMOUNT),
     Tie(_estimates, _estimates, _is_agency_order, note=BuyNote.JOINED_BY_ESTIMATE),
     Tie(_files, _files, _is_version_in_file, doubt=BuyDoubt.ONLY_FILE_TIES),
 )

@@ -1,6 +1,7 @@
 """Nielsen's television markets: one name for each, and the states that each reaches.
 
-In `markets.txt`, a state in lower case has only a few counties in the market.
+A line of `markets.txt` has the name as the FCC writes it, the states, and any fuller name.
+A state in lower case has only a few counties in the market.
 """
 
 import re
@@ -8,9 +9,12 @@ from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
+import pyarrow as pa
 from rapidfuzz.distance import LCSseq
 
 from deepform_dagster.errors import DeepformError
+from deepform_dagster.ledger.arrow import with_columns
+from deepform_dagster.ledger.distinct import distinct_rows
 from deepform_dagster.schema.states import STATE_CODES, STATES
 
 _SHORT_FORMS = {"FORT": "FT", "SAINT": "ST"}
@@ -18,6 +22,7 @@ _SHORT_FORMS = {"FORT": "FT", "SAINT": "ST"}
 
 class Market(NamedTuple):
     name: str
+    full_name: str
     states: frozenset[str]
     main_states: frozenset[str]
     first_city: str
@@ -32,12 +37,13 @@ def _words(text: str) -> list[str]:
 def _markets() -> dict[str, Market]:
     markets = {}
     for line in Path(__file__).with_suffix(".txt").read_text().splitlines():
-        name, states = line.split("|")
+        name, states, *fuller = line.split("|")
         markets[name] = Market(
             name,
+            "".join(fuller) or name,
             frozenset(states.upper().split()),
             frozenset(filter(str.isupper, states.split())),
-            "".join(_words(re.split(r"(?<!Tri)[-,&(]", name)[0])),
+            "".join(_words(re.split(r"(?<!Tri)[-&(]| [A-Z]{2}\b", name)[0])),
             "".join(_words(name)),
         )
     return markets
@@ -79,6 +85,13 @@ def _likeness(market: Market, words: list[str], city_length: int) -> int:
     rest = "".join(words)[city_length:]
     listed = market.letters[len(market.first_city) :]
     return LCSseq.similarity(rest, listed) + 3 * (rest[:2] == listed[:2] != "")
+
+
+def with_market_names(table: pa.Table) -> pa.Table:
+    """Fills `market_name` from `market`."""
+    rows, order = distinct_rows(table, ["market"])
+    names = [_markets()[name].full_name if name in _markets() else name for (name,) in rows]
+    return with_columns(table, market_name=pa.array(names, pa.string()).take(order))
 
 
 def state_code(text: str | None) -> str:
