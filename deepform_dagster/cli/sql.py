@@ -1,11 +1,16 @@
 """`deepform sql`."""
 
+import json
 import sys
 from collections.abc import Mapping, Sequence
+from itertools import count
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
+
+if TYPE_CHECKING:
+    import pyarrow as pa
 
 ROWS_ON_SCREEN = 200
 
@@ -26,13 +31,27 @@ def sql(
         check_writable(output)
     rows = run_query(query, year)
     if output:
-        write_table(rows, output)
+        write_table(_as_plain_table(rows), output)
         typer.echo(f"Wrote {len(rows):,} row{'' if len(rows) == 1 else 's'} to {output}.")
         return
     shown = rows[:ROWS_ON_SCREEN] if sys.stdout.isatty() else rows
     echo_columns(list(zip(shown.column_names, (c.to_pylist() for c in shown.columns), strict=True)))
     if len(shown) < len(rows):
         typer.echo(f"These are {len(shown):,} of {len(rows):,} rows. -o FILE writes them all.")
+
+
+def _as_plain_table(rows: "pa.Table") -> "pa.Table":
+    """Makes a result fit any file: each column gets its own name, and lists become JSON text."""
+    import pyarrow as pa
+
+    columns: dict[str, Any] = {}
+    for name, column in zip(rows.column_names, rows.columns, strict=True):
+        if pa.types.is_nested(column.type) or pa.types.is_interval(column.type):
+            encode = json.JSONEncoder(ensure_ascii=False, default=str).encode
+            column = pa.array([v if v is None else encode(v) for v in column.to_pylist()], "string")
+        names = (name if number == 1 else f"{name}_{number}" for number in count(1))
+        columns[next(each for each in names if each not in columns)] = column
+    return pa.table(columns)
 
 
 def echo_table(rows: Sequence[Mapping[str, Any]]) -> None:

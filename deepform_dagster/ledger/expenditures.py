@@ -90,7 +90,17 @@ def _independent(path: Path) -> Iterator[pa.RecordBatch]:
                 include_columns=names, column_types=dict.fromkeys(names, pa.string())
             ),
         ):
-            yield batch.filter(pc.is_in(batch["type"], pa.array([_FOR, _AGAINST])))
+            _check(batch["type"], r"\d\d[A-Z]?|TRANSACTION_TP", "a transaction type")
+            spent = batch.filter(pc.is_in(batch["type"], pa.array([_FOR, _AGAINST])))
+            _check(spent["amount"], r"-?\d*(\.\d\d?)?", "an amount")
+            yield spent
+
+
+def _check(cells: pa.Array, pattern: str, meaning: str) -> None:
+    """Refuses a file that was saved again in another form, whose rows would be left out."""
+    others = cells.filter(pc.invert(pc.match_substring_regex(cells, f"^({pattern}|)$")))
+    if len(others):
+        raise ValueError(f"{others[0].as_py()!r} is not {meaning} as the FEC writes it")
 
 
 def _unless_blank(row: csv.InvalidRow) -> str:

@@ -1,6 +1,7 @@
 """The FEC's committee and candidate master files: downloading them and reading them."""
 
 import os
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
@@ -15,6 +16,8 @@ from deepform_dagster.values import election_year
 EXPENDITURES_TABLE = "itpas2.txt"
 _BULK_URL = "https://www.fec.gov/files/bulk-downloads"
 _COLUMNS = 15
+_ID = re.compile("[CHSP][0-9A-Z]{8}")
+_FIRST_HEADINGS = ("CMTE_ID", "CAND_ID")  # the files have no header, but people add one
 _UNLIKELY, _POSSIBLE = 0.05, 0.25
 _CAMPAIGNS = ("P", "A")  # the designations of a candidate's own committees
 _SAME_PARTY = {"DFL": "DEM", "DNL": "DEM", "GOP": "REP"}
@@ -214,9 +217,9 @@ def _rows(folder: Path, name: str) -> Iterator[list[str]]:
             raise DeepformError(f"{path} is empty")
         for number, line in enumerate(lines, start=1):
             row = [cell.strip() for cell in line.split("|")]
-            if len(row) == _COLUMNS:
+            if len(row) == _COLUMNS and _ID.fullmatch(row[0]):
                 yield row
-            elif any(row):
+            elif any(row) and row[0] not in _FIRST_HEADINGS:
                 raise DeepformError(f"Line {number} of {path} is not a row of the FEC's {name}.txt")
 
 

@@ -22,7 +22,7 @@ def spot_rules(
     rules = with_columns(
         open_days,
         buys.select([*_OF_BUY, *_WHERE]).take(open_days["buy"]),
-        documents.select(["file_id", "first_page"]).take(open_days["row"]),
+        documents.select(["file_id", "first_page", "lines_add_up"]).take(open_days["row"]),
     )
     where = (f"if(rules.outlet IS NULL, rules.{n}, outlets.{n}) AS {n}" for n in _WHERE)
     return query(

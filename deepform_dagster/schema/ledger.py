@@ -235,6 +235,7 @@ SPOTS = Table(
         *SIDE_COLUMNS,
         *_except(LINE_ITEMS.columns, *_LINE_FIRST, "amount", "station"),
         Column("needs_review", "boolean", "Its buy needs review."),
+        *_columns(DOCUMENTS.columns, "lines_add_up"),
         *_WHERE_ELSE,
         _BUY_ID,
         SPONSOR_ID,

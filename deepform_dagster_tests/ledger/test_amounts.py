@@ -130,6 +130,11 @@ def test_a_credits_spots_are_below_zero_however_they_are_printed():
     ]
 
 
+def test_a_spot_says_whether_its_documents_lines_add_up():
+    bill = invoice(100, lines=[(october(6), october(6), 120)], lines_add_up=False)
+    assert rows(spots_of(bill), "lines_add_up") == [(False,)]
+
+
 def test_a_cancelled_order_has_no_spots():
     assert not spots_of(contract(0, lines=LINES))
 

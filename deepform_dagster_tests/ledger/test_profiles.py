@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from deepform_dagster.errors import DeepformError
 from deepform_dagster.ledger.build import build_ledger
 from deepform_dagster.ledger.linking.place_and_year import Spelling
 from deepform_dagster.ledger.printable import in_readable_case, printable
@@ -348,6 +349,20 @@ def test_a_profile_says_only_what_is_known(count, paper, expected):
 def test_an_outside_groups_party_is_where_its_dollars_go(count, fec, spent, party):
     (fec / "itpas2.txt").write_text("".join(spent))
     assert profile(count(buy(BRIDGES)))[:3] == ("outside_group", party, party and "expenditures")
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("itpas2.txt", expenditure(QUILL, '"24E"', 5000)),
+        ("itpas2.txt", expenditure(QUILL, "24E", "5,000")),
+        ("cm22.txt", '"C00000011"|"HARBOR PAC"' + "|" * 13),
+    ],
+)
+def test_an_fec_file_that_a_spreadsheet_has_changed_is_refused(count, fec, name, text):
+    (fec / name).write_text(text)
+    with pytest.raises(DeepformError, match=name):
+        count(buy(BRIDGES))
 
 
 def test_each_buy_of_a_group_has_its_own_race_and_side(count, fec):

@@ -102,6 +102,11 @@ def test_what_is_new_or_cancelled(ask):
     ]
 
 
+def test_a_result_with_lists_and_repeated_names_is_saved_whole(ask):
+    query = "SELECT list(call_sign) AS a, max(amount) AS a FROM stations WHERE state = 'IA'"
+    assert ask(f'deepform sql "{query}"', *tables_of(PAPERS)) == [('["KMEG"]', "1750.00")]
+
+
 def test_what_30_seconds_cost_in_real_filings(ask, corpus_pdf):
     files = [
         FoundFile(each, each, corpus_pdf(each)) for each in ("42adf390", "58a42447", "5d8e8c4f")
