@@ -164,12 +164,14 @@ def _dates(cells: list[ScheduleCell], row: PrintedRow) -> list[date]:
     found = [cell for cell in every if cell.kind == "date"]
     if len(every) == 2 and every[0].word == every[1].word:
         found = every  # a range, `10/5-10/9` or `10/5-10/9/20`, under any caption
-    elif len(found) == 3 and found[0].phrase != found[1].phrase == found[2].phrase:
+    elif len(found) == 3 and found[0].value > found[2].value >= found[1].value:
         found = found[1:]  # the date billed, and then the dates aired
     found = found or [cell for cell in every if cell.role in ("date", "air_time", "")]
     found = found or [cell for cell in every if cell.role == "unknown"]
     if not found and every:  # in a description: `Oct 5 - Oct 11`, or `aired week of 10/5`
-        is_range = len(every) == 2 and every[0].phrase == every[1].phrase
+        is_range = len(every) == 2 and (
+            every[0].phrase == every[1].phrase or every[0].text[0].isalpha()
+        )
         found = every if is_range or wording.WEEK.search(row.text) else []
     return [cell.value for cell in found[:2]]
 

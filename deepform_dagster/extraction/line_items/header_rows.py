@@ -16,6 +16,7 @@ from deepform_dagster.extraction.line_items.headers import Header, ScheduleColum
 from deepform_dagster.extraction.line_items.rows import PrintedRow
 
 _RATE = re.compile(r"\brate", re.IGNORECASE)
+_TITLE = re.compile(r"(?:flight|week) \d\d?", re.IGNORECASE)  # of the first lines
 STACK_HEIGHT = 2.1  # line heights between the rows of one header
 FULL_TIER = 5  # captions in the upper of two tiers, if the lower has more
 _OVER_GRIDS = ("unknown", "weekday", "weeks", "month", "spots")
@@ -84,9 +85,9 @@ def _stacked(rows: list[PrintedRow], index: int, step: int) -> list[int]:
         if row.caption_count >= 4 and all(_RATE.search(r.text) for r in (row, rows[index])):
             break
         is_day = len(row.words) == 1 and role_of(row.text) == "weekday"  # of the first line
-        is_title = len(row.words) == 2 and row.text[-2:].strip().isdigit()  # `Flight 1`
-        is_mostly_captions = row.caption_count * 2 >= len(row.words) and not (is_day or is_title)
-        if (is_mostly_captions or _is_calendar(row)) and not _holds_values(row):
+        is_title = bool(_TITLE.fullmatch(row.text))
+        is_mostly_captions = row.caption_count * 2 >= len(row.words) and not is_day
+        if (is_mostly_captions or _is_calendar(row)) and not (is_title or _holds_values(row)):
             found.append(i)
     return found
 

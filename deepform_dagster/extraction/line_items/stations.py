@@ -41,7 +41,9 @@ def stations_of(charges: list[Charge], pages: list[Page]) -> Stations:
         taken = {_place(entry) for each in charges for entry in (each.entry, each.entry.line)}
         rows = [row for row in _rows_with_stations(pages) if row[0] not in taken]
         is_cable = bool(rows) and any(_SYSTEM.search(" ".join(page.words)) for page in pages)
-        stations = _by_subtotals(charges, rows, is_cable) or _by_headings(charges, rows, is_cable)
+        if summed := _by_subtotals(charges, rows, is_cable):
+            return summed  # their sums show that they are different stations, however alike
+        stations = _by_headings(charges, rows, is_cable)
     if any(page.is_ocr for page in pages):
         stations = _without_misreadings(stations)
     return stations if len(set(stations) - {None}) > 1 else [None] * len(charges)

@@ -140,7 +140,11 @@ class _Walk:
             is_next and is_in_table and _is_second_tier(self._in_force[0], above, row, lower)
         )
         is_one = has_tiers or _is_one_line(above, row, upper, lower)
-        if not is_one or row.middle - above.middle > WRAP_DISTANCE * (index - first):
+        if (
+            not is_one
+            or row.lists_weeks
+            or row.middle - above.middle > WRAP_DISTANCE * (index - first)
+        ):
             return
         joined = reduce(PrintedRow.with_next, rows[first : index + 1])
         entry = self._entry(joined, self._in_force, is_in_table=is_in_table)

@@ -305,3 +305,14 @@ Erie South (5678)
 CNN      10/12/20-10/16/20  :30      3  $100.00  $300.00
 """)
     assert column(rows, "station") == ["1234", "5678"]
+
+
+def test_scanned_stations_with_their_own_subtotals_stay_apart_however_alike():
+    text = """
+Dates              Len  Spots     Rate    Total
+10/05/20-10/09/20  :30      4  $100.00  $400.00
+KQQA Total                  4           $400.00
+10/12/20-10/16/20  :30      3  $100.00  $300.00
+KQQB Total                  3           $300.00
+"""
+    assert column(typed_rows(text, is_ocr=True), "station") == ["KQQA", "KQQB"]
