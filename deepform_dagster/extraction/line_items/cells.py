@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date
 from functools import lru_cache
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import Any, Literal
 
 from deepform_dagster.extraction.line_items.days import DAY_NAME, parse_mask, parse_names
@@ -49,6 +49,9 @@ _CELL = re.compile(
           | \([^\ $]*?\)(?=[A-Z])|[a-z]+(?=\d)(?={SLOT}{_END})|[^\ $]+|\$))""",
     re.IGNORECASE | re.VERBOSE | re.ASCII,
 )
+# A whole date, or a word that is never part of a time, a length or a date.
+_ALONE = rf"(?i)\d\d?/\d\d?/(?:20)?\d\d|(?!{_MAY_BE_TYPED}|sec|week)[a-z]{{3,}}"
+_stands_alone = lru_cache(maxsize=32768)(re.compile(_ALONE).fullmatch)
 _MAY_HOLD_DATE = re.compile(r"\d\D+\d\d|\d{4}")
 # `OCT05-OCT09` and `Oct 5-09` hold no date in 2009.
 _YEARLESS_RANGE = re.compile(rf"(?i){MONTH}(?:\d\d-{MONTH}|[a-z]* \d\d?-)\d\d(?![\d/,-])")
@@ -76,7 +79,21 @@ class ScheduleCell:
 
 @lru_cache(maxsize=32768)
 def cut(phrase: str, is_ocr: bool) -> list[Piece]:
-    words = [in_a_table(word) for word in phrase.split(" ")] if is_ocr else phrase.split(" ")
+    """Cuts a phrase part by part, since few phrases recur but most of their parts do."""
+    words = phrase.split(" ")
+    if is_ocr:
+        return _lexed([in_a_table(word) for word in words])
+    edges = [i for i, word in enumerate(words) if _stands_alone(word)] if words[1:] else []
+    if not edges or ", 20" in phrase:
+        return _lexed(words)
+    pieces: list[Piece] = []
+    for start, end in pairwise(sorted({0, *edges, *[i + 1 for i in edges], len(words)})):
+        for kind, text, value, first, last, part in cut(" ".join(words[start:end]), is_ocr):
+            pieces.append((kind, text, value, start + first, start + last, part))
+    return pieces
+
+
+def _lexed(words: list[str]) -> list[Piece]:
     text = " ".join(words)
     found: list[tuple[Kind, Any, int, int]] = []
     position = 0
