@@ -4,6 +4,7 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 from typing import NamedTuple
 
 import numpy as np
@@ -15,11 +16,12 @@ from deepform_dagster.models.cells import Sheet
 from deepform_dagster.models.interface import Floats, Splitter
 from deepform_dagster.models.layout_spans import USUAL_WEIGHTS, LaidOutPage, WordRun
 from deepform_dagster.models.layouts import Layout, matching_layout, openings_of
-from deepform_dagster.models.page_features import page_numbering, view_of
+from deepform_dagster.models.page_features import PageView, page_numbering, view_of
+from deepform_dagster.models.value_features import is_usual_net
 from deepform_dagster.reading.page import Page
 from deepform_dagster.schema.fields import FIELDS_OF_KIND, TYPE_OF_FIELD
 from deepform_dagster.schema.kinds import BILLS, KINDS, KINDS_WITH_LINES
-from deepform_dagster.values import comparable
+from deepform_dagster.values import Value, comparable
 
 END_PAGES = 3  # headers and totals are within this many pages of a document's ends
 LEAST_CHANCE = 0.001  # that the scorer is taken to give any value
@@ -54,8 +56,12 @@ class TaughtSplitter:
             openings = openings_of(sheet.page)
             layout = matching_layout(layouts, openings)
             starts_anew = _starts_anew(sheet, openings, layout, current)
-            if layout and starts_anew is False and _has_new_number(sheets[index - 1], sheet):
-                starts_anew = None  # some systems number their pages through a run of invoices
+            if layout and index and not starts_anew:
+                # Some systems number their pages through a run of invoices, and some not at all.
+                before, page = view_of(sheets[index - 1]), view_of(sheet)
+                if page.captioned_identifiers - before.identifiers:
+                    is_sure = not sheet.page.is_ocr and _is_renumbered(before, page)
+                    starts_anew = True if is_sure else None
             if starts_anew is not None:
                 starts[index] = SURE if starts_anew else 1 - SURE
             if starts[index] > 0.5:
@@ -83,8 +89,11 @@ def _starts_anew(
     return False if is_telling and 2 * len(only_first & openings) < len(only_first) else None
 
 
-def _has_new_number(before: Sheet, sheet: Sheet) -> bool:
-    return bool(view_of(sheet).captioned_identifiers - view_of(before).identifiers)
+def _is_renumbered(before: PageView, page: PageView) -> bool:
+    """Tells whether one caption has another order or invoice number than on the page before."""
+    gone = before.captioned_identifiers - page.identifiers
+    new = page.captioned_identifiers - before.identifiers
+    return any(page.captioned.get(key) in new for key, v in before.captioned.items() if v in gone)
 
 
 def _may_be(layout: Layout, chances: Floats) -> bool:
@@ -137,6 +146,8 @@ def offers_for(
         value_type: [span for page in pages.values() for span in page.spans(value_type)]
         for value_type in {TYPE_OF_FIELD[field] for field in fields}
     }
+    values = (each.mention.value for each in found.by_type.get("amount", ()))
+    amounts = {value for value in values if isinstance(value, Decimal)}
     offers: dict[str, list[Offer]] = {}
     for field in fields:
         chances = defaultdict(float, {comparable(c.value): c.chance for c in choices[field]})
@@ -153,9 +164,19 @@ def offers_for(
             page, key = pages[span.page], comparable(span.value)
             chance = chances[key] / copies[key]
             opinion = math.log((chance + LEAST_CHANCE) / (chances[""] + LEAST_CHANCE))
-            cues = page.place_cues(span), page.extent_cues(span, TYPE_OF_FIELD[field])
-            offers[field].append(Offer(span, *cues, chance, opinion))
+            place = page.place_cues(span) + _sum_cues(span.value, amounts)
+            extent = page.extent_cues(span, TYPE_OF_FIELD[field])
+            offers[field].append(Offer(span, place, extent, chance, opinion))
     return offers
+
+
+def _sum_cues(value: Value, amounts: set[Decimal]) -> list[str]:
+    """Says how an amount stands to the others, which holds wherever a long schedule pushes it."""
+    if not isinstance(value, Decimal) or value not in amounts:
+        return []
+    cues = [f"is under {min(sum(abs(each) > abs(value) for each in amounts), 3)} amounts"]
+    cues += ["has its net"] * any(is_usual_net(value, each) for each in amounts)
+    return cues * 3  # as many times as a caption counts
 
 
 def _likeliest(offers: list[Offer], weights: dict[str, float]) -> Finding:

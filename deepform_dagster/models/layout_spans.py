@@ -17,12 +17,17 @@ from deepform_dagster.values import Value, parse_amount
 NEAR_CAPTIONS = 4
 SHORT_WORD = 3  # letters, as in `for` and `the`, which forms and names share
 MOST_LINES = 3  # of a wrapped name
-# Three documents seldom show a name that wraps, so these cues have a weight before any teaching.
+# Three documents seldom show a name that wraps or is missing, so some cues start with a weight.
 USUAL_WEIGHTS = {"cuts a phrase": -4.0, "takes other line": -6.0, "leaves plain line": -3.0}
+USUAL_WEIGHTS |= {"is the form's": -5.0, "is an address": -5.0, "is no call sign": -5.0}
 _NO_NAME = re.compile(r"(?i)(?:direct|none|n/?a|no)(?: buy| agency)?")
 _NOT_IN_NAME = re.compile(r"[:#$@]|^\d+ |\b(?!20\d\d\b)\d{3}|\d/\d")
 _PARTS = re.compile(r"[^\s/:#(),;]+")
 _STATION = re.compile(r"(?i)([A-Z][\w+]+?(?:-[AF]M)?|\d{4,5})(?:-(?:TV|DT|CD|LD))?\W*")
+_USUAL_STATION = re.compile(r"\b(?:[KW][A-Z]{2,3}(?:-[AF]M)?|\d{4})\b")
+_LISTED = rf"{_USUAL_STATION.pattern}(?:-TV)?"
+_STATION_LIST = re.compile(rf"(?<![/\d]){_LISTED}(?: ?[,/&+] ?{_LISTED})+")
+_ADDRESS = re.compile(r"\d{3,5} \w|\d+ .*\b(?:St|Ave|Road|Rd)|P\.? ?O\.? Box|.*, [A-Z]{2} \d{5}")
 _RUNS = re.compile(r"([A-Za-z]+)|\d+")
 
 
@@ -77,10 +82,16 @@ class LaidOutPage:
         cues = [f"next {self._term(last + 1) if is_cut else ''}"]
         if value_type == "name":
             cues += [f"takes {self._sort_of(line)} line" for line in lines[1:]]
+            if all(self._is_fixed[word] for word in span.words):
+                cues.append("is the form's")
+            if _ADDRESS.match(printed):
+                cues.append("is an address")
             if is_cut:
                 return [*cues, "cuts a phrase"]
             below = self._phrase_below(max(lines[-1][0], span.words[0]))
             return [*cues, f"leaves {self._sort_of(below) if below else 'no'} line"]
+        if value_type == "station" and not _USUAL_STATION.match(str(span.value)):
+            cues.append("is no call sign")
         if isinstance(span.value, str):
             cues.append(f"shape {_shape(span.value)[:4]}")
             cues += [f"head {_shape(before)}", f"tail {_shape(after)}"] if found else []
@@ -192,6 +203,9 @@ def _values_in(text: str, value_type: ValueType) -> Iterator[tuple[Value, int, i
         if figure.type == value_type:
             yield figure.value, figure.start, figure.end
     if value_type == "date" or not (has_digits or value_type == "station"):
+        return
+    if value_type == "station" and (listed := _STATION_LIST.search(text)):
+        yield "+".join(dict.fromkeys(_USUAL_STATION.findall(listed[0]))), *listed.span()
         return
     for match in (*re.finditer(r"\S+", text), *_PARTS.finditer(text)):
         value: Value | None = None

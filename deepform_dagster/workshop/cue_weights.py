@@ -18,7 +18,10 @@ PLACE_PENALTY, EXTENT_PENALTY = 0.003, 0.05
 SURE_ALREADY = 0.97
 SOME_DOUBT = 0.2
 LEAST_TRUST = 0.3
+MOST_PLACES = 8
 LEAST_WEIGHT = 0.02
+
+Place = frozenset[str]  # the captions of a span and of its row
 
 
 class Answer(NamedTuple):
@@ -49,6 +52,21 @@ class Answer(NamedTuple):
         ]
         return Answer(offers, self.rights)
 
+    def places(self) -> set[Place]:
+        return set(map(_place_of, compress(self.offers, self.rights)))
+
+    def only_at(self, place: Place) -> "Answer":
+        """Leaves out the right answer's copies at other places."""
+        is_kept = [
+            not is_right or _place_of(offer) == place
+            for offer, is_right in zip(self.offers, self.rights, strict=True)
+        ]
+        return Answer(list(compress(self.offers, is_kept)), list(compress(self.rights, is_kept)))
+
+
+def _place_of(offer: Offer) -> Place:
+    return frozenset(cue for cue in offer.place if cue.startswith(("row ", "beside ", "under ")))
+
 
 def fit_weights(answers: list[Answer]) -> dict[str, float]:
     """Finds the weights by cue. There are none if the scorer is already sure of every answer."""
@@ -63,7 +81,8 @@ def fit_weights(answers: list[Answer]) -> dict[str, float]:
     doubt = (max(doubts) + mean(doubts)) / 2
     trust = round(1 - (1 - LEAST_TRUST) * doubt, 2)
     answers = [answer.trusting(trust) for answer in answers]
-    answers += [answer.without_scorer(MARGIN * doubt) for answer in by_place if doubt > SOME_DOUBT]
+    if doubt > SOME_DOUBT:
+        answers += [answer.without_scorer(MARGIN * doubt) for answer in _at_each_place(by_place)]
     least = FEWEST_DOCUMENTS if len(by_place) > 1 else 1
     cues = sorted({cue for cue, count in documents.items() if count >= least} | {*USUAL_WEIGHTS})
     extents = {cue for each in answers for offer in each.offers for cue in offer.extent}
@@ -74,6 +93,18 @@ def fit_weights(answers: list[Answer]) -> dict[str, float]:
     return {TRUST: trust} | {
         cue: weight for cue, weight in fitted if abs(weight) >= LEAST_WEIGHT or cue in USUAL_WEIGHTS
     }
+
+
+def _at_each_place(answers: list[Answer]) -> list[Answer]:
+    """Asks once for each place at which all the documents print their answer.
+
+    They cannot tell such places apart. A document that prints two values there is then in doubt,
+    and is not read by whichever place happened to win.
+    """
+    places = set.intersection(*(answer.places() for answer in answers))
+    if not 1 < len(places) <= MOST_PLACES:
+        return answers
+    return [answer.only_at(place) for place in sorted(places, key=sorted) for answer in answers]
 
 
 def _minimize(answers: list[Answer], columns: dict[str, int], penalties: Floats) -> Floats:

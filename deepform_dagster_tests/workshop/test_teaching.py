@@ -1,4 +1,5 @@
 from dataclasses import replace
+from datetime import date
 
 import numpy as np
 import pytest
@@ -8,13 +9,14 @@ from deepform_dagster.models.cells import sheet_of
 from deepform_dagster.models.model import is_intact, load_model, shipped_model
 from deepform_dagster.reading.pdf import read_pdf
 from deepform_dagster.samples.filing import random_filing
-from deepform_dagster.schema.kinds import KINDS
+from deepform_dagster.schema.kinds import KINDS, Section
 from deepform_dagster.workshop import promotion
 from deepform_dagster.workshop.evaluation import evaluate, extract_example
-from deepform_dagster.workshop.labels.label import Example
+from deepform_dagster.workshop.labels.label import Example, Label
 from deepform_dagster.workshop.labels.manifests import read_manifests
 from deepform_dagster.workshop.teaching import teach
-from deepform_dagster_tests.workshop.odd_template import odd_example, odd_filing
+from deepform_dagster_tests.models.pages import page_of
+from deepform_dagster_tests.workshop.odd_template import SURNAMES, odd_example, odd_filing
 
 
 @pytest.fixture(autouse=True)
@@ -58,6 +60,49 @@ def test_pages_numbered_through_several_orders_stay_apart(odd, taught):
 
     assert starts(4, 4) == [True, False]
     assert starts(4, 5) == [True, True]
+
+
+def test_unnumbered_pages_with_other_numbers_are_other_documents(taught):
+    class Together:
+        def classify(self, sheets):
+            return np.zeros(len(sheets)), np.full((len(sheets), len(KINDS)), 1 / len(KINDS))
+
+    sheets = [sheet_of(read_pdf(odd_filing(number)[1])[0]) for number in (4, 5, 5)]
+    starts, _ = TaughtSplitter(Together(), taught.model.layouts).classify(sheets)
+    assert list(starts[1:] > 0.5) == [True, False]
+
+
+def docket(number, *, station="KQXZ", second_day=None):
+    """Its first day is printed twice, unless it is given another for the second place."""
+    day = date(2026, 10, 5 + number)
+    text = f"""
+    Airtime Docket                     Issued through the traffic desk
+    Outlet      {station:22} Ledger desk   North wing
+    Patron      {SURNAMES[number]:22} Clearance     Granted
+
+    Opens       {day:%m/%d/%Y}
+
+    Launch      {second_day or day:%m/%d/%Y}
+    Keep this docket                   Queries go to the desk
+    Start Date  09/0{1 + number}/2026          Total         $9{number}00.00"""
+    values = {"flight_from": day, "station": station.replace(", ", "+")}
+    label = Label(f"docket-{number}", values, (Section(1, 1, "contract"),))
+    return Example(label, [page_of(text)], str(number))
+
+
+def test_two_places_that_always_agreed_leave_a_doubt_when_they_differ():
+    model = teach(shipped_model(), [docket(number) for number in range(3)]).model
+    [agreeing] = extract_example(docket(3), model).documents
+    assert agreeing["flight_from"] == date(2026, 10, 8) and agreeing["flight_from_confidence"] > 0.9
+    [differing] = extract_example(docket(3, second_day=date(2026, 10, 12)), model).documents
+    assert differing["flight_from_confidence"] < 0.9
+
+
+def test_a_list_of_stations_is_whole_though_each_taught_document_had_one():
+    taught = [docket(number, station=f"{number + 1}471") for number in range(3)]
+    model = teach(shipped_model(), taught).model
+    [row] = extract_example(docket(3, station="1361, 9565"), model).documents
+    assert row["station"] == "1361+9565"
 
 
 def test_other_layouts_are_read_exactly_as_before(taught):
