@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from deepform_dagster.models.lexicon import CONCEPTS, bits, concepts_in
+from deepform_dagster.models.lexicon import BIT, CONCEPTS, bits, concepts_in
 from deepform_dagster.models.mentions import BAND, CALL_SIGN, PHONE, Mention, figures_in
 from deepform_dagster.reading.page import Page
 from deepform_dagster.values import parse_date
@@ -34,6 +34,8 @@ SCRAP_CONFIDENCE, SCRAP_LETTERS = 0.7, 3
 LONGEST_CAPTION = 4  # words
 WIDEST_SCANNED_SPACE = 0.9  # in line heights
 _DIGIT = re.compile(r"\d")
+# A phone number, or a city's line: "ID" there is Idaho, and no caption.
+_UNBROKEN = re.compile(r"(?:\(\d{3}\) \d{3}[.-]\d{4}|[A-Za-z], [A-Z]{2} \d{5}(?:-\d{4})?)$")
 _WEB_ADDRESS = re.compile(r"\w@\w|www\.|\.(?:com|net|org)\b")
 _SHAPE = str.maketrans("0123456789", "9" * 10)
 _NAME_CAPTIONS = bits("advertiser", "candidate", "agency", "addressee", "name", "product_line")
@@ -130,6 +132,8 @@ def _cells_of(phrase: str, is_ocr: bool) -> tuple[Cell, ...]:
 
 def _is_boundary(words: list[str], start: int, index: int, is_ocr: bool) -> bool:
     before, after = words[index - 1], words[index]
+    if after[:1].isdigit() and _UNBROKEN.search(" ".join(words[max(index - 2, 0) : index + 1])):
+        return False
     is_figure_before, is_caption_before = _role(before, is_ocr)
     is_figure_after, is_caption_after = _role(after, is_ocr)
     if is_figure_before:
@@ -180,7 +184,8 @@ def _traits_of(shape: str, figures: tuple[str, ...], is_ocr: bool) -> tuple[byte
     concepts, caption_share, unknown_words = concepts_in(shape, is_ocr)
     has_digits = "9" in shape
     has_colon = shape.endswith((":", "#", "..."))
-    is_caption = not figures and (caption_share > 0.6 or has_colon)
+    is_firm = unknown_words and concepts & BIT["agency_trade"]  # "Acme Buying Service"
+    is_caption = not figures and (has_colon or (caption_share > 0.6 and not is_firm))
     call_sign = CALL_SIGN.search(shape)
     flags = (
         *[has_digits and pattern.search(shape) for pattern in _PATTERNS.values()],

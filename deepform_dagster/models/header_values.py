@@ -140,6 +140,7 @@ class _Flow:
 
 def _ends_a_name(cell: Cell) -> bool:
     is_address = cell.has("is_city_line") or (cell.has("is_address") and cell.has("street"))
+    is_address |= cell.is_caption and cell.has("address")
     return is_address or (cell.has("has_date") and cell.word_count < 4)
 
 

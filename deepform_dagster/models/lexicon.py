@@ -15,7 +15,7 @@ from deepform_dagster.vocabulary import WORDS, respelled
 
 CAPTIONS = {
     "advertiser": "advertiser adv advt advertisers client sponsor account_name customer "
-    "advr account_of bill_for "
+    "advr account_of bill_for purchased_by prepared_for ordered_for "
     "sponsored_by paid_by behalf_of used_by furnished_by committee_name authorized_committee",
     "candidate": "candidate_name of_candidate",
     "agency": "agency agy agcy agncy agent buying_agency ad_agency buying_service media_buyer",
@@ -48,15 +48,15 @@ CAPTIONS = {
     "date": "date dt dated",
     "dates": "dates range",
     "flight": "flight flights flt schedule sched campaign_dates air_dates run_dates order_dates "
-    "contract_dates contract_period order_period order_term",
+    "contract_dates contract_period order_period order_term runs on_air air_period",
     "period": "period cycle",
     "month": "month monthly",
-    "start": WORDS["start"] + " first_air",
-    "end": WORDS["end"] + " last_air",
+    "start": WORDS["start"] + " first_air first_broadcast first_run",
+    "end": WORDS["end"] + " last_air last_broadcast last_run",
     "week": WORDS["week"],
     "gross": "gross",
     "net": "net",
-    "total": WORDS["total"],
+    "total": WORDS["total"] + " current_charges new_charges this_invoice",
     "grand": "grand",
     "subtotal": "subtotal sub_total",
     "amount": f"{WORDS['amount']} {WORDS['price']}",
@@ -73,11 +73,11 @@ CAPTIONS = {
     "product": "product prod prdct pdt brand title description desc descrp campaign promotion",
     "person": "salesperson executive exec slsp ae contact attn attention rep_name "
     "entered_by requested_by salesrep seller sales_rep account_rep acct_rep consultant prsn "
-    "created_by updated_by printed_by",
+    "created_by updated_by printed_by prepared_by sold_by salesman planner",
     "buyer": "buyer byr assistant coordinator",
     "office": "office region",
     "billing": "billing bill billed",
-    "phone": "phone fax tel ph fx main",
+    "phone": "phone telephone fax tel ph fx main",
     "page": "page pg",
     "other_caption": f"{WORDS['remark']} type types status terms priority calendar separation "
     "handling package revenue service category class sales account acct "
@@ -90,14 +90,14 @@ CAPTIONS = {
     "brand": "brand",
     "description": "description desc descrp title",
     "vendor": "vendor",
-    "syscode": "syscode syscodes sys sys_code system_code headend",
+    "syscode": "syscode syscodes sys sys_code system_code headend system",
     "zone": "zone zones geo",
     "deal": "deal proposal booking",
     "buyers_number": "agency_order agy_order e_order buyer_order po po_# purchase_order p_o",
     "address": "address addr zip email e_mail city_state",
     "terms": "terms",
     "other_money": "dropped misc trade ntr digital barter production finance previous prior "
-    "aging current past_due",
+    "aging current past_due forward unpaid",
     "heading": "information info details detail summary overview",
 }
 # Words of names and addresses.
@@ -112,7 +112,7 @@ NAME_WORDS = {
     "taxpayers league union campaign_committee school_board yes_on no_on state_rep protect",
     "agency_trade": "media strategies strategy strategic communications advertising placement "
     "consulting marketing creative partners productions consultants buying promotions relations "
-    "services solutions reps representatives",
+    "services solutions reps representatives buying_service ad_agency",
     "company": "inc llc ltd corp co group associates company lp",
     "broadcaster": "television broadcasting broadcast tv nbc cbs abc fox cw broadcasters radio fm",
     "for": "for",
@@ -157,7 +157,8 @@ PAGE_WORDS = {
 _AIR_TIME = re.compile(
     r"(?i:advertis|adv\b|agency|agy|spots?\b|spts|station|broadcast|radio|television|tv\b"
     r"|commercials|politic|candidate|isci|daypart|air(?:ed|time)|syscode|ads?\b|campaign|announcem"
-    r"|length|congress|senate|pac\b|news)|[KW][A-Z]{2,3}-(?:[AF]M|TV)|:[136][05]\b"
+    r"|length|congress|senate|pac\b|news|cable|network|headend|espn|cnn)"
+    r"|[KW][A-Z]{2,3}-(?:[AF]M|TV)|:[136][05]\b"
 )
 CONCEPTS = CAPTIONS | NAME_WORDS | PAGE_WORDS
 BIT = {concept: 1 << index for index, concept in enumerate(CONCEPTS)}

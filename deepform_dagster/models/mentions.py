@@ -40,6 +40,8 @@ _ACCOUNT_CODE = re.compile(
 )
 _LEAD_IN = re.compile(
     r"[^:]*: ?|(?:on behalf of|paid for by|c/o|account|for|re|\w+ name|candidate(?:/\w+)?"
+    r"|client|advertiser|sponsor|customer|agency|(?:\w+ ){0,2}(?:bill|billing) to|to"
+    r"|(?:\w+ )*(?:placed|purchased|ordered) by"
     r"|[A-Z]?\d{3}[\d.-]* ?-?|(?:\w+ )*(?:accepted|proposal|schedule|prepared|order|totals?) for) ",
     re.IGNORECASE,
 )

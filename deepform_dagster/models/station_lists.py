@@ -1,11 +1,14 @@
 """What the whole document adds to a station's candidates: its band, and its fellow stations."""
 
+import re
 from collections.abc import Iterator
 
 import numpy as np
 
 from deepform_dagster.models.cells import TRAIT, Cell, Sheet
 from deepform_dagster.models.mentions import BAND, Candidate, station_of, syscodes_in
+
+_CODED = re.compile(r"9999(?:$| ?-? ?[A-Z][A-Za-z])")  # a code, alone or before its zone's name
 
 
 def with_bands_and_lists(
@@ -52,5 +55,5 @@ def _syscodes_of_sections(sheet: Sheet) -> Iterator[str]:
     """Finds each syscode that stands in or right after a cell that says "syscode"."""
     for index in np.flatnonzero(sheet.traits[:, TRAIT["syscode"]]).tolist():
         cell, *following = sheet.cells[index : index + 2]
-        texts = [cell.text] + [each.text for each in following if each.shape == "9999"]
+        texts = [cell.text] + [each.text for each in following if _CODED.match(each.shape)]
         yield from [str(code.value) for code in syscodes_in(" ".join(texts))][:1]

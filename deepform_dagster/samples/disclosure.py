@@ -71,7 +71,8 @@ def _answers(sheet: Printer, document: SampleDocument, rng: Random) -> list[Capt
             place = ", ".join(address(rng, any_of(rng, "city")))
             groups[name] += [CaptionedValue("Address", place), CaptionedValue("Phone", phone(rng))]
     groups["officer"] = [asked("officer", person(rng))]
-    groups["date"] = [asked("date", style.day(document.entered))]
+    day = asked("date", style.day(document.entered))
+    groups["date"] = [replace(day, values={"revision_date": document.entered})]
     return [entry for name in sorted(groups, key=style.place) for entry in groups[name]]
 
 

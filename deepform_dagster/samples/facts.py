@@ -11,7 +11,10 @@ from deepform_dagster.samples.style import MONTHS, Style
 from deepform_dagster.values import CENT, Value
 
 AGENCY_SHARE = Decimal("0.15")
-_REWORDED = ("advertiser", "agency", "station", "order", "invoice", "flight", "gross", "net")
+_REWORDED = (
+    *("advertiser", "agency", "station", "order", "invoice"),
+    *("flight", "billing", "gross", "net"),
+)
 _SUMS = ("gross", "net", "due")
 
 
@@ -229,11 +232,12 @@ _ASIDES: dict[str, Callable[[Facts], str]] = {
     "charges": lambda f: f.money(f.document.gross + f.dropped),
     "dropped": lambda f: f.deducted(f.dropped),
     "zero": lambda f: f.money(Decimal(0)),
+    "paid": lambda f: f.deducted(f.document.net),
     "other_sum": lambda f: f.money(f.other_sum),
     "balance": lambda f: f.money(f.other_sum + f.document.net),
     "other_rate": lambda f: f.money(Decimal(f.rng.randrange(500, 90000)) / 100),
     "rating": lambda f: f"{f.rng.uniform(0.2, 9):.1f}",
-    "audience": lambda f: f"{f.rng.randint(300, 90000):,}",
+    "audience": lambda f: f"{f.document.spots * f.whole.random('reach').randint(90, 900):,}",
     "spots": lambda f: str(f.document.spots),
     "row": lambda f: str(f.row),
     "day": lambda f: f.day(f.first_day),

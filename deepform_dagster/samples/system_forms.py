@@ -26,6 +26,7 @@ from deepform_dagster.samples.printer import Printer
 from deepform_dagster.samples.schedule import draw_schedule
 from deepform_dagster.samples.system_tables import TABLES
 from deepform_dagster.samples.words import word_lists
+from deepform_dagster.values import Value
 
 _CHOICE = re.compile(r"\[([^\]]*)\]")
 _PLACE = re.compile(r"(\d+)([cgls]?)")
@@ -70,13 +71,12 @@ def draw_system_form(sheet: Printer, document: SampleDocument) -> None:
         body = [body[0].partition(" | +")[0], "@page", *body]  # as when the weeks need two pages
     _draw_lines(sheet, facts, body)
     stamp_page_numbers(sheet)
-    _complete_labels(sheet, document)
+    _complete_labels(sheet.values)
 
 
-def _complete_labels(sheet: Printer, document: SampleDocument) -> None:
-    values = sheet.values
-    if document.invoice_num and values["contract_num"] is None:
-        values["contract_num"] = re.sub(r"-\w{1,3}$", "", document.invoice_num)
+def _complete_labels(values: dict[str, Value | None]) -> None:
+    if values["invoice_num"] and values["contract_num"] is None:
+        values["contract_num"] = re.sub(r"-\w{1,3}$", "", str(values["invoice_num"]))
     if None in (values["flight_from"], values["flight_to"]):
         values["flight_from"] = values["flight_from"] or values["billing_from"]
         values["flight_to"] = values["flight_to"] or values["billing_to"]
@@ -112,6 +112,8 @@ def _draw_band(sheet: Printer, facts: Facts, panels: list[list[str]]) -> None:
         can_shuffle = manner != "s" and all(caption for caption, _ in filled)
         if can_shuffle and sheet.style.sometimes("shuffled", 0.2):
             filled.sort(key=lambda item: sheet.style.place(re.sub(r"Start|End", "", str(item[0]))))
+        if can_shuffle and not manner and sheet.style.sometimes("rearranged", 0.15):
+            manner = sheet.style.pick("new arrangement", "ggl")
         if manner in ("g", "l"):
             values = [CaptionedValue(caption or "", text, wraps=True) for caption, text in filled]
             (draw_above if manner == "g" else draw_running)(sheet, values, left, left + width)

@@ -16,7 +16,9 @@ from deepform_dagster.samples.style import MONTHS
 from deepform_dagster.values import monday_of
 
 _MONEY = ("{gross}", "{net}", "{due}", "{rate}", "{charges}")
-_SUMMED = re.compile(r"\{(gross|net|due|spots|charges|dropped|\w*commission|zero)\}")
+_SUMMED = re.compile(
+    r"\{(gross|net|due|spots|charges|dropped|\w*commission|zero|audience|rating)\}"
+)
 
 
 def _draw_table(

@@ -35,7 +35,7 @@ DEFAULTS: Settings = {
 }
 # The share of `rounds` for fields that are much harder or easier than the rest.
 _MINOR = ("billing_from", "billing_to", "revision_num")
-_EFFORT = {"advertiser": 2, "agency": 1.5} | dict.fromkeys(_MINOR, 0.5)
+_EFFORT = {"advertiser": 2.5, "agency": 2, "station": 2} | dict.fromkeys(_MINOR, 0.5)
 # Most candidates are plainly wrong. Where there are many, a rough first model finds those, and the
 # real one learns from a sample of them.
 MANY_CANDIDATES = 15_000

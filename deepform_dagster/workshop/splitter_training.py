@@ -95,13 +95,15 @@ def _boundaries(examples: list[Example], rng: random.Random) -> list[tuple[PageV
             is_restarted = views[0].numbering[0] == 1 or (len(views) > 1 and _is_plainer(views))
             if is_restarted and rng.random() < 0.5:  # a copy or a revision follows
                 pairs.append((views[-1], views[0]))
-            if (twin := _with_other_number(views[0], views[-1])) and rng.random() < 0.25:
-                pairs.append((views[-1]._replace(numbering=(1, 0)), twin))
+            if (twin := _with_other_number(views[0], views[-1])) and rng.random() < 0.4:
+                before, after = rng.choice([(1, 2), (1, 2), (0, 0)])  # pages run on, or have none
+                last = views[-1]._replace(numbering=(before, 0))
+                pairs.append((last, twin._replace(numbering=(after, 0))))
     return pairs or [(everything[0][-1], everything[0][0])]
 
 
 def _with_other_number(first: PageView, last: PageView) -> PageView | None:
-    """Makes the next document of a printout: the same but for its number, as page 2.
+    """Makes the next document of a printout: the same but for its number.
 
     Gives None if the last page does not print that number, as nothing then tells them apart.
     """
@@ -109,7 +111,7 @@ def _with_other_number(first: PageView, last: PageView) -> PageView | None:
     numbers = [key for key in shared if key[0] == "invoice"]
     numbers = numbers or [key for key in shared if key[0] in ("contract", "order", "estimate")]
     captioned = first.captioned | dict.fromkeys(numbers, "another")
-    return first._replace(captioned=captioned, numbering=(2, 0)) if numbers else None
+    return first._replace(captioned=captioned) if numbers else None
 
 
 def _is_plainer(views: list[PageView]) -> bool:

@@ -62,3 +62,59 @@ def test_a_plumbers_invoice_is_no_buy():
     """
     documents, line_items = extract_filing([page_of(text)], shipped_model())
     assert ([row["kind"] for row in documents], line_items) == (["other"], [])
+
+
+SCHEDULE = """
+    Daypart     Length    Spots     Rate      Total
+    6a-10a      :60       10        $40.00    $400.00
+    3p-7p       :60       20        $30.00    $600.00
+"""
+
+
+def read(text):
+    [row] = extract_filing([page_of(text)], shipped_model()).documents
+    return row
+
+
+@pytest.mark.parametrize(
+    "line", ["12 Elm St - Boise, ID 83702 - (208) 555-0196", "Tel (208) 555-0196"]
+)
+def test_a_letterheads_phone_or_zip_code_is_no_order_number(line):
+    row = read(f"""
+    Redwing Media Partners
+    {line}
+    TIME ORDER
+
+    Station:  KQXZ-FM                    Estimate:  412
+    Client:   Ossmere for Senate         Flight:    10/05/2026 - 10/18/2026
+    {SCHEDULE}
+                          Gross Total   $1,000.00""")
+    assert (row["contract_num"], row["advertiser"]) == (None, "Ossmere for Senate")
+
+
+def test_an_agency_may_be_named_in_a_captions_words():
+    row = read(f"""
+    KQXZ-FM                 CONTRACT
+
+    ADVERTISER              AGENCY                       CONTRACT NO.
+    Ossmere for Senate      Pinnacle Buying Service      481516
+
+    Flight:    10/05/2026 - 10/18/2026
+    {SCHEDULE}
+                          Gross Total   $1,000.00""")
+    assert row["agency"] == "Pinnacle Buying Service"
+
+
+def test_a_cable_order_names_each_system_over_its_own_lines():
+    row = read(f"""
+    Prairie Cable Media                  Sales Contract
+
+    Advertiser:  Ossmere for Senate      Contract:  481516
+    Agency:      Redwing Media           Period:    10/05/2026 - 10/18/2026
+
+    System: 2296 North County
+    {SCHEDULE}
+    System: 4736 South County
+    {SCHEDULE}
+                       Contract Gross   $2,000.00""")
+    assert (row["station"], row["gross_amount"]) == ("2296+4736", 2000)
