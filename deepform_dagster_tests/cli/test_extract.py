@@ -60,8 +60,8 @@ def test_it_loads_no_heavy_library_and_keeps_no_state(tmp_path):
     result = extract(ORDER, "-o", "out.parquet", cwd=tmp_path, python_options=["-X", "importtime"])
     assert result.returncode == 0
     imported = {line.rpartition("|")[2].strip() for line in result.stderr.splitlines()}
-    assert "lightgbm" in imported
-    assert imported.isdisjoint({"dagster", "mlflow", "tensorflow", "pandas.core"})
+    assert "numpy" in imported
+    assert imported.isdisjoint({"dagster", "lightgbm", "mlflow", "tensorflow", "pandas.core"})
     assert [path.name for path in tmp_path.iterdir()] == ["out.parquet"]
 
 
