@@ -75,6 +75,10 @@ def spread_less(
     whole: Share, days: Days | None, per_week: int | None, missed: list[date]
 ) -> list[Share]:
     """Splits the spots as first ordered, less those missed. Gives none if they do not agree."""
+    if days and days.is_counted and (whole.last - whole.first).days < 7:
+        weekdays = [day.weekday() for day in missed]
+        marks = (max(mark - weekdays.count(day), 0) for day, mark in enumerate(days.marks))
+        return spread(whole, days._replace(marks=tuple(marks)), per_week)
     ordered = spread(whole._replace(spots=whole.spots + len(missed)), days, per_week)
     left = [
         Share(first, last, spots - sum(first <= day <= last for day in missed))
