@@ -24,7 +24,7 @@ def run(
     started = time.perf_counter()
     check_memory_limit()
     skip_optional_libraries()
-    gc.set_threshold(50_000)  # by default, searching what imports make takes a fifth of their time
+    gc.set_threshold(500_000)  # by default, searching what imports make takes a fifth of their time
     from deepform_dagster import samples
     from deepform_dagster.pipeline import listing, settings
     from deepform_dagster.sources.folder import FolderSource

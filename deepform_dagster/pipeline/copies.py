@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Generator, Iterable, Iterator
 from datetime import UTC, datetime
+from multiprocessing.reduction import ForkingPickler
 from typing import Any, TypeVar
 
 import pyarrow as pa
@@ -43,3 +44,18 @@ def _fetch_again(lake: Lake, sha256s: list[str]) -> None:
     rows = downloads.read({"output": sha256s}).to_pylist()
     due = {row["input"]: row | {"retry_at": _AT_ONCE} for row in rows}
     downloads.append(pa.Table.from_pylist(list(due.values()), download.STAGE.record.arrow))
+
+
+def _as_stream(table: pa.Table) -> tuple[Callable[[bytes], pa.Table], tuple[bytes]]:
+    stream = pa.BufferOutputStream()
+    with pa.ipc.new_stream(stream, table.schema) as writer:
+        writer.write_table(table)
+    return _from_stream, (stream.getvalue().to_pybytes(),)
+
+
+def _from_stream(data: bytes) -> pa.Table:
+    return pa.ipc.open_stream(data).read_all()
+
+
+# Workers send back small, wide tables, which Arrow would pickle slowly, a buffer at a time.
+ForkingPickler.register(pa.Table, _as_stream)

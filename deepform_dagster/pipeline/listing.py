@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import UTC, date, datetime, timedelta
+from typing import TYPE_CHECKING
 
 import pyarrow as pa
 
@@ -13,10 +14,11 @@ from deepform_dagster.pipeline.stage import Progress, no_progress
 from deepform_dagster.schema.lake import COMPLETE_LISTINGS, DOWNLOADS, LISTED_FILES
 from deepform_dagster.schema.listing import WALKS
 from deepform_dagster.schema.table import Row
-from deepform_dagster.sources.fcc.source import FccSource
-from deepform_dagster.sources.fcc.times import eastern_day
-from deepform_dagster.sources.fcc.walk import last_invoices_by
+from deepform_dagster.sources.fcc.times import eastern_day, last_invoices_by
 from deepform_dagster.sources.source import Source, SourceError
+
+if TYPE_CHECKING:
+    from deepform_dagster.sources.fcc.source import FccSource
 
 FIRST_DAY = date(2012, 1, 1)  # the FCC's online file opened that year
 REREAD_DAYS = 3  # the FCC's history of a day can still change for this long
@@ -82,7 +84,7 @@ def unseen_files(lake: Lake, source: Source) -> list[Row]:
     return [row for row in rows if versions.get(row["key"]) != row["version"]]
 
 
-def walk_station(lake: Lake, source: FccSource, station: str, year: int) -> pa.Table:
+def walk_station(lake: Lake, source: "FccSource", station: str, year: int) -> pa.Table:
     """Lists a station's files of an election under the days of their uploads. Returns what is new.
 
     If some could not be listed, the rest are kept and the station stays unwalked.
@@ -104,7 +106,7 @@ def walk_station(lake: Lake, source: FccSource, station: str, year: int) -> pa.T
 
 
 def unwalked_stations(
-    lake: Lake, source: FccSource, stations: Sequence[str], year: int
+    lake: Lake, source: "FccSource", stations: Sequence[str], year: int
 ) -> list[str]:
     """Picks the stations that have no complete walk of the election.
 
@@ -145,7 +147,7 @@ def _add(lake: Lake, source: Source, rows: list[Row]) -> pa.Table:
     return added
 
 
-def _words(source: FccSource) -> str | None:
+def _words(source: "FccSource") -> str | None:
     return " ".join(sorted(source.filters.words)) or None
 
 

@@ -120,7 +120,8 @@ class Stage:
             with closing(results):
                 for name, result in results:
                     unsaved[name] = result
-                    size += sum(t.nbytes for t in result.values()) if _is_bulky(result) else 0
+                    if _is_bulky(result):
+                        size += sum(table.get_total_buffer_size() for table in result.values())
                     tally.inputs.append(name)
                     progress(self.activity, tally.done, len(tasks))
                     is_late = time.monotonic() - saved_at > BATCH_SECONDS
@@ -155,7 +156,7 @@ class Stage:
         batch = None
         if bulky:
             tables = {name: pa.concat_tables(each[name] for each in bulky) for name in bulky[0]}
-            batch = lake.write_batch(tables)
+            batch = lake.write_batch({name: t.combine_chunks() for name, t in tables.items()})
         rows = (
             self._outcome(name, tasks[name], batch if _is_bulky(result) else result)
             for name, result in results.items()

@@ -21,3 +21,8 @@ def timestamps(file: Row) -> list[datetime]:
             moment = datetime.fromisoformat(file.get(key) or "")
             moments.append(moment.replace(tzinfo=moment.tzinfo or EASTERN).astimezone(UTC))
     return moments
+
+
+def last_invoices_by(year: int) -> datetime:
+    """When an election's paperwork is taken to have stopped arriving."""
+    return datetime(year + 1, 7, 1, tzinfo=EASTERN)

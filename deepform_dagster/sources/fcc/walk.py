@@ -1,22 +1,15 @@
 """Walks a station's folders of an election, and checks what they list against their counts."""
 
-from datetime import datetime
-
 from deepform_dagster.sources.fcc.api import FccApi, Record
 from deepform_dagster.sources.fcc.folder_paths import ROOT
 from deepform_dagster.sources.fcc.stations import Station
-from deepform_dagster.sources.fcc.times import EASTERN, timestamps
+from deepform_dagster.sources.fcc.times import last_invoices_by, timestamps
 from deepform_dagster.sources.source import SourceError
 
 DEEPEST_LEVEL = 7  # of the paths seen at the FCC, and of an empty folder that we look into
 
 Files = list[tuple[str, Record]]
 """Each file's folder path and record."""
-
-
-def last_invoices_by(year: int) -> datetime:
-    """When an election's paperwork is taken to have stopped arriving."""
-    return datetime(year + 1, 7, 1, tzinfo=EASTERN)
 
 
 def walk_election(api: FccApi, station: Station, year: int) -> tuple[Files, list[str]]:
