@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 
 from deepform_dagster.pipeline import release
 from deepform_dagster.review import counting
+from deepform_dagster.review.index import Index
 from deepform_dagster_tests.pipeline.helpers import publish
 from deepform_dagster_tests.review.helpers import ORDER, click, press, url_of
 
@@ -73,6 +74,17 @@ def test_undoing_the_first_of_two_merges_in_history_frees_its_sponsor(page, lake
     assert sponsor_of(LUNQUIST) == sponsor_of(FENMERE) != sponsor_of(BRIDGES)
     ordered = release.build(lake).buys.group_by("sponsor").aggregate([("ordered_amount", "sum")])
     assert Decimal(55150) in ordered["ordered_amount_sum"].to_pylist()
+
+
+def test_the_undo_button_outlives_the_reload_that_brings_new_totals(page, sponsor_of, monkeypatch):
+    page.goto(f"/sponsors/{sponsor_of(LUNQUIST)}?other=fenmere")
+    with monkeypatch.context() as patch:
+        patch.setattr(Index, "is_counting", True)
+        click(page, "text=Merge in")
+        expect(page.locator("main > .notice")).to_contain_text("still being counted")
+    expect(page.locator("#counting")).to_have_count(0)
+    click(page, ".saved button")
+    assert sponsor_of(LUNQUIST) != sponsor_of(FENMERE)
 
 
 def test_a_sponsor_that_went_along_with_a_later_merge_goes_back_and_returns(ana, sponsor_of):

@@ -4,9 +4,11 @@ import "./edits.js";
 import "./keys.js";
 import "./visit.js";
 
+const messages = document.getElementById("messages");
+
 export function say(message) {
   const line = Object.assign(document.createElement("p"), { className: "error", textContent: message });
-  document.getElementById("messages").replaceChildren(line);
+  messages.replaceChildren(line);
 }
 
 // Null if it fails, as it also does when the page is left meanwhile.
@@ -88,6 +90,9 @@ export function showLocalTimes() {
 showLocalTimes();
 
 // New totals replace the page by themselves, unless someone has begun to use it.
+const KEPT_MESSAGES = "deepform-messages";
+messages.insertAdjacentHTML("beforeend", sessionStorage.getItem(KEPT_MESSAGES) ?? "");
+sessionStorage.removeItem(KEPT_MESSAGES);
 const counting = document.getElementById("counting");
 if (counting) {
   let isInUse = false;
@@ -96,7 +101,10 @@ if (counting) {
   const check = async () => {
     if ((await fetchJson(counting.dataset.url)) !== false) setTimeout(check, 700);
     else if (isInUse) counting.textContent = "Show the new totals";
-    else location.reload();
+    else {
+      sessionStorage.setItem(KEPT_MESSAGES, messages.innerHTML); // they may hold an Undo button
+      location.reload();
+    }
   };
   check();
 }

@@ -35,7 +35,7 @@ async function changesSection(view, isTop) {
     amount_after: money(changes.after[row]),
   }));
   return section(
-    { name: "changes", title: "Latest changes", note: "By the day on which a document was filed or, failing that, first seen.", records },
+    { name: "changes", title: "Latest changes", note: "By the day on which a document was filed or, failing that, first seen.", records: rows.length > 0 && records },
     rows.length ? h(".stacks", isTop ? table(columns, rows.slice(0, TOP_ROWS)) : pagedTable(view, columns, rows)) : empty("No change matches these filters."),
     isTop && rows.length > TOP_ROWS && h("p.more", link(view, { view: "changes" }, "All changes")),
   );

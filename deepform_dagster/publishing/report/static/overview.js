@@ -66,7 +66,7 @@ async function mapSection(view, selection) {
     const hasFiles = amount !== undefined || collected.has(code);
     const label = `${name}: ${hasFiles ? dollars(amount ?? 0) : "no files collected"}`;
     const attributes = { class: hasFiles ? `shade-${shade}` : "uncollected", title: label, "aria-label": label, "aria-current": view.state === code || null };
-    const content = [attributes, h("b", code), hasFiles && h("span", shortDollars(amount ?? 0))];
+    const content = [attributes, h("b", code), amount !== undefined && h("span", shortDollars(amount))];
     return styled(hasFiles ? link(view, { state: code }, content) : h("span", { role: "img" }, content), { gridArea: `${row} / ${column}` });
   };
   const elsewhere = totals.filter((total) => !TILES[total.value] && total.amount);
@@ -80,6 +80,7 @@ async function mapSection(view, selection) {
     h(".map", Object.entries(TILES).map(tile)),
     h("p.legend",
       h("span", "Less", Array.from({ length: MAP_SHADES }, (_, shade) => h(`i.shade-${shade + 1}`)), `More, up to ${shortDollars(largest)}`),
+      h("span", h("i.shade-0"), "No spending"),
       h("span", h("i.uncollected"), "No files collected")),
     elsewhere.map((total) => h("p.note", `${nameOf("state", total.value)}: `, figure(view, { state: total.value ?? NONE }, total.amount))),
   );
@@ -110,8 +111,9 @@ function summary(view, selection) {
     h("ul.parts",
       part("estimated", total.estimated, " is estimated: prorated over its weeks, not read from a schedule."),
       part("unreviewed", total.unreviewed, " is unreviewed: it rests on values that a person should check."),
-      h("li", figure(view, { part: "ordered" }, ordered), " was ordered and ", figure(view, { part: "invoiced" }, invoiced),
-        " invoiced. They overlap, so never add them.")));
+      ordered !== 0 && invoiced !== 0 && h("li", figure(view, { part: "ordered" }, ordered), " was ordered and ", figure(view, { part: "invoiced" }, invoiced),
+        " invoiced. They overlap, so never add them."),
+      !ordered !== !invoiced && h("li", ordered ? "All of it is as ordered, and none as invoiced." : "All of it is as invoiced.")));
 }
 
 async function overview(view) {

@@ -63,7 +63,7 @@ async function ratesView(view) {
   const note = "The average gross rate for 30 seconds, in programs that both a candidate and an outside group bought from one station. "
     + "In the weeks before an election, the law gives candidates a station's lowest rate. The class of time and the week change the price too, so narrow the dates to compare like with like. Search finds programs too.";
   return section(
-    { name: "rates", title: "What 30 seconds cost", note, records },
+    { name: "rates", title: "What 30 seconds cost", note, records: rows.length > 0 && records },
     ratios.length > 0 && h("p.finding", `Across ${counted(ratios.length, "program")}, outside groups paid a median of `, h("b", `${median.toFixed(1)} times`), " what candidates did."),
     rows.length ? h(".stacks", pagedTable(view, columns, rows)) : empty("No program here was bought by both a candidate and an outside group."),
   );

@@ -42,7 +42,7 @@ async function stationsView(view) {
   const note = `Files were collected from ${number(rows.filter((row) => row.station && row.is_listed).length)} of these ${counted(rows.filter((row) => row.station).length, "station")}. `
     + "“Not collected” does not mean that nothing was spent. The counts of files follow only the filters on place.";
   return section(
-    { name: "stations", title: "Coverage by station", note, records },
+    { name: "stations", title: "Coverage by station", note, records: rows.length > 0 && records },
     rows.length ? h(".stacks", pagedTable(view, [["Station", name, "name"], ...counts, ["Amount", amount, "amount lead"]], rows)) : empty("No station matches these filters."),
   );
 }

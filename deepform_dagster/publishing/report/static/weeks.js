@@ -1,8 +1,8 @@
 // Spending by week and side, drawn with Chart.js.
 
-const LONGEST_GAP_DAYS = 9 * 7;
+const LONGEST_GAP_DAYS = 26 * 7;
 const LABEL_PIXELS = 84;
-const LEAST_TICK = 0.02; // of the tallest bar: a lower one would only smudge the axis
+const LEAST_SEEN = 0.02; // of the tallest bar: a smaller mark or credit would only smudge the axis
 
 let chart;
 
@@ -67,7 +67,8 @@ function drawChart(canvas, view, weeks) {
     ].filter((dataset) => dataset.data.some(Boolean));
   });
   const tallest = Math.max(...weeks.map((week) => Math.abs(week.amount ?? 0)));
-  const unreviewed = weeks.map((week) => (Math.abs(week.unreviewed) > LEAST_TICK * tallest ? week.unreviewed : null));
+  const unreviewed = weeks.map((week) => (Math.abs(week.unreviewed) > LEAST_SEEN * tallest ? week.unreviewed : null));
+  const min = datasets.some(({ data }) => data.some((cents) => cents < -LEAST_SEEN * tallest)) ? undefined : 0;
   const ticks = { type: "line", stack: "unreviewed", order: -1, data: unreviewed, showLine: false, pointStyle: "line", pointRadius: 4, borderColor: style.color, pointBorderWidth: 2 };
   const isFirstOfSide = ({ dataset }) => datasets.find((each) => each.side === dataset.side) === dataset;
   const weekOf = ([{ dataIndex }]) => weeks[dataIndex];
@@ -103,7 +104,7 @@ function drawChart(canvas, view, weeks) {
           ticks: { maxRotation: 0, autoSkip: false },
           afterBuildTicks: (scale) => (scale.ticks = labeledSlots(weeks, scale.chart.width)),
         },
-        y: { stacked: true, bounds: "data", border: { display: false }, grid: { color: "#ecebe6" }, ticks: { maxTicksLimit: 6, includeBounds: false, callback: shortDollars } },
+        y: { stacked: true, min, border: { display: false }, grid: { color: "#ecebe6" }, ticks: { maxTicksLimit: 6, callback: shortDollars } },
       },
       onClick(_, [bar]) {
         if (weeks[bar?.index]?.buys) location.hash = addressOf({ ...filtersOf(view), view: "buys", week: weeks[bar.index].value ?? NONE });
