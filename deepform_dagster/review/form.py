@@ -45,7 +45,7 @@ def check_form(
     values = document | {name: fix.value for name, fix in found.fixes.items()}
     for pair, cause in contradictions(values | dict.fromkeys(found.faults)).items():
         if blamed := next((name for name in chosen if name in pair), None):
-            found.faults[blamed] = cause
+            found.faults[blamed] = f"{cause}. If both are wrong, change both before you save"
 
     # A refused form comes back with today's values, so then every change must be pointed out.
     changed = _changed_meanwhile(form, document, vouched)

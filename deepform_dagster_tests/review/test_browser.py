@@ -108,7 +108,7 @@ def test_every_other_way_to_correct(page, tmp_path):
     page.goto(url_of(BUNDLE))
     press(page, "s")
     expect(page.locator("[name='kind.1']")).to_be_focused()
-    press(page, "ArrowDown", "j", " ", "Enter")
+    press(page, "r", "ArrowUp", "ArrowDown", "j", " ", "Enter")
     expect(page.locator(".about .tag")).to_have_text("Rep order, pages 1\N{EN DASH}2")
 
     (tmp_path / "new.pdf").write_bytes(filing(1).pdf)

@@ -50,6 +50,7 @@ function command(event) {
   return true;
 }
 
+// Returns whether the key was taken, as a command or as text.
 function character(event) {
   if (Date.now() - lastAt > PAUSE_MS && !waiting) [run, isInWord] = ["", false];
   if (!run) typing.start?.();
@@ -62,7 +63,7 @@ function character(event) {
   const text = run.replace(/^[jkz[\] ]+(?=[^a-z])/, "");
   typing.take?.(text, text === run);
   [run, isInWord] = ["", !typing.take];
-  return true;
+  return !isInWord;
 }
 
 function endRun() {

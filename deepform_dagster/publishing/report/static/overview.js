@@ -124,14 +124,9 @@ async function overview(view) {
   root.addEventListener("shown", async () => latest.isConnected && latest.append(await changesSection(view, true).catch(failure)), { once: true });
   const place = view.market || view.station || !isKnown("market") ? ["station", "Top stations", "stations"] : ["market", "Top markets", "markets"];
   const contest = view.race || !isKnown("race") ? ["type", "By type of sponsor", "sponsors"] : ["race", "Top races", "races"];
-  return [
-    sponsorHeading(view.sponsor),
-    summary(view, selection),
-    weeksSection(view, selection),
-    h(".pair", !view.sponsor && ranking(view, selection, "sponsor", "Top sponsors", "sponsors"), ranking(view, selection, ...contest)),
-    h(".pair", await mapSection(view, selection), ranking(view, selection, ...place)),
-    latest,
-  ];
+  const where = h(".pair", await mapSection(view, selection), ranking(view, selection, ...place));
+  const who = h(".pair", !view.sponsor && ranking(view, selection, "sponsor", "Top sponsors", "sponsors"), ranking(view, selection, ...contest));
+  return [sponsorHeading(view.sponsor), summary(view, selection), weeksSection(view, selection), isKnown("state") ? [where, who] : [who, where], latest];
 }
 
 const rankingView = (facet, title) => async (view) => {
