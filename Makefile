@@ -56,10 +56,12 @@ system-packages:
 $(BIN)/uv:
 	@scripts/create-venv
 
-# Bytecode for every package would add 0.3 GB, so only what the commands load is compiled.
+# To stay under 1.3 GB, the libraries' own tests go, and only what a run loads is compiled.
 .venv/.installed: pyproject.toml requirements.lock deepform_dagster/models/shipped/model.json | $(BIN)/uv
-	@echo "Installing Python packages into .venv (about 1.3 GB the first time)"
+	@echo "Installing Python packages into .venv (about 1.2 GB the first time)"
 	@$(INSTALL) -e .
+	@cd .venv/lib/python*/site-packages && \
+		find matplotlib pandas pyarrow scipy sklearn -type d -name tests -prune -exec rm -r {} +
 	@$(BIN)/python -m compileall -q deepform_dagster
 	@PYTHONDONTWRITEBYTECODE= $(BIN)/python -m deepform_dagster.orchestration.warm_up
 	@touch $@
