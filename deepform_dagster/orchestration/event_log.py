@@ -48,7 +48,7 @@ class OpenEventLog(SqliteEventLogStorage):
 
     def dispose(self) -> None:
         self._close(list(self._engines))
-        super().dispose()  # type: ignore[no-untyped-call]
+        super().dispose()
 
     @contextmanager
     def _transaction(self, database: str) -> Iterator[sqlalchemy.Connection]:
