@@ -5,10 +5,14 @@ import unicodedata
 from collections.abc import Iterable
 from functools import lru_cache
 
-from deepform_dagster.ledger.linking.dictionary import is_common_word, is_proper_name
+from deepform_dagster.ledger.linking.dictionary import (
+    is_common_word,
+    is_only_a_word,
+    is_proper_name,
+)
 from deepform_dagster.ledger.linking.people import Person, plain
-from deepform_dagster.ledger.linking.sponsor_names import Campaign, parse_sponsor
-from deepform_dagster.ledger.linking.sponsor_text import RACE_CODE, without_codes
+from deepform_dagster.ledger.linking.sponsor_names import Campaign, parse_sponsor, without_race_tag
+from deepform_dagster.ledger.linking.sponsor_text import without_codes
 from deepform_dagster.ledger.linking.vocabulary import (
     ABBREVIATIONS,
     ANY_OFFICE,
@@ -110,9 +114,7 @@ def distinctive_words(printed: str) -> set[str]:
 @lru_cache(maxsize=65536)
 def cleaned(printed: str) -> str:
     """Without a traffic system's codes, order numbers, dates and party letters."""
-    text = without_codes(unicodedata.normalize("NFC", printed))
-    if "office" not in parse_sponsor(printed).traits and not parse_sponsor(printed).is_measure:
-        text = RACE_CODE.sub("", text)
+    text = without_race_tag(without_codes(unicodedata.normalize("NFC", printed)))
     if (
         len(printed) >= _USUAL_BOX
         and printed.endswith(text[-3:])
@@ -131,7 +133,8 @@ def printable(printed: str) -> tuple[str, bool]:
     last_word = text.rpartition(" ")[2].lower()
     is_cut = office and last_word != office.lower() and office.lower().startswith(last_word)
     is_prose = _SAYS_WHOSE.search(text) and not _NOT_PROSE.search(text) and not is_cut
-    if not (is_campaign and name.person.last) or is_prose:
+    is_slogan = not (office or name.person.first) and is_only_a_word(name.person.last)
+    if not (is_campaign and name.person.last) or is_prose or is_slogan:
         person_words = [name.person.first, name.person.last] if is_campaign else []
         text = in_readable_case(text, map(as_a_name, person_words))
         text = re.sub(r"(?<=\w )(?:For|To|Of)(?= )", lambda word: word[0].lower(), text)

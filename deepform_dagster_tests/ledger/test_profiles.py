@@ -165,6 +165,14 @@ def test_slogans_that_differ_in_the_middle_are_two_groups(count):
     assert len(set(column(count(buy("Make Piers Safe Again"), buy("Make Tolls Fair Again"))))) == 2
 
 
+def test_a_race_after_a_groups_name_is_its_buys_race(count):
+    names = "Calm Waters", "POL/Calm Waters/US Senate/OH/Rep", "Calm Waters OH-10"
+    ledger = count(*map(buy, names))
+    assert set(rows(ledger.buys, "sponsor", "sponsor_type", "party", "race")) == {
+        ("Calm Waters", "outside_group", None, race) for race in (None, "OH Senate", "OH-10")
+    }
+
+
 def test_a_senate_committees_buy_is_in_the_race_of_its_market(count):
     ledger = count(buy("DSCC IE"), buy("DSCC IE", "WNNN"))
     assert set(rows(ledger.buys, "office", "race")) == {

@@ -106,8 +106,8 @@ def _may_be_another_order(old: Entry, latest: Entry) -> bool:
     """
     is_numbered = None not in (old.revision, latest.revision) and old.revision != latest.revision
     if not (old.flight and latest.flight):
-        dates = old.revision_date, latest.revision_date
-        return days_apart(*(day and (day, day) for day in dates)) > LONGEST_HIATUS_DAYS
+        first, last = old.revision_date, latest.revision_date
+        return bool(first and last and abs((last - first).days) > LONGEST_HIATUS_DAYS)
     is_postponed = is_numbered and old.flight < latest.flight
     most = LONGEST_HIATUS_DAYS if is_postponed else _LONGEST_POSTPONEMENT_DAYS
     # Flights further apart than one election are of a misread year.

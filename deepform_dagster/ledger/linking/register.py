@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from deepform_dagster.ledger.fec import Committee, FecCandidate
 from deepform_dagster.ledger.linking import blocking
 from deepform_dagster.ledger.linking.people import formal_initial, parse_person, plain
-from deepform_dagster.ledger.linking.sponsor_features import Registered, word_uses
+from deepform_dagster.ledger.linking.sponsor_features import word_uses
 from deepform_dagster.ledger.linking.sponsor_keys import NameKeys, keys_of
 from deepform_dagster.ledger.linking.sponsor_names import (
     NATIONWIDE,
@@ -20,6 +20,7 @@ from deepform_dagster.ledger.linking.sponsor_names import (
     SponsorName,
     parse_sponsor,
 )
+from deepform_dagster.ledger.linking.sponsor_rivals import Registered
 from deepform_dagster.ledger.linking.vocabulary import FEDERAL_OFFICES, PARTIES
 from deepform_dagster.schema.states import STATES
 

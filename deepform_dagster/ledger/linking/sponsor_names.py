@@ -7,7 +7,11 @@ from enum import IntEnum
 from functools import lru_cache
 
 from deepform_dagster.ledger.linking.clustering import Traits
-from deepform_dagster.ledger.linking.dictionary import is_only_a_word, is_proper_name
+from deepform_dagster.ledger.linking.dictionary import (
+    is_common_word,
+    is_only_a_word,
+    is_proper_name,
+)
 from deepform_dagster.ledger.linking.people import (
     LONGEST_NAME,
     Person,
@@ -15,16 +19,20 @@ from deepform_dagster.ledger.linking.people import (
     parse_person,
 )
 from deepform_dagster.ledger.linking.sponsor_text import RACE_CODE, spaced, without_codes
+from deepform_dagster.ledger.linking.sponsor_traits import (
+    STATE_NAME,
+    YEAR,
+    campaign_traits,
+    group_traits,
+)
 from deepform_dagster.ledger.linking.vocabulary import (
     ANY_OFFICE,
     ANY_STATE,
     CODES_THAT_ARE_WORDS,
-    COUNTY_OFFICES,
     FILLER,
     GROUP_WORDS,
-    OFFICES,
     PARTIES,
-    STATE_WORDS,
+    PARTY_COMMITTEES,
 )
 from deepform_dagster.schema.states import STATE_CODES, STATES
 
@@ -33,7 +41,8 @@ NARROWEST_BOX = 24  # letters; a shorter name was not cut off
 
 _ISSUE = re.compile(r"\bISS(?:UES?)? ?[/:-]", re.I)
 _TAGGED_AS_PAC = re.compile(r"POL\w* ?/.* PAC$", re.I)  # as some stations end every group's name
-_STATE_NAME = re.compile(rf"\b(?:{'|'.join(STATE_CODES)})\b")
+_TAG_START = re.compile(r"(?<=\w) ?(?:/| - |\() ?")
+_RACE_WORD = re.compile("|".join([*STATES, *PARTIES, "US", r"\d\d?"]))
 _LAST_STATE = re.compile(rf" (?:- )?(?:{ANY_STATE})$")
 _SUPPORTERS = re.compile(
     rf"""^(?:(?P<sure>
@@ -58,7 +67,6 @@ _PARTY_ARM = re.compile(rf"(?:(?:{ANY_STATE}|DEMOCRATIC|REPUBLICAN|GOP|SENATE|HO
 # A party's committee and the candidate whom it pays for, as in XYZC - DOE FOR SENATE.
 _COORDINATED = re.compile(r"[^\W\dAEIOUY]{3,5} [-/] \w{2}")
 _JOINT_COMMITTEE = re.compile(r"\d{1,3} COMMITTEE")
-_LETTER = re.compile(r"\b(?:ON|PROP\w*|MEASURE|AMENDMENT|QUESTION) ([A-Z]{1,2})\b")
 _MEASURE = re.compile(
     r"\b(?:(?:YES|NO) (?:ON|FOR|TO|\d{1,3})|VOTE (?:YES|NO)|BALLOT (?:COMMITTEE|MEASURE|QUESTION)"
     r"|(?:PROP|PROPOSITION|PROPOSAL|MEASURE|AMENDMENT|QUESTION|INITIATIVE|REFERENDUM|ISSUE|SQ)"
@@ -70,7 +78,6 @@ _DISTRICT = re.compile(
 _PLACE_FIRST = re.compile(r"(?:CITY|COUNTY|TOWN) ")
 _PLACES = frozenset([*STATE_CODES, "AMERICA", "CAROLINA", "DAKOTA"]) - {"WASHINGTON"}
 _SPACE = re.compile(" ")
-_YEAR = re.compile(r"\b(?:19|20)\d\d\b")
 _LINKING_WORDS = frozenset(["OF", "FOR", "TO", "IN", "THE", "ON"])
 
 
@@ -141,26 +148,26 @@ class SponsorName:
 
 @lru_cache(maxsize=65536)
 def parse_sponsor(printed: str) -> SponsorName:
-    text = _with_race_in_words(without_codes(printed))
+    text = _with_race_in_words(without_race_tag(without_codes(printed)))
     words = _words(text)
     head, tail, campaign = _split_candidate(text)
     if tail in ("D", "R") and len(printed) >= NARROWEST_BOX:  # it may be a name's first letter
         tail = ""
-    person, traits = parse_person(head), dict(_traits(tail))
+    person, traits = parse_person(head), dict(campaign_traits(tail))
     if re.match(r"FOR AMERICA\b(?! [A-Z]{4}| PAC)", tail) and is_given_name(
         head
     ):  # JANE FOR AMERICA
         traits.setdefault("office", frozenset(["president"]))
     if "office" in traits and not _ISSUE.search(printed[:LONGEST_NAME]):
         campaign = Campaign.SURE
-    elif "party" in traits or tail.startswith("FOR ") or _YEAR.match(tail):
+    elif "party" in traits or tail.startswith("FOR ") or YEAR.match(tail):
         campaign = max(campaign, Campaign.HINTED)
     district = _DISTRICT.search(tail)
     is_measure = "office" not in traits and bool(_MEASURE.search(text))
     if is_measure or _is_group(head, tail, person, traits):
         campaign, person, traits, district = Campaign.GROUP, Person(), {}, None
     if campaign < Campaign.SURE:
-        traits |= _group_traits(words, text)
+        traits |= group_traits(words, text)
     elif district and not traits.get("office", set()) & {"house", "senate"}:
         traits["district"] = frozenset([(district[1] or district[2]).lstrip("0")])
     return SponsorName(
@@ -170,7 +177,7 @@ def parse_sponsor(printed: str) -> SponsorName:
         "PAC" in words,
         traits,
         int(district[1] or district[2]) if district else None,
-        "".join(_YEAR.findall(text)[:1]),
+        "".join(YEAR.findall(text)[:1]),
         len(printed.strip()),
         is_measure,
         "" if _TAGGED_AS_PAC.match(printed) else re.sub(r"\W| - [A-Z]$", "", text),
@@ -186,19 +193,54 @@ def sounds_like_a_person(person: Person) -> bool:
     return is_named or is_given_name(person.first)
 
 
-def _with_race_in_words(printed: str) -> str:
-    """After a person's name a district's code stands for the office. A group's name drops it."""
-    code = RACE_CODE.search(printed)
-    name = code and parse_sponsor(printed[: code.start()])
-    if not (code and name) or "office" in name.traits or name.is_measure:
-        return spaced(printed)
-    rest, person = spaced(printed[: code.start()]), name.person
+@lru_cache(maxsize=65536)
+def without_race_tag(printed: str) -> str:
+    """A group's name without the race that a station has added: `/R/Senate`, or `NM-02`."""
+    if tag := _TAG_START.search(printed):
+        head, rest = printed[: tag.start()], spaced(printed[tag.end() :])
+        if (
+            ANY_OFFICE.search(rest)
+            and all(map(_RACE_WORD.fullmatch, _besides_office(rest)))
+            and _is_no_person(head)
+        ):
+            return head
+    if code := RACE_CODE.search(printed):
+        name = parse_sponsor(printed[: code.start()])
+        if not ("office" in name.traits or name.is_measure or _may_be_a_name(name.person)):
+            return printed[: code.start()]
+    return printed
+
+
+def _besides_office(text: str) -> list[str]:
+    return re.findall(r"\w+", STATE_NAME.sub("", ANY_OFFICE.sub("", text)))
+
+
+def _is_no_person(printed: str) -> bool:
+    name = parse_sponsor(printed)
+    first, *others = name.words or ("",)
+    is_slogan = bool(others) and is_only_a_word(first) and not is_given_name(first)
+    is_slogan &= all(word == "USA" or is_common_word(word) for word in others)
+    is_group = name.campaign == Campaign.GROUP or (is_slogan and name.campaign < Campaign.HINTED)
+    return is_group or spaced(printed) in PARTY_COMMITTEES
+
+
+def _may_be_a_name(person: Person) -> bool:
     # Initials, such as a group's, have fewer than two vowels or fewer than five letters.
     is_unlisted = re.search("[AEIOUY].*[AEIOUY]", person.last) and person.last[4:]
     is_surname = is_proper_name(person.last) or (is_unlisted and not is_only_a_word(person.last))
-    if sounds_like_a_person(person) or (is_surname and not is_only_a_word(person.first)):
-        return f"{rest} FOR CONGRESS {code[1]} - {code[2]}"
-    return rest
+    return sounds_like_a_person(person) or bool(is_surname and not is_only_a_word(person.first))
+
+
+def _with_race_in_words(printed: str) -> str:
+    """After a candidate's name, a district's code stands for the office."""
+    code = RACE_CODE.search(printed)
+    if (
+        code
+        and (name := parse_sponsor(printed[: code.start()])).person.last
+        and "office" not in name.traits
+    ):
+        return f"{spaced(printed[: code.start()])} FOR CONGRESS {code[1]} - {code[2]}"
+    return spaced(printed)
 
 
 def _is_group(head: str, tail: str, person: Person, traits: Traits) -> bool:
@@ -222,21 +264,6 @@ def _is_group(head: str, tail: str, person: Person, traits: Traits) -> bool:
         if is_plural and re.match(rf"FOR (?!(?:{ANY_STATE}|AMERICA)\b)", tail):
             return True
     return not GROUP_WORDS.isdisjoint(words)
-
-
-def _group_traits(words: list[str], text: str) -> dict[str, frozenset[str]]:
-    """The one word that sets apart two groups whose names are otherwise the same."""
-    stance = {"YES", "NO"}.intersection(words)
-    numbers = [n.lstrip("0") for n in re.findall(r"\b\d+", text) if not _YEAR.fullmatch(n)]
-    numbers += _LETTER.findall(text) if stance else []
-    has_state = not STATE_WORDS.isdisjoint(words)
-    found = {
-        "stance": stance,
-        "number": {" ".join(numbers)} - {""},
-        "named_state": set(_STATE_NAME.findall(" ".join(words)) if has_state else ()),
-        "named_party": {PARTIES[word] for word in words if len(word) > 4 and word in PARTIES},
-    }
-    return {trait: frozenset(values) for trait, values in found.items() if values}
 
 
 def _words(text: str) -> list[str]:
@@ -282,26 +309,6 @@ def _split_candidate(text: str) -> tuple[str, str, Campaign]:
     ):
         head, tail = " ".join(names[:2]), f"{names[2]} {tail}"
     given = None if " " in head else re.match(r"/ (\w{3,}) (?=/)", tail)  # DOE/JANE/D/SENATE
-    if given and is_given_name(given[1]) and not _traits(given[1]):
+    if given and is_given_name(given[1]) and not campaign_traits(given[1]):
         head, tail = f"{head}, {given[1]}", tail[given.end() :]
     return head, tail, campaign
-
-
-@lru_cache(maxsize=65536)
-def _traits(tail: str) -> Traits:
-    traits = {}
-    # Slashes stay, because US/REP is a country and a party.
-    text = " ".join(re.findall(r"\w+|/", _STATE_NAME.sub(lambda s: STATE_CODES[s[0]], tail)))
-    if ANY_OFFICE.search(text):
-        pattern, traits["office"] = next(pair for pair in OFFICES if pair[0].search(text))
-        text = pattern.sub(" ", text, count=1)
-    elif tail.startswith(("FOR", "/")) and re.search(r"\bCOUNTY\b|\w CO \w", text):
-        traits["office"] = COUNTY_OFFICES
-    # No states: a senate district, a county, and a clipped COMMITTEE or INC.
-    words = re.sub(r"\bSD \d+|\w{4,} CO\b", "", re.sub(r"(?<=  )(?:CO|IN)$", "", text)).split()
-    if parties := [PARTIES[word] for word in words if word in PARTIES]:
-        traits["party"] = frozenset(parties[:1])
-    states = [word for word in words if word in STATES]
-    if states and "president" not in traits.get("office", ()):
-        traits["state"] = frozenset(states[:1])
-    return traits

@@ -5,8 +5,9 @@ from numpy.typing import NDArray
 
 from deepform_dagster.ledger.linking.linker import Features
 from deepform_dagster.ledger.linking.people import Likeness
-from deepform_dagster.ledger.linking.sponsor_features import CONGRESS, LIKELY, NO_OFFICE, PRESIDENT
+from deepform_dagster.ledger.linking.sponsor_features import CONGRESS, NO_OFFICE, PRESIDENT
 from deepform_dagster.ledger.linking.sponsor_names import Campaign
+from deepform_dagster.ledger.linking.sponsor_rivals import LIKELY
 
 _CLEAR_SHARE = 0.7
 _RARE_SURNAME = 4  # uses among all names
@@ -92,9 +93,11 @@ def _is_only_name(features: Features) -> NDArray[np.bool_]:
 
 
 def _is_only_contender(features: Features) -> NDArray[np.bool_]:
-    """DOE FOR PRESIDENT, or DOE FOR SENATE in a known place, where one Doe is in earnest."""
+    """DOE 2020, DOE FOR PRESIDENT or a placed DOE FOR SENATE, where one Doe is in earnest."""
     is_placed = (features["_both_placed"] == 1) | (features["later_office"] == PRESIDENT)
-    is_in_race = is_placed & (features["office_alike"] == 2) & (features["could_be"] == 1)
+    is_in_race = is_placed & (features["office_alike"] == 2)
+    is_in_race |= (features["same_year"] == 1) & (features["last_uses"] <= _RARE_SURNAME)
+    is_in_race &= features["could_be"] == 1
     is_of_year = (features["_both_dated"] == 1) & (features["later_office"] >= CONGRESS)
     is_running = (features["activity"] >= 0.5) | (is_of_year & (features["activity"] > 0))
     is_alone = features["registered_share"] >= _CLEAR_SHARE

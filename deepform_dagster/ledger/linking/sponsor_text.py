@@ -43,6 +43,8 @@ _REWORDINGS = [
     for cue, pattern, wording in [
         ("0", r"(?<=[A-Z])0(?=[A-Z])", "O"),  # by OCR
         ("", r"^([A-Z]) ([A-Z]) (?=\w{3})", r"\1\2 "),  # J D DOE
+        ("/", r"^(\w{3,}) / \w{4,} (?=20\d\d$)", r"\1 "),  # a ticket: DOE / ROE 2020
+        (" ON ", r"(?<= ON )(?:AMENDMENT|QUESTION|MEASURE) (?=\d)", ""),
         ("U S", r"\bU S\b", "US"),
         ("UNITED", r"\bUNITED STATES\b", "US"),
         ("PAC", r"(?<=[A-Z]{4})PAC\b", " PAC"),

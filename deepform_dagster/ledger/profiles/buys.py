@@ -8,11 +8,14 @@ import pyarrow.compute as pc
 
 from deepform_dagster.ledger.arrow import conformed
 from deepform_dagster.ledger.distinct import distinct_rows
+from deepform_dagster.ledger.linking.people import plain
+from deepform_dagster.ledger.linking.sponsor_names import without_race_tag
+from deepform_dagster.ledger.linking.sponsor_text import without_codes
 from deepform_dagster.ledger.places.markets import main_states, states_reached
 from deepform_dagster.ledger.profiles.filings import Folder, folder_hints, product_hints
 from deepform_dagster.ledger.profiles.names import PrintedNames
 from deepform_dagster.ledger.profiles.outside_groups import Expenditures
-from deepform_dagster.ledger.profiles.races import Race, agreed
+from deepform_dagster.ledger.profiles.races import Race, agreed, agreed_race, race_in
 from deepform_dagster.ledger.profiles.sponsors import profiles_for
 from deepform_dagster.ledger.references import References
 from deepform_dagster.schema.sponsors import SIDES
@@ -35,17 +38,23 @@ def describe_buys(
     if not len(groups):
         return sides
     filed = documents.filter(pc.is_in(documents["buy_id"], groups["buy_id"].combine_chunks()))
-    folders, products = defaultdict(set), defaultdict(set)
+    folders, products, tagged = defaultdict(set), defaultdict(set), defaultdict(set)
     columns = ["buy_id", "advertiser", "product", *Folder._fields]
     for buy_id, advertiser, product, *listed in distinct_rows(filed, columns)[0]:
         if any(listed) and Folder(*listed).is_of([advertiser or listed[1] or ""]):
             folders[buy_id].add(Folder(*listed))
         if product:
             products[buy_id].add(product)
+        if race := _race_after(advertiser or ""):
+            tagged[buy_id].add(race)
     expenditures = Expenditures(references.expenditures, groups["fec_committee_id"])
     found = SIDES.from_rows(
         _side(
-            buy, folders.get(buy["buy_id"], set()), products.get(buy["buy_id"], set()), expenditures
+            buy,
+            folders.get(buy["buy_id"], set()),
+            products.get(buy["buy_id"], set()),
+            tagged.get(buy["buy_id"], set()),
+            expenditures,
         )
         for buy in groups.to_pylist()
     )
@@ -58,7 +67,20 @@ def describe_buys(
     return conformed(sides, SIDES, **changed)
 
 
-def _side(buy: Row, folders: set[Folder], products: set[str], expenditures: Expenditures) -> Row:
+def _race_after(advertiser: str) -> Race | None:
+    """The race that a station has added to a group's name."""
+    text = without_codes(advertiser)
+    tag = text.removeprefix(without_race_tag(text))
+    return race_in(plain(tag)) if tag else None
+
+
+def _side(
+    buy: Row,
+    folders: set[Folder],
+    products: set[str],
+    tagged: set[Race],
+    expenditures: Expenditures,
+) -> Row:
     """The buy's own papers name its race best, and the FEC's files its side."""
     place, committee = (
         (buy["market"], buy["state"]),
@@ -67,7 +89,8 @@ def _side(buy: Row, folders: set[Folder], products: set[str], expenditures: Expe
     hints = product_hints(products, buy["sponsor"]), folder_hints(folders, buy["sponsor"])
     reached = states_reached(*place)
     # A code such as IN-20 is not a race if the station is nowhere near Indiana.
-    printed = [h.race for h in hints if not (h.race.state and reached) or h.race.state in reached]
+    races = *(hint.race for hint in hints), agreed_race(tagged)
+    printed = [race for race in races if not (race.state and reached) or race.state in reached]
     spent_on = expenditures.race(*committee, reached, _flight(buy))
     race = Race()
     for each in *printed, spent_on, Race(PrintedNames([buy["sponsor"]]).committee_office):
