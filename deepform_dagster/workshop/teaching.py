@@ -9,12 +9,12 @@ import numpy as np
 from deepform_dagster.extraction.document import field_choices
 from deepform_dagster.extraction.filing import Extraction
 from deepform_dagster.extraction.taught import Offer, offers_for
-from deepform_dagster.models.cells import sheet_of
+from deepform_dagster.models.cells import Sheet, sheet_of
 from deepform_dagster.models.layouts import Layout, matching_layout, openings_of, plain_word
 from deepform_dagster.models.model import Model
 from deepform_dagster.models.sections import find_sections
 from deepform_dagster.schema.fields import FIELDS_OF_KIND, TYPE_OF_FIELD
-from deepform_dagster.schema.kinds import main_index
+from deepform_dagster.schema.kinds import KINDS, KINDS_WITH_LINES, main_index
 from deepform_dagster.workshop.cue_weights import Answer, fit_weights
 from deepform_dagster.workshop.evaluation import extract_example, report_on
 from deepform_dagster.workshop.labels.label import Example
@@ -31,6 +31,7 @@ from deepform_dagster.workshop.targets import key_of, right_values
 
 FOLDS = 3
 MOST_DOCUMENTS = 12  # of one layout; more teach no more, and cost time
+_OF_A_BUY = ("advertiser", "flight_from", "gross_amount")  # a label with these says it is one
 
 
 class Specimen:
@@ -48,6 +49,8 @@ class Specimen:
         self.taken_for = next(each.kind for each in found if each.last_page >= first)
         self.is_split_wrongly = bool(label.sections) and tuple(found) != label.sections
         own = sheets[first - 1 : last]
+        if not label.sections and kind == "other" and all(map(label.values.get, _OF_A_BUY)):
+            self.kind = kind = _likeliest_buy(own[0], model)
         self.candidates, self.choices, _ = field_choices(own, kind, model.scorer)
         self.pages = [sheet.page for sheet in self.candidates.sheets]
         self.values = {name: v for name, v in label.values.items() if name in FIELDS_OF_KIND[kind]}
@@ -70,6 +73,11 @@ class Specimen:
             for (page, word), skipped in zip(words, is_value.tolist(), strict=True)
             if not skipped and page in self.pages
         } - {""}
+
+
+def _likeliest_buy(sheet: Sheet, model: Model) -> str:
+    chances = model.splitter.classify([sheet])[1][0]
+    return max(KINDS_WITH_LINES, key=lambda kind: chances[KINDS.index(kind)])
 
 
 def teach(model: Model, examples: list[Example]) -> Trained:

@@ -138,6 +138,21 @@ def test_corrections_of_single_fields_teach_those_fields(odd):
     assert evaluate(teach(shipped_model(), corrected).model, odd[3:]).scores["contract_num"] == 100
 
 
+def test_labels_of_a_buy_that_give_no_kind_still_make_it_a_buy(odd):
+    class SaysOther:
+        def classify(self, sheets):
+            chances = [{"other": 0.8, "contract": 0.2}.get(kind, 0.0) for kind in KINDS]
+            return np.ones(len(sheets)), np.array([chances] * len(sheets))
+
+        def save(self, folder):
+            """It has nothing to store."""
+
+    kindless = [Example(replace(e.label, sections=()), e.pages, e.sha256) for e in odd[:3]]
+    model = teach(replace(shipped_model(), splitter=SaysOther()), kindless).model
+    [row] = extract_example(odd[5], model).documents
+    assert (row["kind"], row["needs_review"]) == ("contract", False)
+
+
 def test_labels_that_overturn_a_well_known_layout_are_not_promoted(shared, corpus_pdf):
     labels = read_manifests([shared / "corpus" / "labels.jsonl"])
     invoices = [
