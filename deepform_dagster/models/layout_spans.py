@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from deepform_dagster.models.layouts import plain_word
-from deepform_dagster.models.mentions import figures_in, name_in
+from deepform_dagster.models.mentions import figures_in, name_in, syscodes_in
 from deepform_dagster.reading.page import Page
 from deepform_dagster.schema.fields import ValueType
 from deepform_dagster.values import Value, parse_amount
@@ -84,7 +84,7 @@ class LaidOutPage:
             cues += [f"takes {self._sort_of(line)} line" for line in lines[1:]]
             if all(self._is_fixed[word] for word in span.words):
                 cues.append("is the form's")
-            if _ADDRESS.match(printed):
+            if _ADDRESS.match(" ".join(self.page.words[slice(*lines[0])])):
                 cues.append("is an address")
             if is_cut:
                 return [*cues, "cuts a phrase"]
@@ -207,6 +207,8 @@ def _values_in(text: str, value_type: ValueType) -> Iterator[tuple[Value, int, i
     if value_type == "station" and (listed := _STATION_LIST.search(text)):
         yield "+".join(dict.fromkeys(_USUAL_STATION.findall(listed[0]))), *listed.span()
         return
+    if value_type == "station":
+        yield from ((code.value, code.start, code.end) for code in syscodes_in(text))
     for match in (*re.finditer(r"\S+", text), *_PARTS.finditer(text)):
         value: Value | None = None
         if value_type == "amount":
