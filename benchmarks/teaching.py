@@ -1,6 +1,6 @@
 """Teaches the shipped model a generated template by three files, and scores its other files.
 
-python benchmarks/teaching.py [--templates 12] [--seed 0]
+python benchmarks/teaching.py [--templates 20] [--seed 0]
 
 Each template is scored as it is, and again with its captions enciphered, so that only teaching can
 tell what they mean.
@@ -55,7 +55,7 @@ def with_unknown_captions(examples: list[Example]) -> list[Example]:
     ]
 
 
-def main(templates: int = 12, seed: int = 0) -> None:
+def main(templates: int = 20, seed: int = 0) -> None:
     names = Random(seed).sample([n for n, s in systems().items() if s.form != "other"], templates)
     plain = [template(name, FIRST_SEED + 1000 * seed + n) for n, name in enumerate(names)]
     rows = []
