@@ -101,8 +101,10 @@ def _place(entry: ScheduleEntry) -> Place:
 
 def _without_misreadings(stations: Stations) -> Stations:
     """Replaces spellings that OCR could confuse with the commonest of them."""
-    spellings = [station for station, _ in Counter(filter(None, stations)).most_common()]
-    meant = {each: next(s for s in spellings if _may_be_misread(each, s)) for each in spellings}
+    meant: dict[str, str] = {}
+    for spelling, _ in Counter(filter(None, stations)).most_common():
+        alike = (meant[other] for other in meant if _may_be_misread(spelling, other))
+        meant[spelling] = next(alike, spelling)
     return [station and meant[station] for station in stations]
 
 

@@ -11,6 +11,7 @@ from deepform_dagster.extraction.line_items.headers import Header
 WEEK = re.compile(
     r"^(?:week|wk)(?!day|end\b)|\b(?:week|wk) (?:of|ending)\b|^w/[eo]\b", re.IGNORECASE
 )
+_SHORT_LENGTHS = (5, 10, 15, 20, 25, 45, 75)
 _FIGURES = frozenset({"date", "money", "length", "mask"})
 _AD_ID = re.compile(r"(?=.*\d)[A-Z][A-Z\d-]{5,}")
 _HAS_WORD = re.compile(r"[A-Za-z]{3}")
@@ -136,7 +137,8 @@ def length_of(cells: list[ScheduleCell]) -> int | None:
             return int(cell.value)
         if cell.role == "length" and cell.kind in ("number", "time") and cell.text[-1].isdigit():
             seconds = max(seconds or 0, seconds_of(cell.text))
-    return seconds if seconds and seconds % 5 == 0 else None
+    # Any other bare number is a misreading, such as 130 for `:30`.
+    return seconds if seconds and (seconds in _SHORT_LENGTHS or seconds % 30 == 0) else None
 
 
 def ad_id_of(cells: list[ScheduleCell], header: Header | None) -> str | None:

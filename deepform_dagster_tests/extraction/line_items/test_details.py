@@ -141,6 +141,20 @@ def test_a_misread_call_sign_is_no_second_station():
     assert column(typed_rows(text), "station") == ["KXDX-FM", "KXOX-FM"]
 
 
+def test_a_misreading_of_a_misreading_is_no_second_station():
+    lines = [
+        f"{station:<9}News     10/05/20-10/09/20  :30      1  $90.00  $90.00"
+        for station in ("WQYT", "WQYT", "WQYT", "WQYD", "WQYD", "WQVD")
+    ]
+    text = "\n".join(["Station  Program  Dates              Len  Spots    Rate   Total", *lines])
+    assert column(typed_rows(text, is_ocr=True), "station") == [None] * 6
+
+
+@pytest.mark.parametrize(("printed", "seconds"), [("30", 30), ("120", 120), ("130", None)])
+def test_a_bare_number_is_a_length_only_if_spots_are_that_long(printed, seconds):
+    assert one_line(length=printed)["length_seconds"] == seconds
+
+
 def test_a_cable_system_goes_by_its_code():
     text = STATIONS["headings"].replace("KXDX-FM", "Zone: Erie, PA (3998)")
     text = text.replace("Station: KXDX-AM", "Summary for syscode 3999")
