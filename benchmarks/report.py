@@ -35,9 +35,9 @@ _WORLD = """
     CREATE TABLE stations AS
     SELECT n AS outlet, 'K' || chr(65 + n % 26) || chr(65 + n // 26 % 26) || chr(65 + n // 676)
             AS call_sign,
-        'Market ' || n % 210 AS market, {states}[1 + n % 210 % 50] AS state, 'TV' AS service,
-        true AS is_listed, 200 AS files_listed, 198 AS files_read, 2 AS files_failed,
-        20 AS files_awaiting_review, '2020' AS election_year
+        'Market ' || n % 210 AS market_name, {states}[1 + n % 210 % 50] AS state,
+        'TV' AS service, true AS is_listed, 200 AS files_listed, 198 AS files_read,
+        2 AS files_failed, 20 AS files_awaiting_review, '2020' AS election_year
     FROM (SELECT range::INT AS n FROM range(1800));
     CREATE TABLE sponsors AS
     SELECT n AS who, 'S' || md5(n::TEXT)[:10] AS sponsor_id, 'Committee Number ' || n AS sponsor,

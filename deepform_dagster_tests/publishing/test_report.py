@@ -316,3 +316,11 @@ def test_missing_references_and_a_part_of_another_release_are_named(page, releas
         show(other)
         for words in ("November 3, 2020", "deepform stations", "deepform fec", "have been updated"):
             expect(other.locator("main")).to_contain_text(words)
+
+
+def test_a_market_is_spelled_out(page, tmp_path):
+    place = {"station": "KDDD", "call_sign": "KDDD", "market": "Sacramnto-Stkton-Modesto"}
+    publish(tmp_path, [contract(5, state="CA", **place)])
+    with tab(page.context.browser, tmp_path.as_uri() + "/") as other:
+        show(other, view="markets", q="stockton")
+        expect(other.locator(".content")).to_contain_text("Sacramento-Stockton-Modesto")

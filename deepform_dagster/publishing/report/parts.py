@@ -23,7 +23,8 @@ DOCUMENT_COLUMNS = [
 TABLES = ("buys", "buy_weeks", "sponsors", "stations", "changes", "documents")
 
 _PLACE = """struct_pack(
-    station := coalesce(call_sign, 'Cable system ' || facility_id), market, state, service, network
+    station := coalesce(call_sign, 'Cable system ' || facility_id), market := market_name,
+    state, service, network
 )"""
 _SET_UP = rf"""
     CREATE MACRO squashed(text) AS regexp_replace(lower(text), '[^\pL\pN|]', '', 'g');
@@ -46,7 +47,7 @@ _CORE = {
         FROM (
             FROM buy_weeks UNION ALL BY NAME
             SELECT buy_id, date_trunc('week', flight_from)::DATE AS week,
-                call_sign, facility_id, market, state, service, network
+                call_sign, facility_id, market_name, state, service, network
             FROM buys ANTI JOIN buy_weeks USING (buy_id)
         ) JOIN ranks USING (buy_id) {_AT_PLACE} ORDER BY buy, week, position, amount
     """,

@@ -62,7 +62,7 @@ def _piece_count(mask: cv2.typing.MatLike) -> int:
 
 def _letter_like(mask: Image) -> Boxes:
     # Letters are so many that labeling the pixels costs less than `blob_boxes` and its outlines.
-    x, y, width, height, _ = cv2.connectedComponentsWithStats(mask)[2][1:].T
+    x, y, width, height, _ = np.asarray(cv2.connectedComponentsWithStats(mask)[2], np.int32)[1:].T
     short, long = np.minimum(width, height), np.maximum(width, height)
     is_letter = (short >= 3) & (long >= 5) & (short < 70) & (long < 130)
-    return np.column_stack([x, y, x + width, y + height]).astype(np.int32)[is_letter]
+    return np.column_stack([x, y, x + width, y + height])[is_letter, :]
