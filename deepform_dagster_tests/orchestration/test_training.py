@@ -140,7 +140,8 @@ def test_a_better_model_with_no_less_data_is_promoted(registry, lake, poor_model
     registry.set_champion(register(registry, poor_model))
     pdfs = folder_with(tmp_path / "pdfs", *range(26))
     add(lake, write_manifest(tmp_path / "labels.jsonl", map(label_of, range(26))), pdfs)
-    version, contest = training.train(lake, registry, "ranker", QUICK | {"generated_filings": 60})
+    better = QUICK | {"generated_filings": 150, "rounds": 20}
+    version, contest = training.train(lake, registry, "ranker", better)
     assert "fewer mistakes than the champion" in contest.reason
     assert registry.champion() == version
 
