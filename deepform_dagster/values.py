@@ -132,7 +132,8 @@ def parse_slot(text: str) -> tuple[time, time] | None:
     starts, ends = _minutes(start_text), _minutes(end_text)
     if not starts or not ends:
         return None
-    if len(starts) == len(ends):  # both say which half of the day, or it is a 24-hour clock
+    is_by_24_hours = not any(map(str.isalpha, start_text + end_text))
+    if is_by_24_hours or len(starts) == len(ends):
         return _time_at(starts[0]), _time_at(ends[0])
     pairs = ((start, end) for start in starts for end in ends)
     start, end = min(pairs, key=lambda pair: (pair[1] - pair[0] - 1) % _DAY_MINUTES)

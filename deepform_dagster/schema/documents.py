@@ -84,7 +84,8 @@ LINE_ITEMS = Table(
             "text",
             "The part of the day in which it aired, else in which the middle of its slot lies: "
             + ", ".join(f"`{name}` from {hour:02}:00" for name, hour in DAYPARTS.items())
-            + f"; `{ROTATION}` for a slot of over {LONGEST_DAYPART_HOURS} hours.",
+            + f"; `{ROTATION}` for a slot of over {LONGEST_DAYPART_HOURS} hours. "
+            "News from 21:00, and what follows it, is `late_night`.",
         ),
         Column("time_class", "text", "The class of time or priority, as printed."),
         Column("station", "text", "The row's own station, where its document covers several."),

@@ -12,7 +12,6 @@ from deepform_dagster.schema.documents import DAYPARTS, LONGEST_DAYPART_HOURS, R
 from deepform_dagster.schema.table import Row
 from deepform_dagster.values import parse_slot, parse_time
 
-_BY_24_HOURS = re.compile(r"(\d\d[\d:]{2,}) ?(?:-|to) ?([\d:]+)")
 _CLASS_OF_TIME = re.compile(r"class of time\W+(.+)", re.IGNORECASE)
 
 
@@ -35,7 +34,7 @@ def details_of(entry: ScheduleEntry, air_time: str | None) -> Row:
 
 @lru_cache(maxsize=4096)
 def _times(slot: str | None, air_time: str | None, is_news: bool) -> Row:
-    start, end = _ends_of(slot) if slot else (None, None)
+    start, end = (parse_slot(slot) or (parse_time(slot), None)) if slot else (None, None)
     aired = parse_time(air_time) if air_time else None
     daypart = _daypart(aired, None) if aired else start and _daypart(start, end)
     if daypart == "prime" and _follows_prime(start or aired, end, is_news):
@@ -45,12 +44,6 @@ def _times(slot: str | None, air_time: str | None, is_news: bool) -> Row:
         "air_time": air_time or slot,
         "daypart": daypart,
     }
-
-
-def _ends_of(slot: str) -> tuple[time | None, time | None]:
-    if clock := _BY_24_HOURS.fullmatch(slot):
-        return parse_time(clock[1]), parse_time(clock[2])
-    return parse_slot(slot) or (parse_time(slot), None)
 
 
 def _follows_prime(start: time | None, end: time | None, is_news: bool) -> bool:
