@@ -2,7 +2,7 @@
 
     python benchmarks/donors.py ../shared/fec [--rows 100000]
 
-The shipped model was trained on other output of the same generator, which favours it. splink
+The shipped model was trained on other output of the same generator, which favors it. splink
 learns without labels; it is given our parsed fields, and whichever threshold scores best.
 """
 
@@ -21,7 +21,7 @@ from markdown_table import print_table
 from deepform_dagster.ledger.fec import read_committees
 from deepform_dagster.ledger.link_table import with_donors
 from deepform_dagster.ledger.linking.donors import DONOR_MODEL, FIELDS, parse_donor
-from deepform_dagster.ledger.linking.linker import load_model
+from deepform_dagster.ledger.linking.linker import load_pair_model
 from deepform_dagster.ledger.linking.rebuild import candidate_names
 from deepform_dagster.ledger.linking.scores import b_cubed, b_cubed_terms
 from deepform_dagster.workshop.names.donors import generate_contributions
@@ -82,7 +82,7 @@ def main() -> None:
     truth = table["true_id"].to_pylist()
 
     start = time.perf_counter()
-    linked, _ = with_donors(table, None, known_ids=None, model=load_model(DONOR_MODEL))
+    linked, _ = with_donors(table, None, known_ids=None, model=load_pair_model(DONOR_MODEL))
     seconds = time.perf_counter() - start
     results = {"Deepform": (seconds, b_cubed(b_cubed_terms(truth, linked["donor_id"].to_pylist())))}
     seconds, clusters = link_with_splink(table)

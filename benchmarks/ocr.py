@@ -1,4 +1,4 @@
-"""How many labelled values OCR reads on the corpus's real scans, and what a page costs.
+"""How many labeled values OCR reads on the corpus's real scans, and what a page costs.
 
     python benchmarks/ocr.py [--sample 20]
 
@@ -43,4 +43,4 @@ if __name__ == "__main__":
     for name, folds in FOLDS.items():
         chosen = {path: label for path, label in scans.items() if label.fold in folds}
         rows.append([name, len(chosen), *measure(chosen)])
-    print_table(["Folds", "Scans", "Labelled values found", "CPU ms a page"], rows)
+    print_table(["Folds", "Scans", "Labeled values found", "CPU ms a page"], rows)

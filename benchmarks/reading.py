@@ -5,7 +5,7 @@
 
 CPU seconds include start-up, workers and subprocesses, with native libraries on one thread.
 With --quick (about five minutes) or --sample, all sides get the same seeded subset of the files.
-Start-up weighs more on a subset, so the ratio is also given without it. A labelled value is
+Start-up weighs more on a subset, so the ratio is also given without it. A labeled value is
 found if it stands anywhere in the text that a reader gave for its file.
 """
 
@@ -51,7 +51,7 @@ def extract(path, jobs=1, checkout=None):
 
 
 def read(reader, folder, labels, checkout=None):
-    """What a reader cost, and how many labelled values it found."""
+    """What a reader cost, and how many labeled values it found."""
     with tempfile.TemporaryDirectory() as out:
         command = [sys.executable, Path(__file__).with_name("readers.py"), reader, folder, out]
         cost = measure(*command, environment=environment_for(checkout))

@@ -53,7 +53,7 @@ def ingest_real(lake, folder):
     download.download_files(lake, listing.listed_files(lake).read(), opened)
     sha256s = distinct(listed_with_hashes(lake)["sha256"])
     reading.read_files(lake, sha256s)
-    extraction.extract_files(lake, sha256s, SHIPPED_FOLDER)
+    extraction.extract_stored(lake, sha256s, SHIPPED_FOLDER)
     return extraction.load_extractions(lake, sha256s.to_pylist())[0]
 
 

@@ -80,7 +80,7 @@ def places(corpus, documents):
 
 
 def profiles(corpus, labeled, sponsors):
-    """Each labelled sponsor is scored once, as most of its documents are published."""
+    """Each labeled sponsor is scored once, as most of its documents are published."""
     pairs = []
     for label in read_rows(corpus / "profiles.csv"):
         keys = [(row["sponsor_id"], row["election_year"]) for row in labeled[label["sponsor"]]]

@@ -25,7 +25,7 @@ def export(
         int | None, typer.Option(min=1, help="At most this many, from the top of the queue.")
     ] = None,
 ) -> None:
-    """Write the lake's documents with our predictions, for a sequence-labelling project."""
+    """Write the lake's documents with our predictions, for a sequence-labeling project."""
     from deepform_dagster.pipeline import settings
     from deepform_dagster.review.doccano_export import export_records
     from deepform_dagster.tables import check_writable, replacing

@@ -5,8 +5,9 @@ from typing import Annotated
 
 import typer
 
-from deepform_dagster.cli.pipeline_report import counted, running, summarize
+from deepform_dagster.cli.pipeline_report import running, summarize
 from deepform_dagster.cli.startup import check_memory_limit
+from deepform_dagster.plurals import counted
 
 _FILES_SHOWN = 20
 

@@ -45,7 +45,7 @@ def link(
         with_sponsors,
     )
     from deepform_dagster.ledger.linking.donors import DONOR_MODEL
-    from deepform_dagster.ledger.linking.linker import load_model
+    from deepform_dagster.ledger.linking.linker import load_pair_model
     from deepform_dagster.ledger.linking.spellings import SPONSOR_MODEL
     from deepform_dagster.ledger.overrides import read_overrides, unmatched_overrides
     from deepform_dagster.ledger.references import References
@@ -59,7 +59,7 @@ def link(
     check_writable(output, [table, overrides, model])
     if save_model:
         check_writable(save_model, [table, output, overrides, previous], extensions=())
-    scorer = load_model(model or (DONOR_MODEL if donors else SPONSOR_MODEL))
+    scorer = load_pair_model(model or (DONOR_MODEL if donors else SPONSOR_MODEL))
     if donors:
         rows = read_contributions(table, [name for name in (column, train_on) if name])
         linked, scorer = with_donors(rows, column, known_ids=train_on, model=scorer)

@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 import typer
 
+from deepform_dagster.plurals import counted
+
 if TYPE_CHECKING:
     from rich.progress import TaskID
 
@@ -80,10 +82,6 @@ def summarize(runner: "Runner", started: float) -> None:
         typer.echo(f"Incomplete: {fault}", err=True)
     if faults or runner.listing_faults or runner.refusal:
         raise typer.Exit(1)
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def _year_line(year: str, held: dict[str, Any]) -> str:

@@ -17,7 +17,7 @@ tagger = typer.Typer(
 
 @tagger.command()
 def train(
-    export: Annotated[Path, typer.Argument(help="A doccano sequence-labelling export.")],
+    export: Annotated[Path, typer.Argument(help="A doccano sequence-labeling export.")],
     output: Annotated[Path, typer.Option("--output", "-o", help="A new folder for the tagger.")],
     model: Annotated[str, typer.Option(help="bilstm-crf or bert.")] = "bilstm-crf",
     test: Annotated[

@@ -1,4 +1,4 @@
-"""A store under a prefix of an S3 bucket. The server must honour conditional writes."""
+"""A store under a prefix of an S3 bucket. The server must honor conditional writes."""
 
 import io
 from bisect import bisect_right

@@ -10,7 +10,7 @@ from deepform_dagster.ledger.linking.dictionary import (
     is_only_a_word,
     is_proper_name,
 )
-from deepform_dagster.ledger.linking.people import Person, plain
+from deepform_dagster.ledger.linking.people import Person, ascii_capitals
 from deepform_dagster.ledger.linking.sponsor_names import Campaign, parse_sponsor, without_race_tag
 from deepform_dagster.ledger.linking.sponsor_text import without_codes
 from deepform_dagster.ledger.linking.vocabulary import (
@@ -153,7 +153,7 @@ def person_as_printed(person: Person, text: str) -> str:
     """The given names and the surname, with the accents and capitals that the text gives them."""
     words = _WORD.findall(re.sub(r"(?<=[a-zà-ÿ]{3})(?=[A-Z])", " ", text))
     runs = [words[at : at + count] for count in (3, 2, 1) for at in range(len(words))]
-    printed = {plain("".join(run)): " ".join(run) for run in runs}
+    printed = {ascii_capitals("".join(run)): " ".join(run) for run in runs}
     name = ""
     for part in filter(None, (person.first, *person.middle.split(), person.last)):
         word = printed.get(part, part)
@@ -170,7 +170,7 @@ def _office_title(text: str, offices: frozenset[str], person: Person) -> str | N
     if title := _OFFICE_TITLES.get(" ".join(sorted(offices))):
         return title
     for part in re.split(r"[/(),]|\s-|-\s|\bfor\b", text, flags=re.IGNORECASE):
-        named = ANY_OFFICE.search(plain(part))
+        named = ANY_OFFICE.search(ascii_capitals(part))
         if offices and named and len(named[0]) > 3:
             after_name = re.sub(rf"(?i).*\b{person.last}\b\W*", "", part)
             return in_readable_case(after_name.strip()) or None

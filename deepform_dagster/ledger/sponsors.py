@@ -11,7 +11,7 @@ from deepform_dagster.garbage import without_garbage_collection
 from deepform_dagster.ledger.arrow import query, with_columns
 from deepform_dagster.ledger.distinct import distinct_rows
 from deepform_dagster.ledger.files import describe_files, with_files
-from deepform_dagster.ledger.linking.linker import load_model
+from deepform_dagster.ledger.linking.linker import load_pair_model
 from deepform_dagster.ledger.linking.place_and_year import Spelling
 from deepform_dagster.ledger.linking.spellings import SPONSOR_MODEL, Spellings, completing_buyer
 from deepform_dagster.ledger.linking.sponsor_text import is_name
@@ -56,9 +56,12 @@ def link_sponsors(
     )
     counts: Counter[Spelling] = Counter()
     sure = set()
+    # A name that has had a sponsor keeps it, however a later model or version rates it.
+    known = set() if previous is None else set(previous["advertiser"].to_pylist())
     for number, files, is_sure in zip(*uses.to_pydict().values(), strict=True):
         spelling = spellings[number]
         counts[spelling] += files
+        is_sure = is_sure or spelling.advertiser in known
         if (is_sure and is_name(spelling.advertiser)) or is_name(spelling.buyer):
             sure.add(spelling)
     return link_spellings(
@@ -126,7 +129,7 @@ def link_spellings(
     before = earlier_rows(stored, counts)
     # Spellings that have gone are linked too, so that their sponsor's id outlives them.
     names = [each for each in {*counts, *before} if each.advertiser or each.buyer]
-    clusters = Spellings(names, references.register).link(model or load_model(SPONSOR_MODEL))
+    clusters = Spellings(names, references.register).link(model or load_pair_model(SPONSOR_MODEL))
     titled = partial(_title, counts, before, references)
     sponsors = decisions.apply(clusters, before, partial(_known_as, titled, before))
     sponsors = [sponsor for sponsor in sponsors if not _is_junk(sponsor, doubtful)]

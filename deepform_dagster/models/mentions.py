@@ -121,7 +121,7 @@ def stations_in(text: str) -> Iterator[Mention]:
             yield _mention("station", call, match.span(), trim=text[match.end() :].startswith("-"))
     listed = _STATION_LIST.match(text)
     if listed and len(calls := CALL_SIGN.findall(text)) > 1:
-        yield station_of(calls, listed.span())
+        yield station_mention(calls, listed.span())
 
 
 def syscodes_in(text: str) -> Iterator[Mention]:
@@ -130,10 +130,10 @@ def syscodes_in(text: str) -> Iterator[Mention]:
     for match in matches:
         yield _mention("station", match.group(), match.span())
     if len(matches) > 1:
-        yield station_of([m.group() for m in matches], (matches[0].start(), matches[-1].end()))
+        yield station_mention([m.group() for m in matches], (matches[0].start(), matches[-1].end()))
 
 
-def station_of(stations: Iterable[str], span: tuple[int, int]) -> Mention:
+def station_mention(stations: Iterable[str], span: tuple[int, int]) -> Mention:
     return _mention("station", "+".join(dict.fromkeys(stations)), span)
 
 

@@ -132,7 +132,7 @@ def _captioned_values(sheet: Sheet) -> dict[tuple[str, str], str]:
     return values
 
 
-def page_table(views: list[PageView]) -> FeatureTable:
+def page_feature_table(views: list[PageView]) -> FeatureTable:
     numbers = [(min(view.numbering[0], 3), view.numbering[1] > view.numbering[0]) for view in views]
     blocks = [np.array([view.features for view in views]), np.array(numbers)]
     return FeatureTable(_PAGE_COLUMNS, np.concatenate(blocks, axis=1, dtype=np.float32))
@@ -145,7 +145,7 @@ def pair_table(pairs: list[tuple[PageView, PageView]]) -> FeatureTable:
     foot = _REGIONS.index("foot") * len(TRAITS)
     blocks = [
         np.array([list(relation.values()) for relation in relations]),
-        page_table([second for _, second in pairs]).rows,
+        page_feature_table([second for _, second in pairs]).rows,
         before[:, : len(TRAITS)],
         before[:, foot : foot + len(TRAITS)],
     ]

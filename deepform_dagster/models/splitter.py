@@ -10,7 +10,7 @@ import numpy as np
 from deepform_dagster.models import format_1
 from deepform_dagster.models.cells import Sheet
 from deepform_dagster.models.interface import Floats
-from deepform_dagster.models.page_features import page_table, pair_table, view_of
+from deepform_dagster.models.page_features import page_feature_table, pair_table, view_of
 from deepform_dagster.models.trees import Trees, load_trees, save_trees
 
 
@@ -23,7 +23,7 @@ class PageTrees:
         starts = np.ones(len(views))
         if pairs := list(pairwise(views)):
             starts[1:] = self.trees["start"].predict(pair_table(pairs))
-        return starts, self.trees["kind"].predict(page_table(views))
+        return starts, self.trees["kind"].predict(page_feature_table(views))
 
     @classmethod
     def load(cls, folder: Path) -> Self:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from deepform_dagster.models.cells import TRAIT, Cell, Sheet
-from deepform_dagster.models.mentions import BAND, Candidate, station_of, syscodes_in
+from deepform_dagster.models.mentions import BAND, Candidate, station_mention, syscodes_in
 
 _CODED = re.compile(r"9999(?:$| ?-? ?[A-Z][A-Za-z])")  # a code, alone or before its zone's name
 
@@ -38,10 +38,10 @@ def with_bands_and_lists(
         calls = str(mention.value).split("+")
         stations = own[: len(calls)] if own and own[0].startswith(calls[0]) else []
         stations += [bands.get(call, call) for call in calls[len(stations) :]]
-        banded = station_of(stations, span)._replace(is_trimmed=mention.is_trimmed)
+        banded = station_mention(stations, span)._replace(is_trimmed=mention.is_trimmed)
         found.append(Candidate(banded, where))
         if len(scheduled) > 1 and banded.value == scheduled[0]:
-            found.append(Candidate(station_of(scheduled, span), where))
+            found.append(Candidate(station_mention(scheduled, span), where))
     return found
 
 

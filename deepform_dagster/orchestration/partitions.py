@@ -35,7 +35,7 @@ def check_day(text: str) -> date:
     return day
 
 
-def check_year(text: str) -> None:
+def check_year_key(text: str) -> None:
     if not is_year(text):
         raise DeepformError(f"{text!r} is not an election year: give an even year, or unknown")
 
@@ -51,7 +51,7 @@ def days_of(context: dg.AssetExecutionContext) -> list[date]:
     return days_between(*_bounds(context, "2020-10-01"))
 
 
-def keys_of(
+def partition_keys(
     context: dg.AssetExecutionContext,
     partitions: dg.DynamicPartitionsDefinition,
     example: str,

@@ -26,7 +26,7 @@ _DESCRIPTIONS = {
     "has_rows": "The public table has been fetched, and has rows.",
     "labels_readable": "Every label could be read as a value of its field's type.",
     "labels_have_files": "Every label has a file that could be read.",
-    "labels_found": "Most labelled values are found among their files' tokens.",
+    "labels_found": "Most labeled values are found among their files' tokens.",
     "accuracy_floor": "The model gets most of the five main fields right on held-out filings.",
 }
 

@@ -47,7 +47,7 @@ def download_ids(listed: pa.Table) -> pa.ChunkedArray:
     return pc.if_else(pc.equal(listed["availability"], "available"), ids, None)
 
 
-def versions(listed: pa.Table, last: pa.Table) -> pa.ChunkedArray:
+def download_versions(listed: pa.Table, last: pa.Table) -> pa.ChunkedArray:
     """The version at which each download is wanted.
 
     A file of which we have no copy is asked for again once its source reports a later change.
@@ -69,7 +69,7 @@ def download_files(
     """
     ids = download_ids(listed)
     last = STAGE.outcomes(lake, ids)
-    tasks = STAGE.due(lake, ids, versions(listed, last))
+    tasks = STAGE.due(lake, ids, download_versions(listed, last))
     due = listed.append_column("id", ids).append_column("last_error", last["error"])
     rows = {
         row["id"]: row

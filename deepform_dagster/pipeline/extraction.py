@@ -47,16 +47,18 @@ _LOOKS_PER_SAVE = 100
 _load_model = cache(load_model)
 
 
-def versions(readings: pa.Table, model_version: str) -> pa.ChunkedArray:
+def extraction_versions(readings: pa.Table, model_version: str) -> pa.ChunkedArray:
     """Gives the version that each file's extraction should have, or null if it is unread."""
     return pc.binary_join_element_wise(EXTRACTOR_VERSION, model_version, readings["output"], " ")
 
 
 def due(lake: Lake, sha256s: pa.ChunkedArray, model_version: str) -> dict[str, Task]:
-    return STAGE.due(lake, sha256s, versions(reading.STAGE.outcomes(lake, sha256s), model_version))
+    return STAGE.due(
+        lake, sha256s, extraction_versions(reading.STAGE.outcomes(lake, sha256s), model_version)
+    )
 
 
-def extract_files(
+def extract_stored(
     lake: Lake, sha256s: pa.ChunkedArray, model_folder: Path, progress: Progress = no_progress
 ) -> StageCounts:
     tasks = due(lake, sha256s, stored_version(model_folder))

@@ -1,4 +1,4 @@
-"""Label manifests in the lake, and the labelled files that they describe."""
+"""Label manifests in the lake, and the labeled files that they describe."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -18,7 +18,11 @@ from deepform_dagster.reading.pdf import read_file
 from deepform_dagster.schema.labels import LABEL_MANIFEST
 from deepform_dagster.schema.lake import MANIFESTS, TRAINING_FILES
 from deepform_dagster.sources.folder import path_as_text
-from deepform_dagster.workshop.labels.files import download_files, find_files, is_token_file
+from deepform_dagster.workshop.labels.files import (
+    download_labeled_files,
+    find_labeled_files,
+    is_token_file,
+)
 from deepform_dagster.workshop.labels.label import Example, Label
 from deepform_dagster.workshop.labels.manifest_table import labels_from_table, labels_to_table
 from deepform_dagster.workshop.labels.manifests import Manifest, combine_manifests, filled_in
@@ -74,9 +78,11 @@ def read_labeled_files(lake: Lake, name: str, progress: Progress = no_progress) 
     """Reads a manifest's files into tokens, unless ingest or another manifest already has."""
     labels, pdfs = _labels(lake, name), known_source(lake, name).pdfs
     if pdfs:
-        located = find_files(labels, Path(pdfs))
+        located = find_labeled_files(labels, Path(pdfs))
     else:
-        located = download_files(labels, settings.cache_folder() / "downloads", settings.home())
+        located = download_labeled_files(
+            labels, settings.cache_folder() / "downloads", settings.home()
+        )
     errors, hashes, token_files = dict(located.missing), {}, {}
     for file_id, path in located.found.items():
         try:

@@ -66,8 +66,8 @@ def days_due(lake: Lake, model_version: str, now: datetime) -> list[set[date]]:
     readings = reading.STAGE.outcomes(lake, sha256s)
     extractions = extraction.STAGE.outcomes(lake, sha256s)
     stages = (
-        is_due(ids, downloads, download.versions(listed, downloads), now),
+        is_due(ids, downloads, download.download_versions(listed, downloads), now),
         is_due(sha256s, readings, reading.version(), now),
-        is_due(sha256s, extractions, extraction.versions(readings, model_version), now),
+        is_due(sha256s, extractions, extraction.extraction_versions(readings, model_version), now),
     )
     return [set(pc.unique(listed["day"].filter(mask)).to_pylist()) for mask in stages]

@@ -29,7 +29,7 @@ def tuning_split(examples: list[Example]) -> tuple[list[Example], list[Example]]
     folds = sorted({fold_of(example.label) for example in examples})
     if len(folds) < 3:
         raise DeepformError(
-            f"a sweep needs labelled files in 3 folds or more, and the lake has {len(folds)}: "
+            f"a sweep needs labeled files in 3 folds or more, and the lake has {len(folds)}: "
             "add labels with `deepform train MANIFEST`"
         )
     return split_off(split_off(examples, folds[0])[0], folds[1])

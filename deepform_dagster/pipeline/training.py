@@ -1,4 +1,4 @@
-"""From labelled files to labeled tokens and a registered model."""
+"""From labeled files to labeled tokens and a registered model."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -104,7 +104,7 @@ def train(
     examples = training_examples(lake, manifests)
     if not examples:
         cause = commonest_error(lake, manifests or manifest_names(lake))
-        why = f"no labelled file could be read: {cause}" if cause else "the lake has no labels"
+        why = f"no labeled file could be read: {cause}" if cause else "the lake has no labels"
         raise DeepformError(f"there is nothing to train on: {why}")
     if name or changes:
         recipe = changes if name else {**champion.settings, **changes}

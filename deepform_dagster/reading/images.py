@@ -1,4 +1,4 @@
-"""Grey pictures of pages: a scan's own pixels where they can be had, else a rendering."""
+"""Gray pictures of pages: a scan's own pixels where they can be had, else a rendering."""
 
 import math
 
@@ -22,7 +22,7 @@ SHORT_SIDE_AT_400_DPI = 3400
 
 
 def render_upright(data: bytes, page: Page, scale: float) -> Image:
-    """A grey picture in which a box of `page` lies at its points times `scale`."""
+    """A gray picture in which a box of `page` lies at its points times `scale`."""
     with open_pages(data) as sources, sources[page.number - 1].load() as pdf_page:
         return turn(render(pdf_page, scale), page.angle)
 

@@ -40,7 +40,7 @@ class Picture:
 
     @cached_property
     def pixels(self) -> Image:
-        """Grey. Raises `PdfiumError` if they cannot be decoded at all."""
+        """Gray. Raises `PdfiumError` if they cannot be decoded at all."""
         if self.format == "JPEG":
             try:  # decoding only the brightness is faster
                 return np.asarray(simplejpeg.decode_jpeg(self._data, "gray")[:, :, 0])

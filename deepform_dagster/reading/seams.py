@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from deepform_dagster.reading import native
 
-# Gaps, in line heights. Letters overhang their neighbours by up to 0.25.
+# Gaps, in line heights. Letters overhang their neighbors by up to 0.25.
 FAR_GAPS = (-0.35, 0.2)
 SPACE_GAP = 0.28
 EVEN_GAPS = (-0.06, 0.06)
@@ -27,7 +27,7 @@ KINDS[list(ascii_uppercase.encode())] = CAPITAL
 KINDS[list(digits.encode())] = DIGIT
 KINDS[list(b").,;:/%'")] = TRAILING
 
-# A capitalised word, a date, or the weekdays after a time.
+# A capitalized word, a date, or the weekdays after a time.
 NEW_WORD = re.compile(r"(?<![A-Z])[A-Z][a-z]|(?<=[A-Za-z])\d\d?/\d\d?/|(?<=[APX]M)[-1M][-1T]")
 
 

@@ -54,7 +54,7 @@ def _upright_text(pdf_page: pdfium.PdfPage) -> Iterator[tuple[Characters, float]
 
 
 def _direction(text_page: pdfium.PdfTextPage) -> float | None:
-    """Degrees anticlockwise at which most of the text runs."""
+    """Degrees counterclockwise at which most of the text runs."""
     count = text_page.count_chars()
     handle, matrix = text_page.raw, raw.FS_MATRIX()
     directions = []
@@ -102,7 +102,7 @@ def _within_edges(page: Page) -> Page:
 def _without_overprint(page: Page) -> Page:
     """Drops the second print of text that is drawn twice."""
     reach = OVERPRINT_SHIFT * page.line_height
-    # Most pages have none, which shows quickly: sorted down each column, twins would be neighbours.
+    # Most pages have none, which shows quickly: sorted down each column, twins would be neighbors.
     column = np.floor(page.boxes[:, 0] / (8 * reach), dtype=np.float64)
     edges = page.boxes.T.take((3 * page.height * column + page.boxes[:, 1]).argsort(), axis=1)
     if not (np.abs(edges[:, 1:] - edges[:, :-1]).max(axis=0) < reach).any():

@@ -1,4 +1,4 @@
-"""Writes documents as doccano's sequence-labelling rows, with our predictions as spans."""
+"""Writes documents as doccano's sequence-labeling rows, with our predictions as spans."""
 
 import json
 from collections import defaultdict

@@ -7,12 +7,12 @@ from flask.typing import ResponseReturnValue
 
 from deepform_dagster.errors import DeepformError
 from deepform_dagster.pipeline.corrections.record import sponsor_decisions
+from deepform_dagster.plurals import counted
 from deepform_dagster.review import suggestions
 from deepform_dagster.review.desk import desk
 from deepform_dagster.review.entry import MAX_LENGTH
 from deepform_dagster.review.history import say_saved
 from deepform_dagster.review.spending import spending_url
-from deepform_dagster.review.wording import counted
 from deepform_dagster.schema.table import Row
 from deepform_dagster.values import comparable
 

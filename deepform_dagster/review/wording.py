@@ -6,6 +6,7 @@ from decimal import ROUND_HALF_UP, Decimal, localcontext
 from typing import Any
 
 from deepform_dagster.pipeline.corrections.reviews import stored_value
+from deepform_dagster.plurals import counted
 from deepform_dagster.schema.doubts import doubts_in
 from deepform_dagster.schema.fields import FIELD_TITLES
 from deepform_dagster.schema.table import Row
@@ -73,10 +74,6 @@ def sentence(text: str | None) -> str:
 
 def kind_name(kind: str | None) -> str:
     return sentence((kind or "").replace("_", " "))
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 FILTERS: tuple[Callable[..., Any], ...] = (

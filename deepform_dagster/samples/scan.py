@@ -19,7 +19,7 @@ def scan(
 ) -> bytes:
     """Makes a PDF of pictures of the pages, with no text layer.
 
-    `rotation` (a multiple of 90) and `skew` are degrees anticlockwise, so their sum is the angle
+    `rotation` (a multiple of 90) and `skew` are degrees counterclockwise, so their sum is the angle
     that turns a page upright again. `noise` runs from 0 (clean) to 1 (a poor fax).
     """
     rng = np.random.default_rng(seed)
@@ -32,7 +32,7 @@ def scan(
             if noise:
                 picture = _worn(picture, noise, dpi, rng)
             if is_bilevel:
-                picture = picture.point(lambda grey: 255 * (grey > 160), "1")
+                picture = picture.point(lambda gray: 255 * (gray > 160), "1")
             pictures.append(picture)
     file = io.BytesIO()
     pictures[0].save(
@@ -48,7 +48,7 @@ def scan(
 
 
 def _worn(picture: Image.Image, noise: float, dpi: int, rng: np.random.Generator) -> Image.Image:
-    grey = np.asarray(picture.filter(ImageFilter.GaussianBlur(noise * dpi / 220)), np.float32)
-    grey += rng.standard_normal(grey.shape, np.float32) * 24 * noise
-    grey.flat[rng.integers(grey.size, size=int(grey.size * noise / 2000))] = 0
-    return Image.fromarray(grey.clip(0, 255).astype(np.uint8))
+    gray = np.asarray(picture.filter(ImageFilter.GaussianBlur(noise * dpi / 220)), np.float32)
+    gray += rng.standard_normal(gray.shape, np.float32) * 24 * noise
+    gray.flat[rng.integers(gray.size, size=int(gray.size * noise / 2000))] = 0
+    return Image.fromarray(gray.clip(0, 255).astype(np.uint8))

@@ -6,7 +6,7 @@ from deepform_dagster.schema.table import Column, Table
 
 LABEL_MANIFEST = Table(
     "label_manifest",
-    "One row per labelled file, from all the manifests.",
+    "One row per labeled file, from all the manifests.",
     (
         FILE_ID,
         Column("year", "integer", "The election year."),
@@ -14,7 +14,7 @@ LABEL_MANIFEST = Table(
         Column(
             "known_fields",
             "text",
-            "The labelled fields, with spaces between. One of these that is null is not printed; "
+            "The labeled fields, with spaces between. One of these that is null is not printed; "
             "any other is unknown.",
         ),
         Column("documents", "text", "JSON list of `[first_page, last_page, kind]`."),
@@ -37,7 +37,7 @@ TOKEN_VOCABULARY = Table(
 
 LABELED_TOKENS = Table(
     "labeled_tokens",
-    "One row per token of a labelled file.",
+    "One row per token of a labeled file.",
     (
         FILE_ID,
         Column("page", "integer", "The token's page, from 1."),

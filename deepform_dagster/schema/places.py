@@ -21,7 +21,7 @@ PLACE_COLUMNS = (
     Column("facility_id", "text", "The FCC's id of that station or cable system."),
     Column("service", "text", "`TV`, `CABLE`, `FM` or `AM`."),
     Column("market", "text", "The station's television market, in one spelling for all sources."),
-    Column("state", "text", "The state of the station's community of licence."),
+    Column("state", "text", "The state of the station's community of license."),
     Column("network", "text", "The network of the station's main channel."),
 )
 
@@ -32,7 +32,7 @@ FACILITIES = Table(
     "One row per licensed TV or radio station in the FCC's facility table.",
     (
         *PLACE_COLUMNS,
-        Column("city", "text", "The station's community of licence."),
+        Column("city", "text", "The station's community of license."),
         Column("is_low_power", "boolean", "It is a low-power or Class A station, or a translator."),
     ),
 )

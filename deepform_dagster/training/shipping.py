@@ -14,16 +14,20 @@ from deepform_dagster.models.model import SHIPPED_FOLDER, Model
 from deepform_dagster.reading.page import Page
 from deepform_dagster.reading.pdf import read_file, read_pdf
 from deepform_dagster.workers import Failure, map_files
-from deepform_dagster.workshop.labels.files import find_files
+from deepform_dagster.workshop.labels.files import find_labeled_files
 from deepform_dagster.workshop.labels.label import Example
 from deepform_dagster.workshop.labels.manifests import read_manifests
 from deepform_dagster.workshop.recipe import train_model
 
 
 def read_examples(manifests: list[Path], folders: list[Path]) -> list[Example]:
-    """Reads the labelled files that are in these folders, with no stored state."""
+    """Reads the labeled files that are in these folders, with no stored state."""
     labels = read_manifests(manifests)
-    paths = {key: path for each in folders for key, path in find_files(labels, each).found.items()}
+    paths = {
+        key: path
+        for each in folders
+        for key, path in find_labeled_files(labels, each).found.items()
+    }
     results = dict(map_files(_read, paths.values()))
     examples = []
     for label in labels:

@@ -1,4 +1,4 @@
-"""More to learn from than the labelled filings: random layouts, OCR's mistakes and forms."""
+"""More to learn from than the labeled filings: random layouts, OCR's mistakes and forms."""
 
 import random
 from dataclasses import replace

@@ -25,7 +25,7 @@ Place = frozenset[str]  # the captions of a span and of its row
 
 
 class Answer(NamedTuple):
-    """One field of one labelled document: a choice among offers and "not printed"."""
+    """One field of one labeled document: a choice among offers and "not printed"."""
 
     offers: list[Offer]
     rights: list[bool]  # all false if the right answer is "not printed"

@@ -1,4 +1,4 @@
-"""Sorts labelled documents by layout, and finds the wording that a layout always prints."""
+"""Sorts labeled documents by layout, and finds the wording that a layout always prints."""
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence

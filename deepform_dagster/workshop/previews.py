@@ -1,4 +1,4 @@
-"""Pages with a model's predictions drawn on them, to show at a glance what it has learnt."""
+"""Pages with a model's predictions drawn on them, to show at a glance what it has learned."""
 
 import io
 from itertools import islice

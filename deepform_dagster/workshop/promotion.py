@@ -76,7 +76,7 @@ def challenge(champion: Model, challenger: Trained, examples: list[Example]) -> 
         if loss := _loss(list(trials)):
             return Contest(challenger, False, f"It is worse {judge}: {loss}.")
     gain = _gains(labeled).total()
-    files = f"{len(labeled):,} labelled files"
+    files = f"{len(labeled):,} labeled files"
     return Contest(
         challenger, True, f"It makes {gain:,} fewer mistakes than the champion in {files}."
     )

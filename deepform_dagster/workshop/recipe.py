@@ -47,7 +47,7 @@ def train_model(
 ) -> Trained:
     """Trains and scores a model. A quick one is cross-validated; a slow one never sees one fold."""
     if not examples:
-        raise DeepformError("there is nothing to train on: no labelled file could be read")
+        raise DeepformError("there is nothing to train on: no labeled file could be read")
     folds = sorted({fold_of(example.label) for example in examples})
     if len(examples) < FEWEST_TO_HOLD_OUT or len(folds) < 2:
         return fit(examples, name, settings, vocabulary=vocabulary)

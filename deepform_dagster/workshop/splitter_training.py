@@ -12,7 +12,7 @@ from deepform_dagster.models.interface import Settings
 from deepform_dagster.models.page_features import (
     PageView,
     is_blank,
-    page_table,
+    page_feature_table,
     pair_table,
     view_of,
 )
@@ -42,7 +42,7 @@ def train(lesson: Lesson) -> PageTrees:
     examples = lesson.examples + lesson.generated
     documents = [document for example in examples for document in _documents_of(example)]
     pages = [(kind, *page) for kind, views in documents for page in enumerate(views)]
-    of_pages = page_table([view for _, _, view in pages])
+    of_pages = page_feature_table([view for _, _, view in pages])
     kinds = lightgbm.Dataset(
         of_pages.rows,
         label=[KINDS.index(kind) for kind, _, _ in pages],

@@ -1,4 +1,4 @@
-"""Teaches a trained model new layouts from a few labelled documents of each."""
+"""Teaches a trained model new layouts from a few labeled documents of each."""
 
 from collections import Counter, defaultdict
 from dataclasses import replace
@@ -35,7 +35,7 @@ _OF_A_BUY = ("advertiser", "flight_from", "gross_amount")  # a label with these 
 
 
 class Specimen:
-    """A labelled document, with what the model made of it before it was taught."""
+    """A labeled document, with what the model made of it before it was taught."""
 
     def __init__(self, example: Example, model: Model) -> None:
         sheets = [sheet_of(page) for page in example.pages]
@@ -61,7 +61,7 @@ class Specimen:
         }
 
     def form_words(self) -> set[str]:
-        """Its words, less those that are printed only as part of a labelled name."""
+        """Its words, less those that are printed only as part of a labeled name."""
         is_value = np.zeros(sum(len(page.words) for page in self.example.pages), bool)
         for name, value in self.values.items():
             if value and TYPE_OF_FIELD[name] in ("name", "product", "station"):
@@ -168,7 +168,7 @@ def learn_layout(model: Model, specimens: list[Specimen]) -> Layout | None:
 
 
 def _answer(example: Example, name: str, offers: list[Offer]) -> list[Answer]:
-    """Empty where the labelled value is not among the offers, since that teaches nothing."""
+    """Empty where the labeled value is not among the offers, since that teaches nothing."""
     spans = [offer.span for offer in offers]
     rights = right_values(example, name, [s.value for s in spans], lambda i: spans[i][1:])
     return [] if rights is None else [Answer(offers, rights.tolist())]

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from deepform_dagster.ledger.linking import blocking
 from deepform_dagster.ledger.linking.clustering import cluster
-from deepform_dagster.ledger.linking.people import Person, parse_person, plain
+from deepform_dagster.ledger.linking.people import Person, ascii_capitals, parse_person
 from deepform_dagster.ledger.linking.scores import b_cubed, b_cubed_terms
 from deepform_dagster.ledger.linking.sponsor_names import Campaign, parse_sponsor
 
@@ -23,7 +23,7 @@ from deepform_dagster.ledger.linking.sponsor_names import Campaign, parse_sponso
     ],
 )
 def test_peoples_names(text, person):
-    assert parse_person(plain(text)) == person
+    assert parse_person(ascii_capitals(text)) == person
 
 
 @pytest.mark.parametrize(

@@ -45,7 +45,7 @@ def ingest(lake, source, day=DAY, model=SHIPPED_FOLDER):
     fetched = download.download_files(lake, listing.listed_files(lake).read({"day": [day]}), opened)
     sha256s = distinct(listed_with_hashes(lake, [day])["sha256"])
     read = reading.read_files(lake, sha256s)
-    extracted = extraction.extract_files(lake, sha256s, model)
+    extracted = extraction.extract_stored(lake, sha256s, model)
     return SimpleNamespace(fetched=fetched.done, read=read.done, extracted=extracted.done)
 
 

@@ -149,7 +149,7 @@ def test_an_earlier_models_batches_go_once_no_file_needs_them(lake, home, tmp_pa
     os.utime(home / f"lake/documents/{abandoned}.parquet", (0, 0))
     (home / "lake/documents/mine.parquet").touch()
     monkeypatch.setattr(extraction, "EXTRACTOR_VERSION", "next")
-    extraction.extract_files(lake, text_column([sha256_of(filing(1).pdf)]), SHIPPED_FOLDER)
+    extraction.extract_stored(lake, text_column([sha256_of(filing(1).pdf)]), SHIPPED_FOLDER)
     assert {first, under_way, abandoned} & set(lake.batches("documents")) == {first, under_way}
     assert ingest(lake, folder).extracted == 1
     assert first not in {*lake.batches("documents"), *lake.batches("line_items")}

@@ -49,7 +49,7 @@ def in_this_process(function, items, jobs):
 def extract_all(lake):
     sha256s = distinct(listed_with_hashes(lake)["sha256"])
     reading.read_files(lake, sha256s)
-    extraction.extract_files(lake, sha256s, SHIPPED_FOLDER)
+    extraction.extract_stored(lake, sha256s, SHIPPED_FOLDER)
 
 
 def from_scratch(home, root):

@@ -23,7 +23,7 @@ def walk_all(lake, home):
     download.download_files(lake, listing.listed_files(lake).read(), lambda _: source)
     sha256s = distinct(listed_with_hashes(lake)["sha256"])
     reading.read_files(lake, sha256s)
-    extraction.extract_files(lake, sha256s, SHIPPED_FOLDER)
+    extraction.extract_stored(lake, sha256s, SHIPPED_FOLDER)
 
 
 @pytest.mark.parametrize("stations", [("Cable", "Cable 2", "Cable 3"), ("KFMM", "WBBB-AM")])

@@ -114,7 +114,7 @@ def with_rotate(data, degrees):
 
 
 def drawn_at_angle(data, degrees):
-    """Drawn anticlockwise by a matrix."""
+    """Drawn counterclockwise by a matrix."""
 
     def turn(_, page):
         width, height = size_of(page)

@@ -33,15 +33,15 @@ def test_a_model_learns_and_is_the_same_once_stored(examples, tmp_path):
 
 def test_a_held_out_fold_teaches_nothing(examples):
     """Only one fold calls the agency its advertiser, so only a leak could get that fold right."""
-    mislabelled = [
+    mislabeled = [
         replace(example, label=replace(example.label, fold=0, values=_swapped(example)))
         for example in examples[:30]
         if example.label.values["agency"]
     ]
     others = [replace(each, label=replace(each.label, fold=1)) for each in examples[30:]]
-    errors = train_model(mislabelled + others, settings=QUICK).report.errors
+    errors = train_model(mislabeled + others, settings=QUICK).report.errors
     wrong = {error["file_id"] for error in errors if error["field"] == "advertiser"}
-    assert wrong >= {example.label.file_id for example in mislabelled}
+    assert wrong >= {example.label.file_id for example in mislabeled}
 
 
 def _swapped(example):

@@ -62,7 +62,7 @@ def _daypart(start: time, end: time | None) -> str:
     return min(DAYPARTS, key=lambda name: (first + hours / 2 - DAYPARTS[name]) % 24)
 
 
-def days_of(entry: ScheduleEntry) -> Days | None:
+def weekdays_of(entry: ScheduleEntry) -> Days | None:
     """Gives the days on which it may air, which a narrow column puts on a row of their own."""
     if entry.days or entry.header is None:
         return entry.days

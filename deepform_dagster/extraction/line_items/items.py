@@ -6,7 +6,7 @@ from datetime import date, timedelta
 from deepform_dagster.extraction.line_items import wording
 from deepform_dagster.extraction.line_items.charges import Charge
 from deepform_dagster.extraction.line_items.days import Days
-from deepform_dagster.extraction.line_items.details import days_of, details_of
+from deepform_dagster.extraction.line_items.details import details_of, weekdays_of
 from deepform_dagster.extraction.line_items.entries import ScheduleEntry
 from deepform_dagster.extraction.line_items.flight import Flight
 from deepform_dagster.extraction.line_items.weeks import (
@@ -77,7 +77,7 @@ def _shares(charge: Charge, flight: Flight) -> list[Share]:
     first, last = dates
     if first == last:
         return [Share(first, last, spots)]
-    days = days_of(entry)
+    days = weekdays_of(entry)
     if "per_day" in entry.roles and (daily := _daily_count(entry)):
         days = Days(tuple(daily * bool(mark) for mark in (days.marks if days else [1] * 7)), True)
     whole = Share(first, last, spots)
@@ -157,7 +157,7 @@ def _grid_shares(entry: ScheduleEntry, total: int, flight: Flight) -> list[Share
         if not is_daily:
             start, end = flight.week_named(start)[0], flight.week_named(end)[1]
         whole = Share(*_within(start, end, flight.first, flight.last), spots)
-        return spread(whole, days_of(entry), None)
+        return spread(whole, weekdays_of(entry), None)
 
     shares = [share for day, n in counts.items() if n for share in shares_of(day, day, n)]
     blanks = [day for day, count in counts.items() if count is None]

@@ -11,14 +11,14 @@ from deepform_dagster.ledger.counting.schedules import (
     Schedules,
     Slot,
     cents_of,
-    days_of,
+    day_numbers,
     lines_give_days,
     scaled,
     shares,
 )
 from deepform_dagster.ledger.counting.versions import Tally
 
-ALWAYS = days_of((date.min, date.max))
+ALWAYS = day_numbers((date.min, date.max))
 
 
 class Airtime:
@@ -101,18 +101,18 @@ class Airtime:
         lines = self._schedules.lines(invoice) if lines_give_days(invoice) else []
         known = [day for line in lines for day in (line.first, line.last) if day]
         if invoice.billing:
-            known += days_of(invoice.billing)
+            known += day_numbers(invoice.billing)
         elif known:
             known += _monday(min(known)), _monday(max(known)) + 6
         elif invoice.flight:
-            known += days_of(invoice.flight)
+            known += day_numbers(invoice.flight)
         else:
             return None
         first, last = min(known), max(known)
         if not (self.order and self.order.flight):
             return first, last
         # A line's week can stick out of the flight, though nothing airs there.
-        start, end = days_of(self.order.flight)
+        start, end = day_numbers(self.order.flight)
         has_start, has_end = first <= start <= last, first <= end <= last
         return ALWAYS[0] if has_start else first, ALWAYS[1] if has_end else last
 

@@ -12,7 +12,7 @@ from deepform_dagster.ledger.arrow import query, with_columns
 from deepform_dagster.ledger.counting.amounts import ALWAYS
 from deepform_dagster.ledger.counting.buys import Buy, find_buys
 from deepform_dagster.ledger.counting.changes import changes_of
-from deepform_dagster.ledger.counting.entries import COLUMNS, Entry, read_entries
+from deepform_dagster.ledger.counting.entries import COLUMNS, Entry, entries_in
 from deepform_dagster.ledger.counting.ids import BuyIds
 from deepform_dagster.ledger.counting.outlets import Outlets
 from deepform_dagster.ledger.counting.schedules import Schedules
@@ -155,7 +155,7 @@ def _entries(documents: pa.Table, lines: pa.Table) -> list[Entry]:
         lines=lines,
     )
     table = with_columns(documents, facts).select([*COLUMNS, "period_start"])
-    return list(read_entries(table.sort_by([(name, "ascending") for name in _CONTENT_ORDER])))
+    return list(entries_in(table.sort_by([(name, "ascending") for name in _CONTENT_ORDER])))
 
 
 def _verdicts(buy: Buy) -> _Rows:

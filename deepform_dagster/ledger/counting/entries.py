@@ -153,7 +153,7 @@ class Entry:
 COLUMNS = [each.name for each in fields(Entry) if each.init]
 
 
-def read_entries(table: pa.Table) -> Iterator[Entry]:
+def entries_in(table: pa.Table) -> Iterator[Entry]:
     for batch in table.select(COLUMNS).to_batches(20_000):
         yield from map(Entry, *map(_shared_values, batch.columns))
 

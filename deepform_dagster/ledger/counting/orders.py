@@ -12,8 +12,8 @@ from deepform_dagster.ledger.counting.entries import (
 )
 from deepform_dagster.ledger.counting.versions import (
     Tally,
+    copies_by_version,
     differ,
-    distinct,
     is_later,
     latest_of,
     still_filed,
@@ -56,7 +56,7 @@ def count_orders(
             continue
         if amount and _is_unanswered_cancellation(other, latest, priced):
             tally.doubts.append(BuyDoubt.DISPUTED_CANCELLATION)
-        if other not in gross and is_later(other, latest) and not is_net_of(other, latest):
+        if other not in gross and is_later(other, latest) and not is_net_version_of(other, latest):
             tally.doubts += [] if is_part_of_rep_order else [BuyDoubt.LATER_NET_ONLY]
         if _may_be_another_order(other, latest):
             tally.doubts.append(BuyDoubt.OTHER_DAYS)
@@ -69,7 +69,7 @@ def net_of(gross: Decimal) -> Decimal:
     return round(gross * _NET_SHARE, 2)
 
 
-def is_net_of(one: Entry, other: Entry) -> bool:
+def is_net_version_of(one: Entry, other: Entry) -> bool:
     """Tells whether one's total is the other's after the agency's commission."""
     if not (one.total and other.total) or one.total == other.total:
         return False
@@ -81,7 +81,7 @@ def _is_in_net_dollars(order: Entry, versions: Sequence[Entry]) -> bool:
     """Tells whether an order is in net dollars, which an agency's may be without saying so."""
     return order.is_net_only or (
         order.may_be_agencys
-        and any(not other.may_be_agencys and is_net_of(order, other) for other in versions)
+        and any(not other.may_be_agencys and is_net_version_of(order, other) for other in versions)
     )
 
 
@@ -119,7 +119,7 @@ def _without_stale_rep_orders(versions: list[Entry], is_part_of_rep_order: bool)
     contracts = [entry for entry in versions if entry.kind == "contract"]
     if len(contracts) in (0, len(versions)) or is_part_of_rep_order:
         return contracts or versions
-    contracts = list(distinct(contracts))
+    contracts = list(copies_by_version(contracts))
     amounts = {entry.total for entry in contracts}
     superseded = {old.total for old in contracts if any(is_later(c, old) for c in contracts)}
 

@@ -39,7 +39,7 @@ class Slot(NamedTuple):
     is_estimate: bool
 
 
-def days_of(period: Period) -> Days:
+def day_numbers(period: Period) -> Days:
     return period[0].toordinal() - _EPOCH, period[1].toordinal() - _EPOCH
 
 
@@ -116,7 +116,7 @@ class Schedules:
 
     def slots(self, entry: Entry, amount: Decimal, period: Period | None) -> list[Slot]:
         """Spreads the amount as the entry's lines do, and over the period where they can't."""
-        first, last = days_of(period) if period else (None, None)
+        first, last = day_numbers(period) if period else (None, None)
         gives_days = lines_give_days(entry)
         if not (gives_days or (entry.has_stations and entry.lines_amount)):
             return [Slot(first, last, cents_of(amount), None, True)]

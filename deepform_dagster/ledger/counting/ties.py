@@ -16,7 +16,7 @@ from deepform_dagster.ledger.counting.numbers import (
     number_key,
     reissue_mark,
 )
-from deepform_dagster.ledger.counting.orders import is_net_of, net_of
+from deepform_dagster.ledger.counting.orders import is_net_version_of, net_of
 from deepform_dagster.schema.counting import BuyDoubt, BuyNote
 from deepform_dagster.schema.kinds import BILLS, ORDERS
 
@@ -214,7 +214,7 @@ def _pairs(stray: Group, buy: Group, kinds: Sequence[str]) -> Iterable[tuple[Ent
 
 
 def _amounts_agree(one: Entry, other: Entry) -> bool:
-    is_net = one.may_be_agencys and is_net_of(one, other)
+    is_net = one.may_be_agencys and is_net_version_of(one, other)
     return bool(one.total) and (one.total == other.total or is_net)
 
 

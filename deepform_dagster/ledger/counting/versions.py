@@ -90,7 +90,7 @@ def _is_one_series(one: Entry, other: Entry) -> bool:
     return one.kind == other.kind
 
 
-def distinct(versions: Sequence[Entry]) -> dict[Entry, list[Entry]]:
+def copies_by_version(versions: Sequence[Entry]) -> dict[Entry, list[Entry]]:
     """Maps the first of each version to all its copies."""
     copies: dict[Hashable, list[Entry]] = defaultdict(list)
     for e in versions:
@@ -101,7 +101,7 @@ def distinct(versions: Sequence[Entry]) -> dict[Entry, list[Entry]]:
 def latest_of(versions: Sequence[Entry], tally: Tally, invoiced: Decimal | None = None) -> Entry:
     if len(versions) == 1:
         return versions[0]
-    copies = distinct(versions)
+    copies = copies_by_version(versions)
     rivals = [one for one in copies if not any(is_later(other, one) for other in copies)]
     rivals = rivals or list(copies)  # numbers and dates contradict one another
     latest = rivals[0]

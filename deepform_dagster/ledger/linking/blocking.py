@@ -58,7 +58,7 @@ def pairs_by_minhash(texts: Sequence[str], first_seeker: int) -> Integers:
     for band in signatures(texts):
         keyed = np.column_stack([np.unique(band, return_inverse=True)[1], records])
         found.append(_join(keyed[first_seeker:], keyed, _BAND_REACH))
-    return distinct(*found)
+    return distinct_pairs(*found)
 
 
 def jaccard(texts: Sequence[str], pairs: Integers) -> NDArray[np.float64]:
@@ -77,7 +77,7 @@ def jaccard(texts: Sequence[str], pairs: Integers) -> NDArray[np.float64]:
     return np.asarray(shared / np.maximum(sizes[pairs].sum(axis=1) - shared, 1))
 
 
-def distinct(*pairs: Integers) -> Integers:
+def distinct_pairs(*pairs: Integers) -> Integers:
     """Each pair once, in order of its later record."""
     joined = np.concatenate(pairs)
     codes = np.sort(joined[:, 1] << 32 | joined[:, 0])
@@ -95,7 +95,7 @@ def _join(seeks: Integers, offers: Integers, reach: int) -> Integers:
     steps = np.arange(counts.sum()) - np.repeat(counts.cumsum() - counts, counts)
     met = offered[np.repeat(starts, counts) + steps] & 0xFFFFFFFF
     pairs = np.sort(np.column_stack([met, np.repeat(seekers, counts)]), axis=1)
-    return distinct(pairs[pairs[:, 0] != pairs[:, 1]])
+    return distinct_pairs(pairs[pairs[:, 0] != pairs[:, 1]])
 
 
 def _shingles(texts: Sequence[str]) -> tuple[NDArray[np.int32], NDArray[np.bool_]]:

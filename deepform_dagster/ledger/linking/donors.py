@@ -21,10 +21,10 @@ from deepform_dagster.ledger.linking.clustering import NEVER
 from deepform_dagster.ledger.linking.people import (
     Likeness,
     Person,
+    ascii_capitals,
     formal_initial,
     likeness,
     parse_person,
-    plain,
 )
 from deepform_dagster.ledger.linking.vocabulary import FILLER
 from deepform_dagster.schema.states import STATE_CODES
@@ -59,7 +59,7 @@ class Donor(NamedTuple):
 def parse_donor(*cells: str | None) -> Donor:
     """From the cells of FIELDS."""
     name, city, state, zip_code, employer, occupation = cells
-    person, title = _person(plain(name))
+    person, title = _person(ascii_capitals(name))
     digits = re.sub(r"\.0$|\D", "", zip_code or "")
     digits = digits and digits.zfill(5 if len(digits) <= 5 else 9)  # spreadsheets drop zeros
     return Donor(
@@ -88,7 +88,7 @@ def _person(name: str) -> tuple[Person, str]:
 
 @lru_cache(maxsize=65536)
 def _words(cell: str | None) -> str:
-    words = " ".join(re.findall(r"[A-Z0-9]+", plain(cell)))
+    words = " ".join(re.findall(r"[A-Z0-9]+", ascii_capitals(cell)))
     return "" if _UNTOLD.fullmatch(words) else " ".join(w for w in words.split() if w not in FILLER)
 
 

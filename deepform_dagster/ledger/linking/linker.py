@@ -75,12 +75,12 @@ def compare(records: Records) -> Comparisons:
     if not texts:
         return Comparisons(records, records.keyed_pairs, {})
     pairs = blocking.pairs_by_minhash(texts, len(records.known_ids))
-    pairs = blocking.distinct(pairs, records.keyed_pairs)
+    pairs = blocking.distinct_pairs(pairs, records.keyed_pairs)
     if records.may_match:
         pairs = pairs[records.may_match(pairs)]
     pairs = pairs[blocking.jaccard(texts, pairs) >= _LEAST_JACCARD]
     if records.unlike_pairs is not None:
-        pairs = blocking.distinct(pairs, records.unlike_pairs)
+        pairs = blocking.distinct_pairs(pairs, records.unlike_pairs)
     return Comparisons(records, pairs, records.compare(pairs))
 
 
@@ -134,7 +134,7 @@ def train(
     )
 
 
-def load_model(path: Path) -> lgb.Booster:
+def load_pair_model(path: Path) -> lgb.Booster:
     text = path.read_text(errors="replace")
     if not (text.startswith("tree\n") and "end of trees" in text):
         raise DeepformError(f"{path} is not a model saved by `deepform link --save-model`")

@@ -38,7 +38,7 @@ class Person:
     generation: str = ""
 
 
-def plain(text: str | None) -> str:
+def ascii_capitals(text: str | None) -> str:
     """Upper-case ASCII, without apostrophes."""
     text = (text or "")[:LONGEST_NAME]
     if not text.isascii():

@@ -11,7 +11,7 @@ import typer
 from deepform_dagster.ledger.fec import Committee, read_committees
 from deepform_dagster.ledger.linking import linker
 from deepform_dagster.ledger.linking.donors import DONOR_MODEL, FIELDS, Contributions
-from deepform_dagster.ledger.linking.people import Person, parse_person, plain
+from deepform_dagster.ledger.linking.people import Person, ascii_capitals, parse_person
 from deepform_dagster.ledger.linking.place_and_year import Spelling
 from deepform_dagster.ledger.linking.register import Register
 from deepform_dagster.ledger.linking.spellings import SPONSOR_MODEL, Spellings
@@ -58,7 +58,9 @@ def generated_sponsor_examples(
 
 
 def candidate_names(committees: Iterable[Committee]) -> list[Person]:
-    return [parse_person(plain(each.candidate.name)) for each in committees if each.candidate]
+    return [
+        parse_person(ascii_capitals(each.candidate.name)) for each in committees if each.candidate
+    ]
 
 
 def _donor_examples(names: Sequence[Person]) -> Iterator[Example]:

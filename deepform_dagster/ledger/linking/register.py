@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from deepform_dagster.ledger.fec import Committee, FecCandidate
 from deepform_dagster.ledger.linking import blocking
-from deepform_dagster.ledger.linking.people import formal_initial, parse_person, plain
+from deepform_dagster.ledger.linking.people import ascii_capitals, formal_initial, parse_person
 from deepform_dagster.ledger.linking.sponsor_features import word_uses
 from deepform_dagster.ledger.linking.sponsor_keys import NameKeys, keys_of
 from deepform_dagster.ledger.linking.sponsor_names import (
@@ -82,7 +82,7 @@ def _campaign(committee: Committee) -> tuple[str, ...] | None:
     is_fund = committee.designation == "A" and not parse_sponsor(committee.name).campaign
     if not candidate or is_fund:
         return None
-    person = parse_person(plain(candidate.name))
+    person = parse_person(ascii_capitals(candidate.name))
     given = person.first if candidate.office != "P" else formal_initial(person.first) + candidate.id
     return person.last, given, person.generation, candidate.office, candidate.state, candidate.party
 
@@ -102,12 +102,12 @@ def _names_of(text: str, committee: Committee) -> Iterator[SponsorName]:
         "party": PARTIES.get(candidate.party),
         "reach": NATIONWIDE if candidate.office == "P" else candidate.state,
     }
-    person = parse_person(plain(candidate.name))
+    person = parse_person(ascii_capitals(candidate.name))
     # The committee's name often has the given name that the candidate goes by.
     is_theirs = name.person.first and name.person.last in (person.last, *person.middle.split())
     goes_by = name.person if is_theirs else person
     # Printed alone, a double surname reads as a given name and a surname.
-    surname = parse_person(plain(candidate.name).partition(",")[0])
+    surname = parse_person(ascii_capitals(candidate.name).partition(",")[0])
     people = {(each.first, each.last): each for each in (surname, goes_by) if each.first}
     for known_as in (people | {(person.first, person.last): person}).values():
         yield replace(

@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from deepform_dagster.ledger.linking.people import LONGEST_NAME, plain
+from deepform_dagster.ledger.linking.people import LONGEST_NAME, ascii_capitals
 from deepform_dagster.ledger.linking.vocabulary import (
     ABBREVIATIONS,
     ANY_OFFICE,
@@ -88,13 +88,13 @@ def is_name(printed: str) -> bool:
     text = without_codes(printed)
     if not any(map(str.isalpha, text)) or _WEB_ADDRESS.search(printed.replace("POL//", "")):
         return False
-    words = " ".join(re.findall(r"[A-Z0-9]+|/", plain(text)))
+    words = " ".join(re.findall(r"[A-Z0-9]+|/", ascii_capitals(text)))
     return not (words and _NO_NAME.fullmatch(words))
 
 
 def spaced(text: str) -> str:
     """Words and the marks that divide a name, each with one space between."""
-    text = plain(text if text.isupper() else _CAMEL_CASE.sub(r"\g<0> ", text))
+    text = ascii_capitals(text if text.isupper() else _CAMEL_CASE.sub(r"\g<0> ", text))
     if _MAY_RUN_TOGETHER.search(text):
         text = _RUN_TOGETHER.sub(" ", text)
     if "." in text:

@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from deepform_dagster.ledger.arrow import conformed
 from deepform_dagster.ledger.distinct import distinct_rows
-from deepform_dagster.ledger.linking.people import plain
+from deepform_dagster.ledger.linking.people import ascii_capitals
 from deepform_dagster.ledger.linking.sponsor_names import without_race_tag
 from deepform_dagster.ledger.linking.sponsor_text import without_codes
 from deepform_dagster.ledger.places.markets import main_states, states_reached
@@ -71,7 +71,7 @@ def _race_after(advertiser: str) -> Race | None:
     """The race that a station has added to a group's name."""
     text = without_codes(advertiser)
     tag = text.removeprefix(without_race_tag(text))
-    return race_in(plain(tag)) if tag else None
+    return race_in(ascii_capitals(tag)) if tag else None
 
 
 def _side(

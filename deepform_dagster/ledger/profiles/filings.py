@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
-from deepform_dagster.ledger.linking.people import plain
+from deepform_dagster.ledger.linking.people import ascii_capitals
 from deepform_dagster.ledger.linking.sponsor_names import parse_sponsor
 from deepform_dagster.ledger.linking.vocabulary import GENERIC_WORDS
 from deepform_dagster.ledger.profiles.races import (
@@ -33,7 +33,7 @@ class Folder(NamedTuple):
     @property
     def level(self) -> str | None:
         """`federal`, `state` or `local` for a candidate's folder, and `issue` for a group's."""
-        category = plain(self.category)
+        category = ascii_capitals(self.category)
         return "issue" if "ISSUE" in category else _LEVELS.get(category)
 
     @property

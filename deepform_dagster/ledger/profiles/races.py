@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple, TypeVar
 
-from deepform_dagster.ledger.linking.people import plain
+from deepform_dagster.ledger.linking.people import ascii_capitals
 from deepform_dagster.schema.states import STATE_CODES, STATES
 
 T = TypeVar("T")
@@ -80,7 +80,7 @@ def agreed_race(races: Iterable[Race]) -> Race:
 
 def without_name(text: str | None, name: str) -> str:
     """The text in capitals, less a sponsor's own name, even where the text cuts that short."""
-    words, text = re.findall(r"\w+", plain(name)), plain(text)
+    words, text = re.findall(r"\w+", ascii_capitals(name)), ascii_capitals(text)
     for count in range(len(words), min(len(words), 2) - 1, -1):
         start = text.find(" ".join(words[:count]))
         if count and start >= 0:

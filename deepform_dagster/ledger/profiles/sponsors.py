@@ -13,7 +13,12 @@ from deepform_dagster.ledger.distinct import distinct_rows
 from deepform_dagster.ledger.expenditures import OFFICES
 from deepform_dagster.ledger.fec import Committee, FecCandidate, campaign_key, party_code
 from deepform_dagster.ledger.linking.dictionary import is_only_a_word
-from deepform_dagster.ledger.linking.people import Person, is_given_name, parse_person, plain
+from deepform_dagster.ledger.linking.people import (
+    Person,
+    ascii_capitals,
+    is_given_name,
+    parse_person,
+)
 from deepform_dagster.ledger.linking.spellings import completing_buyer
 from deepform_dagster.ledger.linking.sponsor_names import parse_sponsor
 from deepform_dagster.ledger.places.markets import main_states
@@ -161,18 +166,22 @@ def _registered_candidate(committee: Committee, printed: PrintedNames, year: str
 
 def _known_name(run: FecCandidate, committee: Committee, printed: PrintedNames) -> str:
     """The candidate's surname as registered, with the given name that their own ads use."""
-    person, surname = parse_person(plain(run.name)), run.name.partition(",")[0]
+    person, surname = parse_person(ascii_capitals(run.name)), run.name.partition(",")[0]
     own = parse_sponsor(committee.name).person
     if own.first == person.first and own.last in person.middle.split():  # an earlier surname
         return person_as_printed(own, committee.name)
     used = (own, *(name.person for name in printed.names))
     known = next((each for each in used if _gives_given_name(each, person, surname)), Person())
-    titled = re.findall("[A-Z]+", plain(committee.name))  # JANE4CONGRESS, for DOE, MARY JANE
+    titled = re.findall(
+        "[A-Z]+", ascii_capitals(committee.name)
+    )  # JANE4CONGRESS, for DOE, MARY JANE
     given = [word for word in (person.first, *person.middle.split()) if word[1:]]
     if not (given or own.first) and own.last != person.last:  # JANE FOR OHIO, for DOE, M.
         given = [own.last]
     first = known.first or min(given or [person.first], key=lambda word: word not in titled)
-    middle = [w for w in given[1:] if w != first and (w in known.middle or w in plain(surname))]
+    middle = [
+        w for w in given[1:] if w != first and (w in known.middle or w in ascii_capitals(surname))
+    ]
     return person_as_printed(Person(person.last, first, " ".join(middle)), f"{first} {surname}")
 
 
@@ -181,7 +190,7 @@ def _gives_given_name(used: Person, registered: Person, surname: str) -> bool:
     if used.last != registered.last or len(used.first) < 2:
         return False
     is_slogan = is_only_a_word(used.first) and not is_given_name(used.first)
-    return not is_slogan and used.first not in re.findall("[A-Z]+", plain(surname))
+    return not is_slogan and used.first not in re.findall("[A-Z]+", ascii_capitals(surname))
 
 
 def _candidate(printed: PrintedNames, folders: list[Folder], filed: _Filed) -> Row:

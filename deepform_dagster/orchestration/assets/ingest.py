@@ -174,7 +174,7 @@ def extracted_documents(
     """One row per document in a file, with its line items, as the champion model reads it."""
     lake, files = _files_of(context, storage)
     champion = models.champion_folder()
-    tally = extraction.extract_files(lake, distinct(files["input"]), champion, progress)
+    tally = extraction.extract_stored(lake, distinct(files["input"]), champion, progress)
     was_read = reading.STAGE.outcomes(lake, files["input"])["output"].is_valid()
     extracted = _report(
         context, "extracted_documents", lake, extraction.STAGE, files.filter(was_read), tally

@@ -7,7 +7,12 @@ import pyarrow.compute as pc
 
 from deepform_dagster.orchestration import jobs, reports
 from deepform_dagster.orchestration.failures import RETRIES, plain_failures
-from deepform_dagster.orchestration.partitions import YEARS, add_keys, check_year, keys_of
+from deepform_dagster.orchestration.partitions import (
+    YEARS,
+    add_keys,
+    check_year_key,
+    partition_keys,
+)
 from deepform_dagster.orchestration.resources import Storage
 from deepform_dagster.pipeline import gate, release
 from deepform_dagster.pipeline.builds import code_version
@@ -39,7 +44,7 @@ def _key(table: str) -> dg.AssetKey:
 def sponsors(context: dg.AssetExecutionContext, storage: Storage) -> reports.Result:
     """One row per spelling of a sponsor, with an id that stays the same from night to night."""
     if context.job_name == jobs.release.name:  # Dagster needs the year before `ad_dataset` starts
-        keys_of(context, YEARS, "2020", check_year)
+        partition_keys(context, YEARS, "2020", check_year_key)
     lake = storage.lake()
     rows = release.update_sponsors(lake)
     add_keys(context.instance, YEARS, release.known_years(lake))
@@ -97,7 +102,7 @@ def publish_years(
     context: dg.AssetExecutionContext, storage: Storage, progress: dg.ResourceParam[Progress]
 ) -> Iterator[reports.Result | dg.AssetCheckResult]:
     with plain_failures():
-        years, lake = keys_of(context, YEARS, "2020", check_year), storage.lake()
+        years, lake = partition_keys(context, YEARS, "2020", check_year_key), storage.lake()
         try:
             changed = release.update_releases(lake, years, progress)
         except gate.RefusedError as error:

@@ -10,7 +10,7 @@ from pydantic import Field
 from deepform_dagster.errors import DeepformError
 from deepform_dagster.orchestration import reports
 from deepform_dagster.orchestration.failures import RETRIES, plain_failures
-from deepform_dagster.orchestration.partitions import STATIONS, add_keys, keys_of
+from deepform_dagster.orchestration.partitions import STATIONS, add_keys, partition_keys
 from deepform_dagster.orchestration.resources import Storage
 from deepform_dagster.pipeline import listing
 from deepform_dagster.schema.lake import LISTED_FILES
@@ -46,7 +46,7 @@ def station_filings(
     context: dg.AssetExecutionContext, config: WalkConfig, storage: Storage
 ) -> reports.Result:
     """One row per file in a station's folders of an election, added to the listing of its day."""
-    [station] = keys_of(context, STATIONS, "WWLP", _check_station)
+    [station] = partition_keys(context, STATIONS, "WWLP", _check_station)
     source = cast(FccSource, storage.source(FccSource.name))
     new = listing.walk_station(storage.lake(), source, station, listing.check_year(config.year))
     days = pc.min_max(new["day"]).as_py()

@@ -12,7 +12,7 @@ from pydantic import Field
 from deepform_dagster.lake.lake import Lake
 from deepform_dagster.orchestration import reports
 from deepform_dagster.orchestration.failures import RETRIES, plain_failures
-from deepform_dagster.orchestration.partitions import MANIFESTS, keys_of
+from deepform_dagster.orchestration.partitions import MANIFESTS, partition_keys
 from deepform_dagster.orchestration.resources import Models, Storage
 from deepform_dagster.pipeline import labels, training
 from deepform_dagster.pipeline.stage import Progress
@@ -22,7 +22,7 @@ from deepform_dagster.schema.lake import TRAINING_FILES
 from deepform_dagster.workshop.labels.manifests import Manifest
 
 ACCURACY_FLOOR = 80.0  # percent of the five main fields
-FOUND_FLOOR = 70.0  # percent of labelled values; far fewer means labels of other files
+FOUND_FLOOR = 70.0  # percent of labeled values; far fewer means labels of other files
 
 
 class ManifestConfig(dg.Config):
@@ -53,9 +53,9 @@ class TrainingConfig(dg.Config):
 def label_manifest(
     context: dg.AssetExecutionContext, config: ManifestConfig, storage: Storage
 ) -> reports.Result:
-    """One row per labelled file. A field that the manifest lacks is unknown, not absent."""
+    """One row per labeled file. A field that the manifest lacks is unknown, not absent."""
     read = cache(lambda key: _read(key, config, storage))
-    [name] = keys_of(context, MANIFESTS, labels.SAMPLES, read)
+    [name] = partition_keys(context, MANIFESTS, labels.SAMPLES, read)
     source, manifest = read(name)
     rows = labels.store_labels(storage.lake(), source, manifest.labels)
     malformed = "; ".join(f"{m.file_id} {m.field}: {m.text}" for m in manifest.malformed[:5])
@@ -86,7 +86,7 @@ def label_manifest(
 def training_tokens(
     context: dg.AssetExecutionContext, storage: Storage, progress: dg.ResourceParam[Progress]
 ) -> reports.Result:
-    """The tokens of each labelled file, read by the same code as the daily files, and once."""
+    """The tokens of each labeled file, read by the same code as the daily files, and once."""
     lake, name = _manifest_of(context, storage)
     files = labels.read_labeled_files(lake, name, progress)
     causes = Counter(files["error"].drop_null().to_pylist())
@@ -134,7 +134,7 @@ def token_vocabulary(storage: Storage) -> reports.Result:
 def labeled_tokens(
     context: dg.AssetExecutionContext, storage: Storage, progress: dg.ResourceParam[Progress]
 ) -> reports.Result:
-    """One row per token of a labelled file, with how well it matches each field's label."""
+    """One row per token of a labeled file, with how well it matches each field's label."""
     lake, name = _manifest_of(context, storage)
     counts = training.update_labeled_tokens(lake, name, progress)
     found = round(100 * counts["values_found"] / max(counts["values"], 1), 1)
@@ -200,5 +200,7 @@ def _read(
 
 def _manifest_of(context: dg.AssetExecutionContext, storage: Storage) -> tuple[Lake, str]:
     lake = storage.lake()
-    [name] = keys_of(context, MANIFESTS, labels.SAMPLES, lambda key: labels.known_source(lake, key))
+    [name] = partition_keys(
+        context, MANIFESTS, labels.SAMPLES, lambda key: labels.known_source(lake, key)
+    )
     return lake, name

@@ -12,7 +12,7 @@ _QUARTER_TURNS = {1: cv2.ROTATE_90_CLOCKWISE, 2: cv2.ROTATE_180, 3: cv2.ROTATE_9
 
 
 def turn(image: Image, angle: float) -> Image:
-    """Turned clockwise about its centre. Quarter turns swap the sides; skew keeps the size."""
+    """Turned clockwise about its center. Quarter turns swap the sides; skew keeps the size."""
     quarters = round(angle / 90)
     skew = angle - 90 * quarters
     if quarters % 4:
@@ -27,7 +27,7 @@ def turn(image: Image, angle: float) -> Image:
 def find_skew(letters: NDArray[np.float64], ink: NDArray[np.int32]) -> float:
     """The clockwise turn that gathers points (x, y) into the sharpest rows.
 
-    The letters' centres choose it, because a scanner's straight black edge would outvote the
+    The letters' centers choose it, because a scanner's straight black edge would outvote the
     text; the ink's pixels, table rules above all, then make it exact.
     """
     choices = sorted(np.arange(-MAX_SKEW_DEGREES, MAX_SKEW_DEGREES + 0.1, 0.3), key=abs)

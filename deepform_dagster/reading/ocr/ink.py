@@ -47,7 +47,7 @@ def blob_boxes(mask: Image) -> Boxes:
 
 
 def without_dither(image: Image) -> Image:
-    """Greys again for the dots of a page that was faxed as a photograph."""
+    """Grays again for the dots of a page that was faxed as a photograph."""
     is_dark = image[::17] < DARK
     dark_count = np.count_nonzero(is_dark)
     if min(image.shape) < MIN_DITHER_SIDE or dark_count < MIN_DITHER_SHARE * is_dark.size:

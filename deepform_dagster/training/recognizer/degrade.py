@@ -27,7 +27,7 @@ def _noise(rng: random.Random, like: Ink) -> Ink:
 
 
 def _halftone(rng: random.Random, like: Ink) -> Ink:
-    """A printer's grey: a lattice of dots."""
+    """A printer's gray: a lattice of dots."""
     y, x = (np.arange(size, dtype=np.float32) * rng.uniform(1.1, 2.4) for size in like.shape)
     dots: Ink = np.maximum(np.outer(np.sin(y), np.sin(x)), 0)
     return dots * rng.uniform(0.2, 0.9)
@@ -67,7 +67,7 @@ def _warp(rng: random.Random, clean: Image) -> Image:
 
 
 def degrade(rng: random.Random, clean: Image, width: int) -> Image:
-    """The strip as the recogniser would get it from a scan: HEIGHT by `width`, 255 for ink."""
+    """The strip as the recognizer would get it from a scan: HEIGHT by `width`, 255 for ink."""
     rows = round(rng.triangular(15, 38, 24))
     columns = round(clean.shape[1] * rows / clean.shape[0])
     if rng.random() < 0.06:  # a standard fax has half as many rows

@@ -1,4 +1,4 @@
-"""Strips of clean phrases, among the rules and neighbouring lines that a crop takes in."""
+"""Strips of clean phrases, among the rules and neighboring lines that a crop takes in."""
 
 import random
 from functools import cache
@@ -15,7 +15,7 @@ from deepform_dagster.reading.ocr.deskew import Image
 from deepform_dagster.reading.ocr.strip import ALPHABET, GAP, HEIGHT
 from deepform_dagster.training.recognizer.phrases import random_phrase
 
-ZOOM = 2  # drawn this much larger than the recogniser sees it
+ZOOM = 2  # drawn this much larger than the recognizer sees it
 ROWS = ZOOM * HEIGHT
 # File name patterns under /usr/share, and each family's share of the text.
 FONTS = {

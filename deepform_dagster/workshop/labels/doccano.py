@@ -1,4 +1,4 @@
-"""Reads doccano's sequence-labelling exports, in each of the shapes that its versions write."""
+"""Reads doccano's sequence-labeling exports, in each of the shapes that its versions write."""
 
 import json
 from collections.abc import Iterable

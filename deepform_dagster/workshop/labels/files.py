@@ -35,7 +35,7 @@ def is_token_file(path: Path) -> bool:
     return path.suffix.lower() == ".parquet"
 
 
-def find_files(labels: Sequence[Label], folder: Path) -> Located:
+def find_labeled_files(labels: Sequence[Label], folder: Path) -> Located:
     """Finds each label's `<file_id>.pdf` at any depth, else its `<file_id>.parquet` token file."""
     if not folder.is_dir():
         raise DeepformError(f"no such folder: {folder}")
@@ -58,7 +58,7 @@ def find_files(labels: Sequence[Label], folder: Path) -> Located:
     return located
 
 
-def download_files(labels: Sequence[Label], folder: Path, home: Path) -> Located:
+def download_labeled_files(labels: Sequence[Label], folder: Path, home: Path) -> Located:
     """Saves each label's `url` in the folder. What is already there is not fetched again.
 
     Files at the FCC keep to the request rate that all processes with this `home` share.

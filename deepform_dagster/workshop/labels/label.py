@@ -32,13 +32,13 @@ class Label:
 
 @dataclass(frozen=True, eq=False)
 class Example:
-    """A labelled file, read."""
+    """A labeled file, read."""
 
     label: Label
     pages: list[Page] = field(repr=False)
     sha256: str  # of the PDF, or of the token file that stands in for it
     pdf: Path | None = None
-    # For each labelled value, its column of `labeled_tokens`.
+    # For each labeled value, its column of `labeled_tokens`.
     scores: dict[Value, NDArray[np.float32]] = field(default_factory=dict, repr=False)
 
     def __post_init__(self) -> None:
@@ -46,7 +46,7 @@ class Example:
             page.pdf = self.pdf or page.pdf
 
     def token_scores(self, value: Value) -> NDArray[np.float32]:
-        """How well each token of the file matches a labelled value, from 0 to 1.
+        """How well each token of the file matches a labeled value, from 0 to 1.
 
         A correction or a generated filing is in no manifest, so its tokens are labeled here.
         """

@@ -39,7 +39,7 @@ class Format:
 
 
 def _ours(row: TextRow) -> TextRow:
-    """Translates our own format, in which a blank is unknown unless the file is fully labelled.
+    """Translates our own format, in which a blank is unknown unless the file is fully labeled.
 
     So is a field that the row lists as `ambiguous` or `unsure`. Files of one `template` share a
     fold, so that cross-validation scores them on a layout that it has not seen.

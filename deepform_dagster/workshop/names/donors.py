@@ -79,7 +79,7 @@ class _Population:
                     person=replace(head.person, middle=other.person.middle),
                     nickname=head.nickname,
                 )
-            if self.random.random() < 0.02:  # a neighbour whose given name is a letter away
+            if self.random.random() < 0.02:  # a neighbor whose given name is a letter away
                 other = self._donor(head.person.last, self._nearby(head.home, 0))
                 first = self.random.choice("BDJKLMRST") + head.person.first[1:]
                 yield replace(other, person=replace(other.person, first=first), nickname=first)

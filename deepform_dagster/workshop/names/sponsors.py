@@ -7,7 +7,12 @@ from dataclasses import dataclass, replace
 from random import Random
 
 from deepform_dagster.ledger.fec import Committee
-from deepform_dagster.ledger.linking.people import formal_names, nicknames_of, parse_person, plain
+from deepform_dagster.ledger.linking.people import (
+    ascii_capitals,
+    formal_names,
+    nicknames_of,
+    parse_person,
+)
 from deepform_dagster.ledger.linking.sponsor_names import parse_sponsor
 from deepform_dagster.ledger.linking.vocabulary import GENERIC_WORDS, PARTIES
 from deepform_dagster.schema.states import STATES
@@ -178,7 +183,10 @@ class SponsorGenerator:
     def _federal(self, committee: Committee) -> _Candidate:
         candidate = committee.candidate
         assert candidate
-        person, goes_by = parse_person(plain(candidate.name)), parse_sponsor(committee.name).person
+        person, goes_by = (
+            parse_person(ascii_capitals(candidate.name)),
+            parse_sponsor(committee.name).person,
+        )
         givens = self._givens(person.first)
         if goes_by.first and goes_by.last == person.last:
             givens = [goes_by.first] * 4 + givens[:1]

@@ -1,4 +1,4 @@
-"""Labelled runs of tokens, their BIO tags, and how many of them a tagger gets right."""
+"""Labeled runs of tokens, their BIO tags, and how many of them a tagger gets right."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -25,7 +25,7 @@ class Scores(NamedTuple):
     support: int
 
 
-def tags_of(entities: Iterable[Entity], labels: Sequence[str], count: int) -> Tags:
+def bio_tags(entities: Iterable[Entity], labels: Sequence[str], count: int) -> Tags:
     """Turns entities into BIO tags. Where they overlap, the earlier one in the list stands."""
     tags = np.zeros(count, np.intp)
     for start, end, label in entities:

@@ -126,7 +126,7 @@ class PageCnn:
         lesson.curves["page_start"] = [100 * float(is_start_right.mean())]
         table = io.StringIO()
         rows = [[kind, *counts] for kind, counts in zip(KINDS, confusion.tolist(), strict=True)]
-        csv.writer(table).writerows([["labelled \\ found", *KINDS], *rows])
+        csv.writer(table).writerows([["labeled \\ found", *KINDS], *rows])
         lesson.artifacts["confusion_matrix.csv"] = table.getvalue().encode()
 
 
@@ -139,7 +139,7 @@ def resampled(
     groups = [[page for page in pages if page.kind == kind] for kind in KINDS]
     groups = [group for group in groups if len(group) >= max(fewest, 1)]
     if not groups:
-        raise DeepformError(f"no kind of document has {max(fewest, 1)} labelled pages or more")
+        raise DeepformError(f"no kind of document has {max(fewest, 1)} labeled pages or more")
     rarest, kept = min(map(len, groups)), []
     for group in groups:
         if sampling == "under":

@@ -10,7 +10,7 @@ from deepform_dagster.errors import DeepformError
 from deepform_dagster.models.candidates import Candidates
 from deepform_dagster.schema.fields import TYPE_OF_FIELD
 from deepform_dagster.workshop.labels.label import Example
-from deepform_dagster.workshop.neural.entities import Entity, Tags, tags_of
+from deepform_dagster.workshop.neural.entities import Entity, Tags, bio_tags
 from deepform_dagster.workshop.neural.passage import Passage, passage_of
 from deepform_dagster.workshop.targets import right_candidates
 
@@ -26,7 +26,7 @@ class Tagged:
     def draw_tags(self, labels: Sequence[str], rng: np.random.Generator) -> Tags:
         """Gives each token one tag. Entities that overlap take turns at random."""
         shuffled = [self.entities[index] for index in rng.permutation(len(self.entities))]
-        return tags_of(shuffled, labels, len(self.passage.words))
+        return bio_tags(shuffled, labels, len(self.passage.words))
 
     def undecided_mask(self, labels: Sequence[str]) -> NDArray[np.bool_]:
         """Marks, token by label, where the label leaves the answer unknown."""
@@ -57,4 +57,4 @@ def tag_document(example: Example, found: Candidates, weight: float = 1.0) -> Ta
 def labels_in(corpus: list[Tagged]) -> list[str]:
     if labels := sorted({entity.label for tagged in corpus for entity in tagged.entities}):
         return labels
-    raise DeepformError("there is nothing to learn: no labelled value was found in the text")
+    raise DeepformError("there is nothing to learn: no labeled value was found in the text")

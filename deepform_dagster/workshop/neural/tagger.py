@@ -118,7 +118,7 @@ class Tagger(ABC):
 
     @abstractmethod
     def _encode(self, passage: Passage) -> Arrays:
-        """The ids of each token, and of its neighbours under `context`. 0 is padding."""
+        """The ids of each token, and of its neighbors under `context`. 0 is padding."""
 
     @abstractmethod
     def _learn(self, batches: Iterator[Batch]) -> list[float]: ...

@@ -8,7 +8,7 @@ import pytest
 from deepform_dagster.errors import DeepformError
 from deepform_dagster.sources.source import BlockedError
 from deepform_dagster.workshop.labels import files
-from deepform_dagster.workshop.labels.files import download_files, find_files
+from deepform_dagster.workshop.labels.files import download_labeled_files, find_labeled_files
 from deepform_dagster.workshop.labels.label import Label
 from deepform_dagster_tests.sources.conftest import fcc  # noqa: F401
 
@@ -49,7 +49,7 @@ def test_each_label_is_found_or_has_a_cause(tmp_path):
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).write_text(name)
     ids = ["a", "b", "c", "y/c", "v1.2", "v1.2.pdf", "../a", "d"]
-    located = find_files([Label(file_id, {}) for file_id in ids], tmp_path)
+    located = find_labeled_files([Label(file_id, {}) for file_id in ids], tmp_path)
     assert {key: path.read_text() for key, path in located.found.items()} == {
         "a": "x/a.PDF",
         "b": "b.parquet",
@@ -63,12 +63,12 @@ def test_each_label_is_found_or_has_a_cause(tmp_path):
 
 def test_a_wrong_folder_is_refused(tmp_path):
     with pytest.raises(DeepformError, match="no such folder"):
-        find_files([], tmp_path / "absent")
+        find_labeled_files([], tmp_path / "absent")
 
 
 def test_a_download_is_kept(server, tmp_path):
     for _ in range(2):
-        located = download_files(labels_at(server, "moved"), tmp_path, tmp_path)
+        located = download_labeled_files(labels_at(server, "moved"), tmp_path, tmp_path)
         assert located.found["moved"].read_bytes() == PDF
     assert server.requests == ["/moved", "/pdf"]
 
@@ -80,7 +80,7 @@ def test_each_failed_download_has_a_cause_and_spares_the_rest(server, tmp_path, 
         Label("bare", {}),
         Label("local", {}, url=(tmp_path / "a.pdf").as_uri()),
     ]
-    located = download_files(labels, tmp_path / "saved", tmp_path)
+    located = download_labeled_files(labels, tmp_path / "saved", tmp_path)
     assert list((tmp_path / "saved").iterdir()) == [located.found["pdf"]]
     causes = {"gone": "404", "page": "not give a PDF", "huge": "larger", "bare": "no URL"}
     assert located.missing.keys() == {*causes, "local"}
@@ -89,7 +89,7 @@ def test_each_failed_download_has_a_cause_and_spares_the_rest(server, tmp_path, 
 
 def test_a_download_that_never_ends_is_given_up(server, tmp_path, monkeypatch):
     monkeypatch.setattr(files, "DOWNLOAD_SECONDS", 0.3)
-    located = download_files(labels_at(server, "endless"), tmp_path, tmp_path)
+    located = download_labeled_files(labels_at(server, "endless"), tmp_path, tmp_path)
     assert located.missing.keys() == {"endless"}
 
 
@@ -98,8 +98,8 @@ def test_files_at_the_fcc_are_fetched_under_its_rules(fcc, tmp_path):  # noqa: F
     labels = [Label(each, {}, url=f"{fcc.url}/api/manager/download/a/{each}.pdf") for each in ids]
     fcc.fail("/download/", 503, None, 403)
     with pytest.raises(BlockedError):
-        download_files(labels, tmp_path, tmp_path)
+        download_labeled_files(labels, tmp_path, tmp_path)
     assert len(fcc.requests) == 3
-    assert list(download_files(labels, tmp_path, tmp_path).found) == ids
+    assert list(download_labeled_files(labels, tmp_path, tmp_path).found) == ids
     assert fcc.downloads == dict.fromkeys(ids, 1)
     assert all(each.user_agent.startswith("deepform-dagster/") for each in fcc.requests)

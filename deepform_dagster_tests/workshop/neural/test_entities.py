@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 from deepform_dagster.workshop.neural.entities import (
     OVERALL,
     Entity,
+    bio_tags,
     entities_of,
     entity_scores,
-    tags_of,
 )
 
 LABELS = ["LOC", "PER"]
@@ -41,4 +41,4 @@ def test_only_an_exact_span_and_label_counts():
 @given(st.lists(st.integers(0, 4), max_size=12))
 def test_entities_survive_being_written_as_tags(tags):
     found = entities_of(np.array(tags, int), LABELS)
-    assert entities_of(tags_of(found, LABELS, len(tags)), LABELS) == found
+    assert entities_of(bio_tags(found, LABELS, len(tags)), LABELS) == found

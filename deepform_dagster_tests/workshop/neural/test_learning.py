@@ -90,7 +90,7 @@ def test_the_page_cnn_learns_kinds_and_reports_its_confusion(examples, tmp_path)
     scores = evaluate(model, examples[:UNSEEN]).scores
     assert (scores["kind"], scores["split_singles"]) == (100, 100)
     rows = csv.DictReader(trained.artifacts["confusion_matrix.csv"].decode().splitlines())
-    invoices = next(row for row in rows if row["labelled \\ found"] == "invoice")
+    invoices = next(row for row in rows if row["labeled \\ found"] == "invoice")
     assert int(invoices["invoice"]) == sum(len(each.pages) for each in examples[1:UNSEEN:2])
 
 
