@@ -210,6 +210,13 @@ def test_junk_from_a_doubtful_page_gets_no_sponsor(count):
     assert column(ledger, "sponsor") == [None] * 3 + ["Al Roe for Mayor"] * 2
 
 
+def test_a_name_that_had_a_sponsor_keeps_it_when_it_is_doubted(count):
+    documents, _, listing = tables_of([contract(100, **buy("Al Roe for Mayor"))])
+    previous = link_sponsors(documents, listing)
+    ledger = count(buy("Al Roe for Mayor", advertiser_confidence=0.2), previous=previous)
+    assert column(ledger, "sponsor_id") == previous["sponsor_id"].to_pylist()
+
+
 @pytest.mark.parametrize(
     ("printed", "name"),
     [
