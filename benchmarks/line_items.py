@@ -1,4 +1,4 @@
-"""Reproduces the figures of docs/line-items.md, by extracting real filings with the shipped model.
+"""Reproduces the figures for line items, by extracting real filings with the shipped model.
 
 python benchmarks/line_items.py [corpus] [layouts] [--shared FOLDER]
 """

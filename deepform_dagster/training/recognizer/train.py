@@ -1,4 +1,4 @@
-"""Trains the careful recognizer on synthetic text. docs/ocr.md gives the command."""
+"""Trains the careful recognizer on synthetic text. CONTRIBUTING.md gives the command."""
 
 import random
 from collections.abc import Sequence

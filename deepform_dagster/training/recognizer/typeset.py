@@ -49,7 +49,7 @@ def _font_files() -> list[list[Path]]:
     files = sorted(f for d in ("fonts", "wine") for f in Path("/usr/share", d).rglob("*.?tf"))
     families = [[file for file in files if file.match(pattern)] for pattern in FONTS]
     if missing := [pattern for pattern, found in zip(FONTS, families, strict=True) if not found]:
-        raise FileNotFoundError(f"Install the fonts that docs/ocr.md lists; missing: {missing}")
+        raise FileNotFoundError(f"Install the fonts that CONTRIBUTING.md lists; missing: {missing}")
     return families
 
 

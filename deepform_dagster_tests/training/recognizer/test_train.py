@@ -14,7 +14,7 @@ def test_training_writes_a_network_that_fits_where_the_shipped_ones_do(command, 
         typeset._font_files()
         phrases._dictionary()
     except FileNotFoundError:
-        pytest.skip("needs the word list and fonts that docs/ocr.md lists")
+        pytest.skip("needs the word list and fonts that CONTRIBUTING.md lists")
     {"train": train.train, "distill": distill.distill}[command](tmp_path / "new.onnx", steps=3)
     strip = np.zeros((HEIGHT, 200), np.uint8)
     new, shipped = (run_network(path, strip) for path in (tmp_path / "new.onnx", CAREFUL))
