@@ -86,15 +86,26 @@ def start_up_seconds(checkout):
 
 
 def compare(title, folder, labels, peers, against):
-    sides = []  # a name, CPU seconds, those of them that are start-up, and the values found
-    for checkout in [None, against] if against else [None]:
-        name = f"The same, at {checkout}" if checkout else "`deepform extract`"
-        seconds = extract(folder, checkout=checkout).cpu_seconds
-        _, found = read("ours", folder, labels, checkout)
-        sides.append((name, seconds, start_up_seconds(checkout), found))
+    checkouts = [None, against] if against else [None]
+
+    def our_round():
+        return [extract(folder, checkout=checkout).cpu_seconds for checkout in checkouts]
+
+    # A machine's speed drifts, so our short runs are made before and after the peers' long ones.
+    rounds, theirs = [our_round(), our_round()], []
     for peer in peers:
         cost, found = read(peer, folder, labels)
-        sides.append((PEER_NAMES[peer], cost.cpu_seconds, 0.0, found))
+        theirs.append((PEER_NAMES[peer], cost.cpu_seconds, 0.0, found))
+        rounds.append(our_round())
+    sides = [  # a name, CPU seconds, those of them that are start-up, and the values found
+        (
+            f"The same, at {checkout}" if checkout else "`deepform extract`",
+            statistics.mean(seconds),
+            start_up_seconds(checkout),
+            read("ours", folder, labels, checkout)[1],
+        )
+        for checkout, seconds in zip(checkouts, zip(*rounds, strict=True), strict=True)
+    ] + theirs
     _, ours, our_start, _ = sides[0]
     rows = [
         [
