@@ -26,7 +26,8 @@ from deepform_dagster.schema.table import Row
 
 SPONSOR_COLUMNS = ("sponsor_id", "sponsor", "fec_committee_id", "fec_candidate_id")
 # The least confidence in an advertiser that makes a sponsor with no other spelling to back it.
-_SURE_ON_A_BUY, _SURE_ELSEWHERE = 0.5, 0.9
+# On any other paper, such as a cover sheet, a person must have confirmed it.
+_SURE_ON_A_BUY, _SURE_ON_A_FORM = 0.5, 0.9
 
 
 def link_sponsors(
@@ -45,8 +46,10 @@ def link_sponsors(
     uses = query(
         f"""
         SELECT spelling, count(DISTINCT coalesce(sha256, file_id)) AS files, bool_or(
-            coalesce(advertiser_confidence, 1)
-                >= if(kind IN {KINDS_WITH_LINES}, {_SURE_ON_A_BUY}, {_SURE_ELSEWHERE})
+            coalesce(advertiser_confidence, 1) >= CASE
+                WHEN kind IN {KINDS_WITH_LINES} THEN {_SURE_ON_A_BUY}
+                WHEN kind = 'disclosure' THEN {_SURE_ON_A_FORM} ELSE 1
+            END
         ) AS is_sure
         FROM documents WHERE status IS DISTINCT FROM 'error' GROUP BY ALL
         """,

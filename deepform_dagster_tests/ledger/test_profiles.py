@@ -14,7 +14,7 @@ from deepform_dagster.ledger.printable import in_readable_case, printable
 from deepform_dagster.ledger.references import References
 from deepform_dagster.ledger.sponsors import link_spellings, link_sponsors
 from deepform_dagster.schema.sponsors import OVERRIDES, SPELLINGS
-from deepform_dagster_tests.ledger.papers import contract, rows, tables_of
+from deepform_dagster_tests.ledger.papers import contract, paper, rows, tables_of
 from deepform_dagster_tests.ledger.reference_files import expenditure
 
 BRIDGES, QUILL, TARN = "Brighter Bridges Action", "S0OH00001", "H0NV02001"
@@ -208,6 +208,15 @@ def test_junk_from_a_doubtful_page_gets_no_sponsor(count):
         buy("AL ROE FOR MAYOR-D", advertiser_confidence=0.2),
     )
     assert column(ledger, "sponsor") == [None] * 3 + ["Al Roe for Mayor"] * 2
+
+
+def test_a_cover_sheet_makes_a_sponsor_only_if_a_person_confirmed_it():
+    sheets = [
+        paper("other", None, advertiser=name, advertiser_confidence=confidence)
+        for name, confidence in (("Technical Difficulties", 0.99), ("Al Roe for Mayor", 1.0))
+    ]
+    documents, _, listing = tables_of(sheets)
+    assert link_sponsors(documents, listing)["sponsor"].to_pylist() == ["Al Roe for Mayor"]
 
 
 def test_a_name_that_had_a_sponsor_keeps_it_when_it_is_doubted(count):
