@@ -55,7 +55,7 @@ def test_a_token_model_learns_the_fields(name, settings, examples, tmp_path):
 
 def test_the_segmenter_learns_the_fields_and_gets_pictures_in_workers(examples, tmp_path):
     contracts = examples[::2]
-    settings = {"steps": 300, "batch_size": 1, "filters": 12, "learning_rate": 0.01}
+    settings = {"steps": 700, "batch_size": 1, "filters": 12, "learning_rate": 0.01}
     trained, _ = trained_and_reloaded("segmenter", settings, contracts, tmp_path)
     assert trained.curves["pixel_f1_advertiser"][0] > 40
     unseen = {example.label.file_id: example for example in contracts[:UNSEEN]}
