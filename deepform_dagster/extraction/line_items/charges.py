@@ -72,10 +72,10 @@ def at_usual_prices(spots: list[Charge]) -> list[Charge]:
         prices[line][spot.amount] += spot.rate is not None
     signed = {spot.amount for spot in spots if "$" in spot.entry.row.text}
     mended = []
-    for line, spot in zip(lines, spots, strict=True):
+    for place, (line, spot) in enumerate(zip(lines, spots, strict=True)):
         [(usual, count)] = prices[line].most_common(1)
         if spot.rate is None:
-            usual = _price_of_alike(spot, spots)
+            usual = _price_of_alike(spots, place)
         elif 2 * count <= prices[line].total() or not is_one_slip_from(spot.amount, usual):
             usual = Decimal(str(spot.amount)[1:])  # as if its dollar sign were read as a digit
             if spot.amount in signed or usual not in signed:
@@ -84,14 +84,14 @@ def at_usual_prices(spots: list[Charge]) -> list[Charge]:
     return mended
 
 
-def _price_of_alike(unread: Charge, spots: list[Charge]) -> Decimal:
-    """Gives the price of the spot that has most of its cells, and of those the nearest."""
-    place = spots.index(unread)
+def _price_of_alike(spots: list[Charge], place: int) -> Decimal:
+    """Gives the price of the spot that has most of this one's cells, and of those the nearest."""
+    unread, first = spots[place], max(place - NEARBY_SPOTS + 1, 0)
     texts = {cell.text for cell in unread.entry.row.cells if cell.role not in ("date", "days")}
     others = (
         (sum(cell.text in texts for cell in spot.entry.row.cells), -abs(index - place), spot.amount)
-        for index, spot in enumerate(spots)
-        if spot.rate is not None and abs(index - place) < NEARBY_SPOTS
+        for index, spot in enumerate(spots[first : place + NEARBY_SPOTS], first)
+        if spot.rate is not None
     )
     return max(others, default=(0, 0, unread.amount))[2]
 

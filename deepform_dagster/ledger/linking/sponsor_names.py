@@ -154,9 +154,8 @@ def parse_sponsor(printed: str) -> SponsorName:
     if tail in ("D", "R") and len(printed) >= NARROWEST_BOX:  # it may be a name's first letter
         tail = ""
     person, traits = parse_person(head), dict(campaign_traits(tail))
-    if re.match(r"FOR AMERICA\b(?! [A-Z]{4}| PAC)", tail) and is_given_name(
-        head
-    ):  # JANE FOR AMERICA
+    # JANE FOR AMERICA
+    if re.match(r"FOR AMERICA\b(?! [A-Z]{4}| PAC)", tail) and is_given_name(head):
         traits.setdefault("office", frozenset(["president"]))
     if "office" in traits and not _ISSUE.search(printed[:LONGEST_NAME]):
         campaign = Campaign.SURE
